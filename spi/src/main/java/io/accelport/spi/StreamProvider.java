@@ -1,0 +1,71 @@
+package io.accelport.spi;
+
+/**
+ * Streams and events. Work on one stream runs in the order in which it was queued, and starts without any further call.
+ * Streams are ordered with each other only by {@link #waitFor}. Several threads may queue on one stream at once.
+ */
+public interface StreamProvider {
+    /** Returns the provider for a backend whose work has finished when the call that queued it returns. */
+    static StreamProvider synchronous() {
+        return SynchronousStreams.INSTANCE;
+    }
+
+    /** Returns the stream that a device has from the start: always the same one, and never destroyed by the core. */
+    long defaultStream(int device);
+
+    /** Creates a stream whose handle differs from that of every other live stream of the device. */
+    long createStream(int device, StreamPriority priority);
+
+    /** Destroys a created stream. The core has waited for its work, unless the device is lost. */
+    void destroyStream(int device, long stream);
+
+    /** Tells whether all work queued on the stream has finished. Never blocks. */
+    boolean isIdle(int device, long stream);
+
+    /** Blocks until all work queued on the stream before this call has finished. An interrupt does not end it. */
+    void synchronizeStream(int device, long stream);
+
+    /** Blocks until all work queued on any of the device's streams before this call has finished. */
+    void synchronizeDevice(int device);
+
+    /**
+     * Creates an event.
+     *
+     * @param timed whether {@link #elapsedNanos} will be asked about it
+     */
+    long createEvent(int device, boolean timed);
+
+    /**
+     * Marks the present end of a stream of the event's own device, replacing any earlier mark. Waits already queued keep
+     * the earlier mark. No other call uses the event meanwhile. A call that fails leaves the old handle valid.
+     *
+     * @return the handle to use from now on, which differs from the given one where a driver cannot record twice
+     */
+    long record(int device, long event, long stream);
+
+    /**
+     * Holds back work queued on the stream from now on until the event's latest record is reached. Does not block. Does
+     * nothing for an event that was never recorded. The event belongs to this device, unless {@link #waitsAcrossDevices}.
+     */
+    void waitFor(int device, long stream, long event);
+
+    /** Tells whether {@link #waitFor} takes events of the backend's other devices. If not, the core waits on the host. */
+    default boolean waitsAcrossDevices() {
+        return false;
+    }
+
+    /**
+     * Tells whether all work before the event's latest record has finished. Never blocks. An event that was never
+     * recorded counts as finished. After {@code true}, the host sees all that this work wrote.
+     */
+    boolean isFinished(int device, long event);
+
+    /** Blocks until {@link #isFinished} would be true. An interrupt does not end it. */
+    void synchronizeEvent(int device, long event);
+
+    /** Returns the device's time from one event to another. Both are timed, recorded and finished. */
+    long elapsedNanos(int device, long start, long end);
+
+    /** Destroys an event, finished or not. Waits already queued for it still hold. */
+    void destroyEvent(int device, long event);
+}

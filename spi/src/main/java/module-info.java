@@ -1,0 +1,11 @@
+/** What a vendor implements to bring an accelerator to Accelport. */
+module io.accelport.spi {
+    requires static org.jspecify;
+    // Host memory needs sun.misc.Unsafe before Java 22.
+    requires jdk.unsupported;
+
+    exports io.accelport.spi;
+    exports io.accelport.spi.collective;
+    exports io.accelport.spi.kernel;
+    exports io.accelport.spi.memory;
+}
