@@ -1,0 +1,9 @@
+/** Settings and the caching allocators, in addresses and handles only. */
+module io.accelport.allocator {
+    requires static org.jspecify;
+    requires transitive io.accelport.spi;
+
+    exports io.accelport.allocator;
+    exports io.accelport.allocator.cache to
+            io.accelport.runtime;
+}
