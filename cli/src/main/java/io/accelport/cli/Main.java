@@ -1,0 +1,49 @@
+package io.accelport.cli;
+
+import io.accelport.cli.terminal.Terminal;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point, and the list of subcommands. */
+@Command(
+        name = "accelport",
+        description = "One JVM API for accelerators.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        usageHelpWidth = 100,
+        synopsisSubcommandLabel = "COMMAND",
+        exitCodeListHeading = "%nExit status:%n",
+        exitCodeList = {"0:success", "1:a check failed, or a replay ran out of memory", "2:bad usage or input"})
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(run(Terminal.ofProcess(), args));
+    }
+
+    /** Runs one command line and returns its exit status. Never throws. */
+    public static int run(Terminal terminal, String... args) {
+        Failures failures = new Failures(terminal);
+        try {
+            // Each subcommand takes the terminal in its constructor, and returns an ExitStatus from call().
+            return new CommandLine(new Main())
+                    .addSubcommand(new HelpCommand())
+                    .setOut(terminal.out())
+                    .setErr(terminal.err())
+                    .setExpandAtFiles(false)
+                    .setCaseInsensitiveEnumValuesAllowed(true)
+                    .setParameterExceptionHandler((mistake, arguments) -> failures.reportUsage(mistake))
+                    .setExecutionExceptionHandler((failure, command, parsed) -> failures.report(failure))
+                    .execute(args);
+        } catch (RuntimeException | Error failure) {
+            return failures.report(failure);
+        } finally {
+            terminal.out().flush();
+            terminal.err().flush();
+        }
+    }
+}

@@ -1,0 +1,124 @@
+# Builds a module if its sources have changed, then runs it. Source this file from bash, and call:
+#
+#   launch MODULE MAIN_CLASS [ARGS...]   replaces the shell with the program
+#   launch_prepare MODULE                only builds; sets $launch_java and $launch_lib, a folder of jars
+#
+# Set the array launch_rehearsal to the arguments of a harmless run, and the classes which that run loads are
+# archived for a quicker start. Honours JAVA_HOME and JAVA_OPTS. Writes nothing to standard output.
+
+launch_root=$(CDPATH='' cd -P -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+launch_cache=$launch_root/target/launch
+
+launch_fail() {
+  printf 'accelport: %s\n' "$1" >&2
+  exit 2
+}
+
+# Sets launch_java, launch_java_version and launch_java_major.
+launch_find_java() {
+  if [[ -n ${JAVA_HOME:-} ]]; then
+    launch_java=$JAVA_HOME/bin/java
+    [[ -x $launch_java ]] || launch_fail "JAVA_HOME is $JAVA_HOME, which has no bin/java. Point it at JDK 17 or later."
+  else
+    launch_java=$(command -v java) || launch_fail "no Java found. Install JDK 17 or later, or set JAVA_HOME."
+  fi
+
+  # Reading the JDK's release file saves starting a JVM.
+  local real about='' pattern='(JAVA_VERSION=|version )"(([0-9]+)[^"]*)"'
+  real=$(readlink -f "$launch_java" 2>/dev/null) || real=$launch_java
+  [[ ! -r ${real%/bin/java}/release ]] || about=$(<"${real%/bin/java}/release")
+  [[ $about =~ $pattern ]] || about=$("$launch_java" -version 2>&1) || true
+  [[ $about =~ $pattern ]] || launch_fail "$launch_java does not run. Install JDK 17 or later, or set JAVA_HOME."
+  launch_java_version=${BASH_REMATCH[2]}
+  launch_java_major=${BASH_REMATCH[3]}
+  ((launch_java_major >= 17)) ||
+    launch_fail "$launch_java is Java $launch_java_version. Install JDK 17 or later, or set JAVA_HOME."
+}
+
+# A checksum of everything that goes into the jars. File times would miss a restored file, and clocks differ.
+launch_fingerprint() (
+  cd "$launch_root"
+  shopt -s nullglob
+  find pom.xml ./*/pom.xm[l] ./*/bnd.bn[d] ./*/src/mai[n] ./*/*/pom.xm[l] ./*/*/src/mai[n] -type f \
+    ! -path '*/target/*' -exec cksum {} + | LC_ALL=C sort | cksum | tr ' ' -
+)
+
+# Waits until no other launcher is building. Call it in a subshell, whose end releases the lock.
+launch_lock() {
+  local waiting='accelport: waiting for another build to finish' holder
+  if command -v flock >/dev/null; then
+    exec 9>"$launch_cache/lock"
+    flock -n 9 || { echo "$waiting" >&2 && flock 9; }
+    return
+  fi
+  until ln -s $$ "$launch_cache/holder" 2>/dev/null; do
+    [[ -z $waiting ]] || echo "$waiting" >&2
+    waiting=''
+    holder=$(readlink "$launch_cache/holder") || continue
+    if kill -0 "$holder" 2>/dev/null; then sleep 1; else rm -f "$launch_cache/holder"; fi
+  done
+  trap 'rm -f "$launch_cache/holder"' EXIT
+}
+
+# Builds MODULE and publishes private copies of its jars as FOLDER, so that a later build disturbs no running program.
+launch_build() (
+  local module=$1 folder=$2 log=$launch_cache/build.log jars=() old
+  mkdir -p "${folder%/*}" 2>/dev/null && [[ -w ${folder%/*} ]] ||
+    launch_fail "cannot build, because $launch_cache cannot be written."
+  launch_lock
+  [[ ! -d $folder ]] || return 0
+  command -v mvn >/dev/null || launch_fail "Maven is needed to build from source. Install it, so that mvn is on the PATH."
+
+  echo "accelport: building $module (on first use, and when the sources change)" >&2
+  cd "$launch_root"
+  if ! mvn -B -ntp -Dstyle.color=never -Dquick -Dmaven.test.skip -pl "$module" -am package dependency:build-classpath \
+    -DincludeScope=runtime -Dmdep.outputFile=target/launch.classpath -Dmdep.pathSeparator=: </dev/null >"$log" 2>&1; then
+    { grep '^\[ERROR\] .' "$log" || tail -n 20 "$log"; } | sed -n 1,20p >&2
+    launch_fail "the build failed. It needs a full JDK and access to Maven's repository; the log is $log"
+  fi
+
+  rm -rf "$folder.new"
+  mkdir -p "$folder.new/lib"
+  IFS=: read -r -a jars <"$module/target/launch.classpath" || true
+  cp "$(ls -t "$module"/target/accelport-*.jar | grep -Ev -- '-(sources|javadoc|tests)\.jar$' | sed -n 1p)" \
+    ${jars[@]+"${jars[@]}"} "$folder.new/lib/"
+  mv "$folder.new" "$folder"
+  # The build before this one stays, since a program may be starting from it.
+  ls -t "${folder%/*}" | sed 1,2d | while IFS= read -r old; do rm -rf "${folder%/*}/${old:?}"; done
+)
+
+launch_prepare() {
+  launch_find_java
+  local folder
+  folder=$launch_cache/$1/$(launch_fingerprint)
+  [[ -d $folder ]] || launch_build "$1" "$folder"
+  launch_lib=$folder/lib
+}
+
+launch() {
+  local module=$1 main=$2 options=(--enable-native-access=ALL-UNNAMED) archive user=()
+  shift 2
+  # In the C locale a JVM cannot open a file whose name is not ASCII.
+  if [[ $OSTYPE == linux* && ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} =~ ^(C|POSIX)$ ]]; then
+    export LC_ALL=C.UTF-8
+  fi
+  launch_prepare "$module"
+
+  ((launch_java_major < 23)) || options+=(--sun-misc-unsafe-memory-access=allow)
+  # The JVM's own log would otherwise go to standard output.
+  options+=(-Xlog:disable '-Xlog:all=warning,cds*=off:stderr' -cp "$launch_lib/*")
+
+  if [[ -n ${launch_rehearsal+set} ]]; then
+    archive=${launch_lib%/lib}/classes-$launch_java_version.jsa
+    if [[ ! -e $archive && -w ${archive%/*} ]]; then
+      "$launch_java" "${options[@]}" "-XX:ArchiveClassesAtExit=$archive.$$" "$main" "${launch_rehearsal[@]}" \
+        </dev/null >/dev/null 2>&1 || true
+      # An empty archive marks a JVM that cannot make one.
+      mv -f "$archive.$$" "$archive" 2>/dev/null || : >>"$archive"
+    fi
+    [[ ! -s $archive ]] || options+=("-XX:SharedArchiveFile=$archive")
+  fi
+
+  read -r -d '' -a user <<<"${JAVA_OPTS:-}" || true
+  exec "$launch_java" "${options[@]}" ${user[@]+"${user[@]}"} "$main" "$@"
+}
