@@ -16,5 +16,9 @@
       <groupId>io.accelport</groupId>
       <artifactId>accelport-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,6 +1,7 @@
 /** Settings and the caching allocators, in addresses and handles only. */
 module io.accelport.allocator {
     requires static org.jspecify;
+    requires org.slf4j;
     requires transitive io.accelport.spi;
 
     exports io.accelport.allocator;
