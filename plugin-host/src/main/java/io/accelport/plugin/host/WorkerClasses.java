@@ -1,0 +1,77 @@
+package io.accelport.plugin.host;
+
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.HostRegion;
+import io.accelport.spi.kernel.JavaKernel;
+import io.accelport.spi.kernel.KernelArguments;
+import io.accelport.spi.kernel.LaunchShape;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+
+/**
+ * Queued work goes on after its generation has detached, when the plugin's class loader may refuse every request, even
+ * for a class of the JDK. So whatever class the workers' code names is listed here and loaded at the start, and that code
+ * has no lambda, no switch on an enum and no {@code +} on strings, which would load more.
+ */
+final class WorkerClasses {
+    private WorkerClasses() {}
+
+    @SuppressWarnings("ReturnValueIgnored") // Only the linking is wanted.
+    static void load() {
+        List<Class<?>> named = List.of(
+                ArgumentValues.class,
+                Arrays.class,
+                AtomicLong.class,
+                AtomicLongArray.class,
+                AtomicReferenceArray.class,
+                BadArgumentException.class,
+                ByteBuffer.class,
+                Charset.class,
+                HostAssertions.class,
+                HostRegion.class,
+                InterruptedException.class,
+                InvertKernel.class,
+                JavaKernel.class,
+                JavaKernel.Invocation.class,
+                KernelArguments.class,
+                KernelArguments.Kind.class,
+                KernelThread.class,
+                KernelThread.Ended.class,
+                Lane.class,
+                Launch.class,
+                Launch.Call.class,
+                LaunchShape.class,
+                List.class,
+                Long.class,
+                Double.class,
+                Float.class,
+                Math.class,
+                OutOfMemoryError.class,
+                Progress.class,
+                Set.class,
+                StackTraceElement.class,
+                StandardCharsets.class,
+                String.class,
+                StringBuilder.class,
+                System.class,
+                Thread.class,
+                Thread.State.class,
+                ThreadPoolExecutor.class,
+                Throwable.class,
+                VarHandle.class,
+                Workers.class);
+        // Reflection links a class, and so loads what verifying it needs.
+        named.stream()
+                .filter(type -> type.getPackageName().equals(WorkerClasses.class.getPackageName()))
+                .forEach(Class::getDeclaredMethods);
+    }
+}

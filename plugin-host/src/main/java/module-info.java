@@ -1,0 +1,11 @@
+/** The CPU as an asynchronous backend. */
+module io.accelport.plugin.host {
+    requires static com.google.auto.service;
+    requires static org.jspecify;
+    requires io.accelport.spi;
+    // For the size of the machine's memory.
+    requires jdk.management;
+
+    provides io.accelport.spi.BackendProvider with
+            io.accelport.plugin.host.HostProvider;
+}
