@@ -22,6 +22,7 @@
     <module>registry</module>
     <module>allocator</module>
     <module>plugin-support</module>
+    <module>driver-doubles</module>
     <module>plugin-sim</module>
     <module>plugin-host</module>
     <module>runtime</module>
