@@ -1,0 +1,26 @@
+package io.accelport.registry.discovery;
+
+import io.accelport.spi.BackendProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A provider, or the reason why something that should have been one is not.
+ *
+ * @param name the provider's class, or the file that had none
+ * @param problem empty if there is a provider
+ * @param release to be run once, when the provider's code is no longer needed
+ */
+public record Finding(
+        String name, String source, @Nullable BackendProvider provider, String problem, Runnable release) {
+    public static Finding of(BackendProvider provider, String source) {
+        return new Finding(provider.getClass().getName(), source, provider, "", () -> {});
+    }
+
+    public static Finding broken(String name, String source, String problem) {
+        return new Finding(name, source, null, problem, () -> {});
+    }
+
+    public Finding releasing(Runnable action) {
+        return new Finding(name, source, provider, problem, action);
+    }
+}

@@ -1,0 +1,17 @@
+package io.accelport.registry.table;
+
+import io.accelport.spi.Capability;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a generation leaves to its successor. It refers to no class of the plugin.
+ *
+ * @param capabilitiesInUse those that live handles may depend on, which the successor must have too
+ */
+record Estate(
+        Lineage lineage,
+        String domain,
+        Map<String, Object> state,
+        int deviceCount,
+        Set<Class<? extends Capability>> capabilitiesInUse) {}

@@ -1,0 +1,18 @@
+/** Finds providers, indexes them by device type and swaps them. */
+module io.accelport.registry {
+    requires static org.jspecify;
+    requires transitive io.accelport.spi;
+    requires org.slf4j;
+
+    exports io.accelport.registry;
+    exports io.accelport.registry.discovery to
+            io.accelport.runtime,
+            io.accelport.conformance,
+            io.accelport.osgi;
+    exports io.accelport.registry.table to
+            io.accelport.runtime,
+            io.accelport.conformance,
+            io.accelport.osgi;
+
+    uses io.accelport.spi.BackendProvider;
+}
