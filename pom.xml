@@ -334,13 +334,15 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <compilerArgs>
-                <arg>-Werror</arg>
                 <!-- "try" objects to an unused guard, and "exports" to JSpecify being optional. -->
                 <arg>-Xlint:all,-processing,-requires-automatic,-module,-try,-exports</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -196,7 +196,7 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
     /** Revokes every handle, closes every backend and releases every provider. */
     @Override
     public void close() {
-        slots.values().forEach(Slot::checkNotInScope);
+        checkNotInScope();
         synchronized (this) {
             closed = true;
         }
@@ -204,7 +204,12 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
         typeless.forEach(candidate -> remove(candidate, false));
     }
 
-    public void checkOpen() {
+    /** Refuses a close that would wait for the calling thread itself. */
+    public void checkNotInScope() {
+        slots.values().forEach(Slot::checkNotInScope);
+    }
+
+    private void checkOpen() {
         if (closed) {
             throw new BackendGoneException("Accelport has been closed.");
         }

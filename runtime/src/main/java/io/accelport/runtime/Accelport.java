@@ -1,0 +1,208 @@
+package io.accelport.runtime;
+
+import io.accelport.registry.BackendEvent;
+import io.accelport.registry.BackendState;
+import io.accelport.registry.BackendStatus;
+import io.accelport.registry.Drain;
+import io.accelport.registry.Installation;
+import io.accelport.registry.discovery.Finding;
+import io.accelport.registry.table.Registry;
+import io.accelport.runtime.driver.BackendTenant;
+import io.accelport.spi.BackendInfo;
+import io.accelport.spi.BackendProvider;
+import io.accelport.spi.BackendUnavailableException;
+import io.accelport.spi.DeviceId;
+import io.accelport.spi.DeviceLostException;
+import io.accelport.spi.DeviceType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The way to every accelerator that has a plugin. All state hangs off an instance, and a process normally has one.
+ *
+ * <p>Opening it only finds providers. A backend's driver is loaded when its type is first needed, and a device is opened
+ * by its first use.
+ */
+public final class Accelport implements AutoCloseable {
+    private final Core core;
+    private final Registry<BackendTenant> registry;
+    private final Discovery discovery = new Discovery();
+    private final Guards guards = new Guards();
+    private final DeviceTable devices;
+    private final @Nullable Consumer<? super OpenHandle> leakListener;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private Accelport(Options options) {
+        core = new Core(options);
+        registry = new Registry<>(core, Discovery.describe(options));
+        devices = new DeviceTable(registry, core.backendOptions(), guards);
+        leakListener = options.leakListener;
+    }
+
+    /** Finds the providers on the class path and the module path. */
+    public static Accelport open() {
+        return open(new Options());
+    }
+
+    /**
+     * Finds providers as the options say. One that cannot be loaded harms no other, and shows in {@link #backends}.
+     *
+     * @throws io.accelport.spi.BadArgumentException if an option is wrong, such as a plugin folder that does not exist
+     */
+    public static Accelport open(Consumer<? super Options> configure) {
+        Options options = new Options();
+        configure.accept(options);
+        return open(options);
+    }
+
+    private static Accelport open(Options options) {
+        Accelport port = new Accelport(options);
+        try {
+            port.discovery.run(options, port.registry);
+            return port;
+        } catch (Throwable e) {
+            port.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Returns the device with an id such as {@code host:0}. It never falls back to another.
+     *
+     * @throws BackendUnavailableException if no backend of that type can be used; the message says why
+     * @throws io.accelport.spi.BadArgumentException if the text is not an id, or the backend has no such device
+     */
+    public Device device(String id) {
+        DeviceId parsed = DeviceId.parse(id);
+        return device(parsed.type(), parsed.ordinal());
+    }
+
+    /** As {@link #device(String)}, and cheap enough for a hot path. */
+    public Device device(DeviceType type, int ordinal) {
+        return devices.get(type, ordinal);
+    }
+
+    /**
+     * Returns device 0 of the usable backend with the highest rank, and logs each better one that cannot be used. A
+     * simulator is never picked.
+     *
+     * @throws BackendUnavailableException if there is none
+     */
+    public Device preferredDevice() {
+        BackendInfo best = registry.openAll().stream()
+                .map(tenant -> tenant.lineage().info())
+                .filter(info -> !info.onlyOnRequest())
+                .min(Comparator.comparingInt(BackendInfo::rank)
+                        .reversed()
+                        .thenComparing(info -> info.type().name()))
+                .orElseThrow(
+                        () -> new BackendUnavailableException("No backend can be used. " + registry.whatWasSeen()));
+        Device device = devices.byRealId(DeviceId.of(best.type(), 0));
+        for (BackendStatus status : backends()) {
+            boolean failed = status.state() == BackendState.UNAVAILABLE || status.state() == BackendState.BROKEN;
+            if (failed && status.info().map(info -> info.rank() > best.rank()).orElse(true)) {
+                LoggerFactory.getLogger(Accelport.class).warn("Using {}, because {}", device, status);
+            }
+        }
+        return device;
+    }
+
+    /** Lists the devices of every active backend, by type name and ordinal. */
+    public List<Device> devices() {
+        List<Device> all = new ArrayList<>();
+        registry.openAll().forEach(tenant -> all.addAll(devices.allOf(tenant)));
+        return List.copyOf(all);
+    }
+
+    /**
+     * Lists the devices of one type.
+     *
+     * @throws BackendUnavailableException if no backend of that type can be used
+     */
+    public List<Device> devices(DeviceType type) {
+        return devices.all(type);
+    }
+
+    /** Returns the device of this thread's innermost {@link Guard}, if it has one. */
+    public Optional<Device> currentDevice() {
+        return Optional.ofNullable(guards.currentDevice());
+    }
+
+    /** Returns the discovery report: what became of each provider, and why. It loads drivers, but opens no device. */
+    public List<BackendStatus> backends() {
+        return registry.report();
+    }
+
+    /**
+     * Installs a provider while the process runs. If its rank or version is above that of the active one of its type, it
+     * is opened and self-tested, and then takes over. If it fails, nothing changes and its status says why.
+     */
+    public Installation install(BackendProvider provider) {
+        return install(provider, Registry.SOURCE_CODE);
+    }
+
+    /** As {@link #install(BackendProvider)}, naming where the provider came from for the report. */
+    public Installation install(BackendProvider provider, String source) {
+        return registry.installation(registry.install(Finding.of(provider, Objects.requireNonNull(source, "source"))));
+    }
+
+    /** Lists the backends that were replaced or removed, and still have open handles. */
+    public List<Drain> drains() {
+        return registry.drains();
+    }
+
+    /** Lists the buffers, streams and other handles that are open now. */
+    public List<OpenHandle> openHandles() {
+        return core.liveTenants().stream()
+                .flatMap(tenant -> tenant.openHandles().stream())
+                .map(OpenHandle::new)
+                .toList();
+    }
+
+    /** Tells a listener, in order and on another thread, when a backend arrives, is swapped or departs. */
+    public Registration onBackendEvent(Consumer<? super BackendEvent> listener) {
+        return core.backendListeners().add(listener);
+    }
+
+    /** Tells a listener, on another thread and once for each device, when a device is lost. */
+    public Registration onDeviceLost(BiConsumer<? super Device, ? super DeviceLostException> listener) {
+        Objects.requireNonNull(listener, "listener");
+        return core.lossListeners().add((id, failure) -> listener.accept(devices.byRealId(id), failure));
+    }
+
+    /**
+     * Waits for queued work, reports the handles that are still open as leaks, releases everything and closes every
+     * backend. Listeners and release actions have run when it returns, unless one of them takes over ten seconds.
+     */
+    @Override
+    public void close() {
+        registry.checkNotInScope();
+        if (!closed.compareAndSet(false, true)) {
+            return;
+        }
+        List<OpenHandle> leaks = openHandles();
+        try (discovery) {
+            registry.close();
+        } finally {
+            reportLeaks(leaks);
+            core.callbacks().close();
+        }
+    }
+
+    private void reportLeaks(List<OpenHandle> leaks) {
+        Consumer<? super OpenHandle> listener = leakListener;
+        if (listener == null) {
+            LeakReport.log(leaks);
+        } else {
+            leaks.forEach(leak -> core.callbacks().runInOrder(() -> listener.accept(leak)));
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package io.accelport.runtime;
+
+import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.registry.BackendEvent;
+import io.accelport.registry.table.Lineage;
+import io.accelport.registry.table.RegistryOwner;
+import io.accelport.runtime.driver.BackendTenant;
+import io.accelport.runtime.driver.Callbacks;
+import io.accelport.runtime.driver.CoreServices;
+import io.accelport.spi.ConfigParserHook;
+import io.accelport.spi.DeviceId;
+import io.accelport.spi.DeviceLostException;
+import io.accelport.spi.DeviceType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** What the registry and the backends of one {@link Accelport} see of it. */
+final class Core implements RegistryOwner<BackendTenant>, CoreServices {
+    private final Callbacks callbacks = new Callbacks();
+    private final Listeners<Consumer<? super BackendEvent>> backendListeners = new Listeners<>(callbacks);
+    private final Listeners<BiConsumer<DeviceId, DeviceLostException>> lossListeners = new Listeners<>(callbacks);
+    private final List<BackendTenant> tenants = new CopyOnWriteArrayList<>();
+    private final SettingsSource settings = new SettingsSource();
+    private final BackendOptions backendOptions;
+    private final Duration successorTimeout;
+    private final boolean tracksAllocationSites;
+
+    Core(Options options) {
+        backendOptions = new BackendOptions(options.backendOptions, options.aliases);
+        successorTimeout = options.successorTimeout;
+        tracksAllocationSites = options.tracksAllocationSites
+                || BackendOptions.fromOutside("accelport.track.sites")
+                        .filter(value -> value.equals("1") || value.equalsIgnoreCase("true"))
+                        .isPresent();
+    }
+
+    BackendOptions backendOptions() {
+        return backendOptions;
+    }
+
+    Listeners<Consumer<? super BackendEvent>> backendListeners() {
+        return backendListeners;
+    }
+
+    Listeners<BiConsumer<DeviceId, DeviceLostException>> lossListeners() {
+        return lossListeners;
+    }
+
+    /** Lists the backends whose handles still work: the active ones, and those that drain. */
+    List<BackendTenant> liveTenants() {
+        tenants.removeIf(tenant -> tenant.lineage().hasEnded());
+        return List.copyOf(tenants);
+    }
+
+    @Override
+    public BackendTenant moveIn(Lineage lineage) {
+        BackendTenant tenant = new BackendTenant(lineage, this);
+        tenants.removeIf(earlier -> earlier.lineage().hasEnded());
+        tenants.add(tenant);
+        return tenant;
+    }
+
+    @Override
+    public Optional<String> option(DeviceType type, String name) {
+        return backendOptions.get(type, name);
+    }
+
+    @Override
+    public Optional<String> setting(DeviceType type, String key) {
+        return settings.vendorValue(type, key);
+    }
+
+    @Override
+    public Runnable admit(DeviceType type, ConfigParserHook hook) {
+        return settings.admit(type, hook);
+    }
+
+    @Override
+    public Duration successorTimeout() {
+        return successorTimeout;
+    }
+
+    @Override
+    public void publish(BackendEvent event) {
+        backendListeners.tell(listener -> listener.accept(event));
+    }
+
+    @Override
+    public Callbacks callbacks() {
+        return callbacks;
+    }
+
+    @Override
+    public CacheSettings settings(DeviceType type) {
+        return settings.cacheSettings(type);
+    }
+
+    @Override
+    public boolean tracksAllocationSites() {
+        return tracksAllocationSites;
+    }
+
+    @Override
+    public void deviceLost(DeviceId device, DeviceLostException failure) {
+        lossListeners.tell(listener -> listener.accept(device, failure));
+    }
+}

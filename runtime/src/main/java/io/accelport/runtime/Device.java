@@ -1,0 +1,174 @@
+package io.accelport.runtime;
+
+import io.accelport.registry.table.Registry;
+import io.accelport.runtime.driver.BackendTenant;
+import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.driver.DeviceDriver;
+import io.accelport.spi.BackendInfo;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.Capability;
+import io.accelport.spi.DeviceId;
+import io.accelport.spi.DeviceProperties;
+import io.accelport.spi.Handover;
+import io.accelport.spi.StreamPriority;
+import io.accelport.spi.UnsupportedFeatureException;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One device of one {@link Accelport}, which has one such object for each id. It may be kept for good: after a swap it
+ * leads to the backend that gets new work. Asking what it is does not open it; its first use does.
+ */
+public final class Device {
+    private final Registry<BackendTenant> registry;
+    private final Guards guards;
+    private final DeviceId id;
+    private final DeviceMemory memory;
+    private volatile @Nullable DeviceStream defaultStream;
+
+    Device(Registry<BackendTenant> registry, Guards guards, DeviceId id) {
+        this.registry = registry;
+        this.guards = guards;
+        this.id = id;
+        this.memory = new DeviceMemory(this);
+    }
+
+    /** Returns the id, with the backend's real type even if the device was asked for by an alias. */
+    public DeviceId id() {
+        return id;
+    }
+
+    /** Returns the device's name, size and other fixed facts. */
+    public DeviceProperties properties() {
+        return driver().ask(backend -> backend.devices().properties(id.ordinal()));
+    }
+
+    /** Returns the plugin that serves the device now. */
+    public BackendInfo backend() {
+        return registry.lookup(id.type()).lineage().info();
+    }
+
+    /** Names the driver and its version. */
+    public String driverName() {
+        return driver().ask(backend -> backend.driver());
+    }
+
+    /** Tells whether a call has reported the device as lost. */
+    public boolean isLost() {
+        return driver().isLost();
+    }
+
+    /** Returns the device's allocator. */
+    public DeviceMemory memory() {
+        return memory;
+    }
+
+    /** Returns the stream that the device has from the start, which needs no closing. */
+    public DeviceStream defaultStream() {
+        DeviceContext context = context();
+        DeviceStream stream = defaultStream;
+        return stream != null && stream.context() == context ? stream : renewDefaultStream(context);
+    }
+
+    private synchronized DeviceStream renewDefaultStream(DeviceContext context) {
+        DeviceStream stream = defaultStream;
+        if (stream == null || stream.context() != context) {
+            stream = DeviceStream.defaultOf(this, context);
+            defaultStream = stream;
+        }
+        return stream;
+    }
+
+    /** Returns the stream of this thread's innermost {@link DeviceStream#guard} on this device, or else the default one. */
+    public DeviceStream currentStream() {
+        DeviceStream guarded = guards.currentStream(context());
+        return guarded != null ? guarded : defaultStream();
+    }
+
+    /** Takes a stream of normal priority from the device's pool. */
+    public DeviceStream newStream() {
+        return newStream(StreamPriority.NORMAL);
+    }
+
+    /**
+     * Takes a stream from the device's pool, or creates one. It is the caller's alone until it is closed, but it comes
+     * with the cache, and any unfinished work, of its last user.
+     */
+    public DeviceStream newStream(StreamPriority priority) {
+        return DeviceStream.pooled(this, context(), priority);
+    }
+
+    /**
+     * Wraps a stream of this device that other code created. It is never destroyed.
+     *
+     * @param release runs once, on another thread, after the stream is closed and its work has finished; it does not run
+     *     if this method throws
+     * @throws BadArgumentException if Accelport has the stream already
+     */
+    public DeviceStream borrowStream(long nativeHandle, Runnable release) {
+        return DeviceStream.borrowed(this, context(), nativeHandle, Objects.requireNonNull(release, "release"));
+    }
+
+    /** Allocates host memory, whose contents are undefined, for copies on any device of this backend. It is cached. */
+    public HostBuffer allocateHost(long bytes) {
+        return new HostBuffer(context(), bytes);
+    }
+
+    /** Blocks until the work queued on all of the device's streams has finished. */
+    public void synchronize() {
+        DeviceContext context = context();
+        context.synchronize();
+        context.afterWait();
+    }
+
+    /** Makes the device current on the calling thread until the guard is closed. */
+    public Guard guard() {
+        return guards.enter(this, context(), null);
+    }
+
+    /** Returns the driver's handle for the device's context, for native code, or 0 if the driver has no such thing. */
+    public long nativeContext() {
+        return context().driver().call(backend -> backend.devices().context(id.ordinal()));
+    }
+
+    /** Tells whether the backend has a capability. */
+    public boolean supports(Class<? extends Capability> type) {
+        return driver().supports(type);
+    }
+
+    /**
+     * Runs code with one of the backend's capabilities, such as a vendor's own, and with the device bound. A swap waits
+     * for the code, which must not keep the capability, and on a virtual thread must not block.
+     *
+     * @throws UnsupportedFeatureException if the backend lacks it
+     */
+    public <C extends Capability, R extends @Nullable Object> R withCapability(
+            Class<C> type, Function<? super C, ? extends R> body) {
+        if (Handover.class.isAssignableFrom(type)) {
+            throw new BadArgumentException("Only Accelport itself may use Handover; install a successor instead.");
+        }
+        return context()
+                .driver()
+                .<R>inScope(backend -> body.apply(backend.capability(type)
+                        .orElseThrow(() -> new UnsupportedFeatureException(
+                                id + " lacks the capability " + type.getName() + "."))));
+    }
+
+    DeviceContext context() {
+        return registry.lookup(id.type()).context(id.ordinal());
+    }
+
+    DeviceDriver driver() {
+        return registry.lookup(id.type()).driver(id.ordinal());
+    }
+
+    Guards guards() {
+        return guards;
+    }
+
+    @Override
+    public String toString() {
+        return id.toString();
+    }
+}

@@ -1,0 +1,218 @@
+package io.accelport.runtime;
+
+import io.accelport.allocator.cache.Block;
+import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.driver.Lane;
+import io.accelport.spi.BackendGoneException;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceLostException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Device memory, from {@link DeviceStream#allocate} or {@link DeviceStream#borrow}. It must be closed: the garbage
+ * collector never frees it. It may be closed while work that uses it is still queued, on any stream.
+ *
+ * <p>Its first use on a stream other than the one that it came from waits for the work queued on that one. Beyond this,
+ * uses on different streams are ordered only by {@link DeviceStream#waitFor}.
+ */
+public final class DeviceBuffer extends Handle implements DeviceSlice, AutoCloseable {
+    private static final Lane[] NO_LANES = {};
+
+    private final DeviceStream origin;
+    private final long address;
+    private final long size;
+
+    /** Null for borrowed memory, and for an empty buffer. */
+    private final @Nullable Block block;
+
+    private final long ticket;
+    private final @Nullable Loan loan;
+
+    /** The other lanes that have used it; null at first, which saves a volatile write for each allocation. */
+    private volatile Lane @Nullable [] otherLanes;
+
+    private DeviceBuffer(DeviceStream origin, long address, long size, @Nullable Block block, @Nullable Loan loan) {
+        this.origin = origin;
+        this.address = address;
+        this.size = size;
+        this.block = block;
+        this.ticket = block == null ? 0 : block.ticket();
+        this.loan = loan;
+    }
+
+    static DeviceBuffer allocate(DeviceStream stream, long bytes) {
+        Bounds.checkSize(bytes);
+        DeviceContext context = stream.context();
+        context.driver().checkUsable();
+        if (bytes == 0) {
+            return new DeviceBuffer(stream, 0, 0, null, null);
+        }
+        Block block = context.allocator().allocate(stream.lane().cache(), bytes);
+        context.noteAllocation(block.address());
+        context.tenant().lineage().confirmNewHandle();
+        return new DeviceBuffer(stream, block.address(), bytes, block, null);
+    }
+
+    static DeviceBuffer borrow(DeviceStream stream, long address, long bytes, Runnable release) {
+        Bounds.checkSize(bytes);
+        if (bytes > 0 && (address == 0 || Long.compareUnsigned(address + bytes, address) < 0)) {
+            throw new BadArgumentException(
+                    "There are no " + bytes + " bytes to borrow at address 0x" + Long.toHexString(address) + ".");
+        }
+        return new DeviceBuffer(
+                stream, address, bytes, null, new Loan(stream.context(), "borrowed buffer", bytes, release));
+    }
+
+    @Override
+    public DeviceBuffer buffer() {
+        return this;
+    }
+
+    @Override
+    public long offset() {
+        return 0;
+    }
+
+    @Override
+    public long size() {
+        return size;
+    }
+
+    @Override
+    public Device device() {
+        return origin.device();
+    }
+
+    @Override
+    public long address() {
+        checkOpen();
+        context().driver().checkUsable();
+        checkCurrent();
+        return address;
+    }
+
+    /** Tells whether the memory belongs to someone else, as with {@link DeviceStream#borrow}. */
+    public boolean isBorrowed() {
+        return loan != null;
+    }
+
+    /** Tells whether {@link #close} has been called. */
+    public boolean isClosed() {
+        return wasClosed();
+    }
+
+    /** Gives the memory back without waiting. It is reused, or a lender is told, only after the work that uses it. */
+    @Override
+    public void close() {
+        markClosed();
+    }
+
+    DeviceContext context() {
+        return origin.context();
+    }
+
+    /** Returns the lane that it came from, which may have retired. */
+    Lane home() {
+        return origin.lane();
+    }
+
+    /** Readies the buffer for work on a lane, and returns its address. The caller must {@link #release} it afterwards. */
+    long acquireFor(Lane lane) {
+        acquire();
+        try {
+            if (lane != origin.lane() && !hasUsed(lane)) {
+                firstUse(lane);
+            }
+            checkCurrent();
+            return address;
+        } catch (Throwable e) {
+            release();
+            throw e;
+        }
+    }
+
+    private void checkCurrent() {
+        if (block != null && block.ticket() != ticket) {
+            context().driver().checkUsable();
+            throw new BadArgumentException("The " + this + " is stale: its pool was reset to a checkpoint.");
+        }
+    }
+
+    private boolean hasUsed(Lane lane) {
+        for (Lane used : otherLanes()) {
+            if (used == lane) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Lane[] otherLanes() {
+        Lane[] lanes = otherLanes;
+        return lanes == null ? NO_LANES : lanes;
+    }
+
+    private void firstUse(Lane lane) {
+        if (lane.context() != context()) {
+            throw foreignTo(lane);
+        }
+        checkCurrent();
+        if (size > 0) {
+            // The block may be a recycled one that earlier work on its own lane still reads.
+            lane.waitFor(home());
+        }
+        if (block != null) {
+            context().allocator().recordStream(block, ticket, lane.cache());
+        }
+        // Only now may others skip the wait. Two threads that get here at once both waited, which is harmless.
+        synchronized (origin) {
+            Lane[] before = otherLanes();
+            Lane[] after = Arrays.copyOf(before, before.length + 1);
+            after[before.length] = lane;
+            otherLanes = after;
+        }
+    }
+
+    private BadArgumentException foreignTo(Lane lane) {
+        context().tenant().lineage().checkAlive();
+        lane.context().tenant().lineage().checkAlive();
+        String why;
+        if (lane.context().tenant().services() != context().tenant().services()) {
+            why = "another Accelport instance";
+        } else if (lane.context().driver().id().equals(context().driver().id())) {
+            why = "another backend, since one was replaced. Copy it to a buffer of the stream's backend first";
+        } else {
+            why = "another device. Copy it to a buffer on the stream's device first";
+        }
+        return new BadArgumentException("The " + this + " cannot be used on " + lane + ": it belongs to " + why + ".");
+    }
+
+    @Override
+    void dispose() {
+        if (block != null) {
+            DeviceContext context = context();
+            if (block.ticket() == ticket) {
+                context.noteFree(address);
+            }
+            try {
+                context.allocator().free(block, ticket);
+            } catch (DeviceLostException | BackendGoneException alreadyReported) {
+                // The memory goes back when the backend closes.
+            } finally {
+                context.tenant().afterFree();
+            }
+        } else if (loan != null) {
+            List<Lane> lanes = new ArrayList<>(List.of(otherLanes()));
+            lanes.add(home());
+            loan.endAfter(lanes);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return (loan != null ? "borrowed buffer of " : "buffer of ") + size + " bytes on " + origin.device();
+    }
+}

@@ -1,0 +1,143 @@
+package io.accelport.runtime;
+
+import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.driver.DeviceDriver;
+import io.accelport.runtime.driver.Holds;
+import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.driver.Marker;
+import io.accelport.spi.AccelportException;
+import io.accelport.spi.BadArgumentException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One point in a stream's work, from {@link DeviceStream#record}. It never moves: record a new one for each point, which
+ * is cheap, since the driver's events are pooled. It must be closed, and may be closed while waits for it are queued.
+ */
+public final class DeviceEvent extends Handle implements AutoCloseable {
+    private final Device device;
+    private final DeviceContext context;
+    private final Marker marker;
+    private final Holds.Hold hold;
+
+    DeviceEvent(Device device, Lane lane, boolean timed) {
+        this.device = device;
+        this.context = lane.context();
+        this.marker = lane.mark(timed);
+        this.hold = context.tenant().holds().add("event", device.id(), 0);
+    }
+
+    /** Returns the device of the stream that it was recorded on. */
+    public Device device() {
+        return device;
+    }
+
+    /** Tells whether all work before the event has finished. Never blocks. */
+    public boolean isFinished() {
+        acquire();
+        try {
+            return marker.isFinished();
+        } finally {
+            release();
+        }
+    }
+
+    /** Blocks until all work before the event has finished. On a virtual thread, prefer to join {@link #completion}. */
+    public void synchronize() {
+        acquire();
+        try {
+            marker.synchronize();
+        } finally {
+            release();
+        }
+        context.afterWait();
+    }
+
+    /** Returns a future for the work before the event, as {@link DeviceStream#completion} does. It survives a close. */
+    public CompletableFuture<@Nullable Void> completion() {
+        return completionOf(this, marker, context);
+    }
+
+    /**
+     * Waits for both events, and returns the device's time from the other to this one.
+     *
+     * @throws BadArgumentException unless both came from {@link DeviceStream#recordTimed} on one device
+     */
+    public Duration elapsedSince(DeviceEvent start) {
+        if (!marker.isTimed() || !start.marker.isTimed() || start.context != context) {
+            throw new BadArgumentException("Timing needs two events from recordTimed() on one device, but got the "
+                    + start + " and the " + this + ".");
+        }
+        acquire();
+        try {
+            start.acquire();
+            try {
+                start.marker.synchronize();
+                marker.synchronize();
+                context.afterWait();
+                DeviceDriver driver = context.driver();
+                return Duration.ofNanos(driver.call(backend ->
+                        backend.streams().elapsedNanos(driver.ordinal(), start.marker.handle(), marker.handle())));
+            } finally {
+                start.release();
+            }
+        } finally {
+            release();
+        }
+    }
+
+    /** Returns the driver's handle, for native code to wait on until the event is closed. */
+    public long nativeHandle() {
+        checkOpen();
+        context.driver().checkUsable();
+        return marker.handle();
+    }
+
+    @Override
+    public void close() {
+        markClosed();
+        hold.end();
+    }
+
+    DeviceContext context() {
+        return context;
+    }
+
+    void holdBack(Lane lane) {
+        acquire();
+        try {
+            lane.waitFor(marker, context);
+        } finally {
+            release();
+        }
+    }
+
+    /** Returns a future for a marker, whose owner stays acquired until it completes. */
+    static CompletableFuture<@Nullable Void> completionOf(Handle owner, Marker marker, DeviceContext context) {
+        owner.acquire();
+        boolean waiting = false;
+        try {
+            waiting = !marker.isFinished();
+            return waiting
+                    ? context.tenant().completions().future(marker, marker, owner::release)
+                    : CompletableFuture.completedFuture(null);
+        } catch (AccelportException e) {
+            return CompletableFuture.failedFuture(e);
+        } finally {
+            if (!waiting) {
+                owner.release();
+            }
+        }
+    }
+
+    @Override
+    void dispose() {
+        marker.recycle();
+    }
+
+    @Override
+    public String toString() {
+        return (marker.isTimed() ? "timed event on " : "event on ") + device;
+    }
+}

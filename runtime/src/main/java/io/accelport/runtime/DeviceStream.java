@@ -1,0 +1,368 @@
+package io.accelport.runtime;
+
+import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.driver.DeviceDriver;
+import io.accelport.runtime.driver.Holds;
+import io.accelport.runtime.driver.Lane;
+import io.accelport.spi.AccelportException;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.StreamPriority;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue of work on one device, which runs in order while the caller goes on.
+ *
+ * <p>A copy takes all of its source and writes it to the start of its target, which must have room. What it waits for
+ * depends on the host's side:
+ *
+ * <ul>
+ *   <li>From an array or a heap buffer, the data is captured before the call returns. Past 64 MiB in one call, that means
+ *       waiting for the stream.
+ *   <li>To an array or a heap buffer, the call blocks until the data is there.
+ *   <li>With a direct {@link ByteBuffer} or a {@link HostBuffer} of this backend, the copy is only queued. The memory is
+ *       kept alive, but its bytes are the stream's until the copy has run.
+ * </ul>
+ */
+public final class DeviceStream extends Handle implements AutoCloseable {
+    private final Device device;
+    private final Lane lane;
+    private final DeviceContext context;
+    private final boolean borrowed;
+
+    /** Null for a default stream, which is never closed. */
+    private final @Nullable Runnable giveBack;
+
+    private DeviceStream(Device device, Lane lane, boolean borrowed, @Nullable Runnable giveBack) {
+        this.device = device;
+        this.lane = lane;
+        this.context = lane.context();
+        this.borrowed = borrowed;
+        this.giveBack = giveBack;
+    }
+
+    static DeviceStream defaultOf(Device device, DeviceContext context) {
+        return new DeviceStream(device, context.lanes().defaultLane(), false, null);
+    }
+
+    static DeviceStream pooled(Device device, DeviceContext context, StreamPriority priority) {
+        Lane lane = context.lanes().take(priority);
+        Holds.Hold hold = context.tenant().holds().add("stream", device.id(), 0);
+        return new DeviceStream(device, lane, false, () -> {
+            context.lanes().giveBack(lane, priority);
+            hold.end();
+        });
+    }
+
+    static DeviceStream borrowed(Device device, DeviceContext context, long handle, Runnable release) {
+        Lane lane = context.lanes().borrow(handle);
+        Loan loan = new Loan(context, "borrowed stream", 0, release);
+        return new DeviceStream(device, lane, true, () -> {
+            try {
+                context.lanes().retire(lane);
+            } finally {
+                loan.endWithStream(context.tenant());
+            }
+        });
+    }
+
+    /** Returns the device that the stream is on. */
+    public Device device() {
+        return device;
+    }
+
+    /**
+     * Allocates device memory, whose contents are undefined, from this stream's cache.
+     *
+     * @throws io.accelport.spi.OutOfDeviceMemoryException if it does not fit even after emptying the cache
+     */
+    public DeviceBuffer allocate(long bytes) {
+        enter();
+        try {
+            return DeviceBuffer.allocate(this, bytes);
+        } finally {
+            exit();
+        }
+    }
+
+    /**
+     * Wraps memory of this device that other code allocated, and that is ready for work queued on this stream from now
+     * on. It is never cached or freed.
+     *
+     * @param release runs once, on another thread, after the buffer is closed and the work that uses it has finished; it
+     *     does not run if this method throws
+     */
+    public DeviceBuffer borrow(long address, long bytes, Runnable release) {
+        return call(unused -> DeviceBuffer.borrow(this, address, bytes, release));
+    }
+
+    /** Queues setting each byte of a range. */
+    public void fill(DeviceSlice target, byte value) {
+        run(unused -> {
+            long address = target.buffer().acquireFor(lane) + target.offset();
+            try {
+                DeviceDriver driver = context.driver();
+                driver.checkUsable();
+                if (target.size() > 0) {
+                    driver.run(backend ->
+                            backend.memory().fill(driver.ordinal(), lane.handle(), address, target.size(), value));
+                }
+            } finally {
+                target.buffer().release();
+            }
+        });
+    }
+
+    /**
+     * Queues a copy between ranges that do not overlap. One of them may be on another device, of any backend: the copy
+     * then also comes after the work queued on the stream that this other buffer came from. Unless the two devices are
+     * peers, it goes through the host and blocks.
+     */
+    public void copy(DeviceSlice source, DeviceSlice target) {
+        run(unused -> DeviceCopies.copy(lane, source, target));
+    }
+
+    /** Queues a copy to the device. With a host buffer of another backend, the data is captured as from an array. */
+    public void copy(HostSlice source, DeviceSlice target) {
+        run(unused -> new HostCopies(lane).upload(source, target));
+    }
+
+    /** Queues a copy from the device. With a host buffer of another backend, it blocks as for an array. */
+    public void copy(DeviceSlice source, HostSlice target) {
+        run(unused -> new HostCopies(lane).download(source, target));
+    }
+
+    /** Copies a buffer's remaining elements, of any type, to the device. Its position does not move. */
+    public void copy(Buffer source, DeviceSlice target) {
+        run(unused -> new HostCopies(lane).upload(source, target));
+    }
+
+    /** Copies from the device to a buffer of any type, from its position on. That does not move. */
+    public void copy(DeviceSlice source, Buffer target) {
+        run(unused -> new HostCopies(lane).download(source, target));
+    }
+
+    /** Queues a copy of an array, as it is now, to the device. */
+    public void copy(byte[] source, DeviceSlice target) {
+        copy(ByteBuffer.wrap(source), target);
+    }
+
+    /** Copies from the device to an array, and blocks until it is there. */
+    public void copy(DeviceSlice source, byte[] target) {
+        copy(source, ByteBuffer.wrap(target));
+    }
+
+    /** Queues a copy of an array, as it is now, to the device. */
+    public void copy(short[] source, DeviceSlice target) {
+        copy(ShortBuffer.wrap(source), target);
+    }
+
+    /** Copies from the device to an array, and blocks until it is there. */
+    public void copy(DeviceSlice source, short[] target) {
+        copy(source, ShortBuffer.wrap(target));
+    }
+
+    /** Queues a copy of an array, as it is now, to the device. */
+    public void copy(int[] source, DeviceSlice target) {
+        copy(IntBuffer.wrap(source), target);
+    }
+
+    /** Copies from the device to an array, and blocks until it is there. */
+    public void copy(DeviceSlice source, int[] target) {
+        copy(source, IntBuffer.wrap(target));
+    }
+
+    /** Queues a copy of an array, as it is now, to the device. */
+    public void copy(long[] source, DeviceSlice target) {
+        copy(LongBuffer.wrap(source), target);
+    }
+
+    /** Copies from the device to an array, and blocks until it is there. */
+    public void copy(DeviceSlice source, long[] target) {
+        copy(source, LongBuffer.wrap(target));
+    }
+
+    /** Queues a copy of an array, as it is now, to the device. */
+    public void copy(float[] source, DeviceSlice target) {
+        copy(FloatBuffer.wrap(source), target);
+    }
+
+    /** Copies from the device to an array, and blocks until it is there. */
+    public void copy(DeviceSlice source, float[] target) {
+        copy(source, FloatBuffer.wrap(target));
+    }
+
+    /** Queues a copy of an array, as it is now, to the device. */
+    public void copy(double[] source, DeviceSlice target) {
+        copy(DoubleBuffer.wrap(source), target);
+    }
+
+    /** Copies from the device to an array, and blocks until it is there. */
+    public void copy(DeviceSlice source, double[] target) {
+        copy(source, DoubleBuffer.wrap(target));
+    }
+
+    /** Opens a range, as the work queued so far leaves it, for a channel to read. It does not wait. */
+    public Transfer prepareToSend(DeviceSlice source) {
+        return Transfer.start(this, source, false);
+    }
+
+    /** Opens a range for a channel to write; see {@link Transfer#land}. It does not wait. */
+    public Transfer prepareToReceive(DeviceSlice target) {
+        return Transfer.start(this, target, true);
+    }
+
+    /**
+     * Declares that native code is about to use a range on this stream, with the same effects as a copy has: the stream
+     * waits for the one that allocated it, and the memory is not reused until this one has passed the buffer's close.
+     */
+    public void recordUse(DeviceSlice slice) {
+        run(unused -> {
+            slice.buffer().acquireFor(lane);
+            slice.buffer().release();
+        });
+    }
+
+    /** Marks the end of the work queued so far. */
+    public DeviceEvent record() {
+        return call(unused -> new DeviceEvent(device, lane, false));
+    }
+
+    /** As {@link #record}, and also takes the device's time for {@link DeviceEvent#elapsedSince}. */
+    public DeviceEvent recordTimed() {
+        return call(unused -> new DeviceEvent(device, lane, true));
+    }
+
+    /**
+     * Holds back later work on this stream until an event is reached. It blocks only for an event that the driver cannot
+     * wait for, such as one of another backend.
+     */
+    public void waitFor(DeviceEvent event) {
+        checkSameInstance(event.context(), event);
+        run(event::holdBack);
+    }
+
+    /** Holds back later work on this stream until the work queued on another so far has finished, as for an event. */
+    public void waitFor(DeviceStream other) {
+        checkSameInstance(other.context, other);
+        other.checkOpen();
+        run(unused -> lane.waitFor(other.lane));
+    }
+
+    /** Tells whether all queued work has finished. Never blocks. */
+    public boolean isIdle() {
+        return call(Lane::isIdle);
+    }
+
+    /** Blocks until the work queued so far has finished. On a virtual thread, prefer to join {@link #completion}. */
+    public void synchronize() {
+        run(Lane::synchronize);
+        context.afterWait();
+    }
+
+    /**
+     * Returns a future for the work queued so far, which fails if the device does. Stages that depend on it may block and
+     * may call Accelport. Cancelling it does not stop the work.
+     */
+    public CompletableFuture<@Nullable Void> completion() {
+        return call(unused -> {
+            try {
+                return lane.completion();
+            } catch (AccelportException e) {
+                return CompletableFuture.failedFuture(e);
+            }
+        });
+    }
+
+    /** Makes this stream, and its device, current on the calling thread until the guard is closed. */
+    public Guard guard() {
+        checkOpen();
+        return device.guards().enter(device, context, this);
+    }
+
+    /** Returns the driver's handle, for native code to queue work on until the stream is closed. */
+    public long nativeHandle() {
+        checkOpen();
+        context.driver().checkUsable();
+        return lane.handle();
+    }
+
+    /**
+     * Gives the stream back to its device's pool without waiting; its work still runs and its buffers stay valid. A
+     * borrowed stream is waited for and then released. A default stream stays open.
+     */
+    @Override
+    public void close() {
+        if (giveBack != null) {
+            markClosed();
+        }
+    }
+
+    Lane lane() {
+        return lane;
+    }
+
+    DeviceContext context() {
+        return context;
+    }
+
+    /** Starts a use. Only a borrowed stream is counted: a pooled lane stays valid even if its handle closes meanwhile. */
+    void enter() {
+        if (borrowed) {
+            acquire();
+        } else {
+            checkOpen();
+        }
+    }
+
+    void exit() {
+        if (borrowed) {
+            release();
+        }
+    }
+
+    private <R> R call(Function<Lane, R> use) {
+        enter();
+        try {
+            return use.apply(lane);
+        } finally {
+            exit();
+        }
+    }
+
+    private void run(Consumer<Lane> use) {
+        enter();
+        try {
+            use.accept(lane);
+        } finally {
+            exit();
+        }
+    }
+
+    private void checkSameInstance(DeviceContext other, Object handle) {
+        if (other.tenant().services() != context.tenant().services()) {
+            throw new BadArgumentException("The " + handle + " belongs to another Accelport instance.");
+        }
+    }
+
+    @Override
+    void dispose() {
+        if (giveBack != null) {
+            giveBack.run();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return lane.toString();
+    }
+}

@@ -1,0 +1,65 @@
+package io.accelport.runtime;
+
+import io.accelport.registry.discovery.Finding;
+import io.accelport.registry.discovery.PluginFolder;
+import io.accelport.registry.discovery.ServiceScan;
+import io.accelport.registry.table.Registry;
+import io.accelport.spi.BackendProvider;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Feeds a registry from the places that the options name, and owns the plugin folders. */
+final class Discovery implements AutoCloseable {
+    private final List<PluginFolder> folders = new ArrayList<>();
+
+    /** Says where providers will be looked for, in a text that keeps no class loader alive. */
+    static String describe(Options options) {
+        List<String> places = new ArrayList<>();
+        for (ClassLoader loader : loaders(options)) {
+            places.add("the class loader " + (loader.getName() != null ? "'" + loader.getName() + "'" : loader));
+        }
+        for (Path folder : options.pluginFolders) {
+            places.add("the plugin folder " + folder);
+        }
+        boolean noContext =
+                options.searchesDefaultLoaders && Thread.currentThread().getContextClassLoader() == null;
+        return (places.isEmpty() ? "no class loader or folder" : String.join(" and ", places))
+                + (noContext ? " (the thread has no context class loader; pass one with Options.classLoader)" : "");
+    }
+
+    private static List<ClassLoader> loaders(Options options) {
+        Set<ClassLoader> loaders = new LinkedHashSet<>(options.classLoaders);
+        if (options.searchesDefaultLoaders) {
+            loaders.add(Thread.currentThread().getContextClassLoader());
+            loaders.add(Discovery.class.getClassLoader());
+            loaders.remove(null);
+        }
+        return List.copyOf(loaders);
+    }
+
+    void run(Options options, Registry<?> registry) {
+        for (BackendProvider provider : options.providers) {
+            registry.add(Finding.of(provider, Registry.SOURCE_CODE));
+        }
+        for (Finding finding : ServiceScan.visibleTo(loaders(options))) {
+            registry.add(finding);
+        }
+        for (Path path : options.pluginFolders) {
+            PluginFolder folder = new PluginFolder(path);
+            folders.add(folder);
+            folder.libraryProblems().forEach(registry::add);
+            for (Path jar : folder.jars()) {
+                folder.load(jar).forEach(registry::add);
+            }
+        }
+    }
+
+    /** To be called after the registry has closed. */
+    @Override
+    public void close() {
+        folders.forEach(PluginFolder::close);
+    }
+}

@@ -1,0 +1,57 @@
+package io.accelport.runtime;
+
+import io.accelport.spi.BadArgumentException;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+
+/** Counts the uses of something that another thread may close. Whoever comes last, a user or the closer, disposes of it. */
+abstract class Handle {
+    private static final int CLOSED = Integer.MIN_VALUE;
+    private static final AtomicIntegerFieldUpdater<Handle> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(Handle.class, "state");
+
+    /** The sign bit says closed, and the rest counts uses. */
+    private volatile int state;
+
+    /** Runs exactly once, with no lock held. */
+    abstract void dispose();
+
+    final void acquire() {
+        for (int seen = state; seen >= 0; seen = state) {
+            if (STATE.compareAndSet(this, seen, seen + 1)) {
+                return;
+            }
+        }
+        throw closed();
+    }
+
+    final void release() {
+        if (STATE.decrementAndGet(this) == CLOSED) {
+            dispose();
+        }
+    }
+
+    final void markClosed() {
+        for (int seen = state; seen >= 0; seen = state) {
+            if (STATE.compareAndSet(this, seen, seen | CLOSED)) {
+                if (seen == 0) {
+                    dispose();
+                }
+                return;
+            }
+        }
+    }
+
+    final boolean wasClosed() {
+        return state < 0;
+    }
+
+    final void checkOpen() {
+        if (state < 0) {
+            throw closed();
+        }
+    }
+
+    private BadArgumentException closed() {
+        return new BadArgumentException("The " + this + " has been closed.");
+    }
+}

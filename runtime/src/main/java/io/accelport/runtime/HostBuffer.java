@@ -1,0 +1,102 @@
+package io.accelport.runtime;
+
+import io.accelport.runtime.driver.BackendTenant;
+import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.driver.Holds;
+import io.accelport.runtime.driver.HostBlock;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.HostRegion;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Off-heap host memory from {@link Device#allocateHost}, which the streams of that backend copy to and from without
+ * blocking. It must be closed, and may be closed while such a copy is still queued.
+ */
+public final class HostBuffer extends Handle implements HostSlice, AutoCloseable {
+    private final BackendTenant tenant;
+    private final @Nullable HostBlock block;
+    private final HostRegion region;
+    private final Holds.Hold hold;
+
+    HostBuffer(DeviceContext context, long bytes) {
+        Bounds.checkSize(bytes);
+        context.driver().checkUsable();
+        tenant = context.tenant();
+        block = bytes == 0 ? null : tenant.hostCache().allocate(context.driver(), bytes);
+        region = block == null ? HostRegion.at(0, 0) : block.region(bytes);
+        hold = tenant.holds().add("host buffer", context.driver().id(), bytes);
+    }
+
+    @Override
+    public HostBuffer buffer() {
+        return this;
+    }
+
+    @Override
+    public long offset() {
+        return 0;
+    }
+
+    @Override
+    public long size() {
+        return region.size();
+    }
+
+    @Override
+    public long address() {
+        checkOpen();
+        tenant.lineage().checkAlive();
+        return region.address();
+    }
+
+    /** Tells whether the memory is pinned, which it is wherever the backend can pin. */
+    public boolean isPinned() {
+        return block != null && block.pinned();
+    }
+
+    /** Gives the memory back without waiting. It is reused only after the copies that use it. */
+    @Override
+    public void close() {
+        markClosed();
+        hold.end();
+    }
+
+    BackendTenant tenant() {
+        return tenant;
+    }
+
+    /** The caller has acquired the buffer. */
+    HostRegion region(long offset, long length) {
+        return region.slice(offset, length);
+    }
+
+    void access(long offset, long length, Consumer<HostRegion> access) {
+        acquire();
+        try {
+            tenant.whileOpen(() -> access.accept(region(offset, length)));
+        } finally {
+            release();
+        }
+    }
+
+    ByteBuffer view(long offset, long length) {
+        if (length > Integer.MAX_VALUE) {
+            throw new BadArgumentException("A ByteBuffer cannot show " + length + " bytes. Take slices below 2 GiB.");
+        }
+        return HostRegion.at(address(), size()).window(offset, (int) length);
+    }
+
+    @Override
+    void dispose() {
+        if (block != null) {
+            tenant.hostCache().free(block);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "host buffer of " + size() + " bytes";
+    }
+}

@@ -1,0 +1,179 @@
+package io.accelport.runtime;
+
+import io.accelport.runtime.driver.BackendTenant;
+import io.accelport.runtime.driver.DeviceDriver;
+import io.accelport.runtime.driver.HostBlock;
+import io.accelport.runtime.driver.Lane;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.HostRegion;
+import java.lang.ref.Reference;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.util.function.LongConsumer;
+import java.util.function.ObjLongConsumer;
+
+/**
+ * Copies between the host and the device of one lane. Memory that a driver can be given is kept alive until the copy has
+ * run; any other is staged through the backend's host cache, a chunk at a time.
+ */
+final class HostCopies {
+    static final int CHUNK_BYTES = 4 << 20;
+
+    /** One call waits for its stream rather than pin more than this many chunks. */
+    static final int MOST_CHUNKS_QUEUED = 16;
+
+    private final Lane lane;
+    private final DeviceDriver driver;
+    private final BackendTenant tenant;
+
+    HostCopies(Lane lane) {
+        this.lane = lane;
+        this.driver = lane.context().driver();
+        this.tenant = lane.context().tenant();
+    }
+
+    void upload(Buffer source, DeviceSlice target) {
+        HostElements elements = new HostElements(source);
+        Bounds.checkFits(elements.bytes(), target.size());
+        using(target, elements.bytes(), address -> {
+            if (source instanceof ByteBuffer bytes && bytes.isDirect()) {
+                HostRegion region = HostRegion.of(bytes);
+                keepingReachable(region, () -> queueUpload(region, address));
+            } else {
+                uploadStaged((chunk, offset) -> elements.copyTo(offset, chunk), address, elements.bytes());
+            }
+        });
+    }
+
+    void download(DeviceSlice source, Buffer target) {
+        HostElements elements = new HostElements(target);
+        elements.checkCanTake(source.size());
+        using(source, source.size(), address -> {
+            if (target instanceof ByteBuffer bytes && bytes.isDirect()) {
+                HostRegion region = HostRegion.of(bytes).slice(0, source.size());
+                keepingReachable(region, () -> queueDownload(address, region));
+            } else {
+                downloadStaged(address, source.size(), elements::copyFrom);
+            }
+        });
+    }
+
+    void upload(HostSlice source, DeviceSlice target) {
+        Bounds.checkFits(source.size(), target.size());
+        HostBuffer host = checked(source);
+        using(target, source.size(), address -> {
+            if (host.tenant() == tenant) {
+                keepingAcquired(host, () -> queueUpload(host.region(source.offset(), source.size()), address));
+            } else {
+                // Its own backend could be revoked, and free it, while this lane's copy was still queued.
+                uploadStaged(
+                        (chunk, offset) ->
+                                host.access(source.offset() + offset, chunk.size(), part -> part.copyTo(chunk)),
+                        address,
+                        source.size());
+            }
+        });
+    }
+
+    void download(DeviceSlice source, HostSlice target) {
+        Bounds.checkFits(source.size(), target.size());
+        HostBuffer host = checked(target);
+        using(source, source.size(), address -> {
+            if (host.tenant() == tenant) {
+                keepingAcquired(host, () -> queueDownload(address, host.region(target.offset(), source.size())));
+            } else {
+                downloadStaged(
+                        address,
+                        source.size(),
+                        (chunk, offset) -> host.access(target.offset() + offset, chunk.size(), chunk::copyTo));
+            }
+        });
+    }
+
+    private HostBuffer checked(HostSlice slice) {
+        HostBuffer host = slice.buffer();
+        host.checkOpen();
+        if (host.tenant().services() != tenant.services()) {
+            throw new BadArgumentException("The " + host + " belongs to another Accelport instance.");
+        }
+        return host;
+    }
+
+    private void using(DeviceSlice slice, long bytes, LongConsumer copy) {
+        long address = slice.buffer().acquireFor(lane) + slice.offset();
+        try {
+            driver.checkUsable();
+            if (bytes > 0) {
+                copy.accept(address);
+            }
+        } finally {
+            slice.buffer().release();
+        }
+    }
+
+    // In both of these a call that throws may have queued a part of its copy.
+
+    // The fence is not about this frame: the waiting action is what holds the region.
+    @SuppressWarnings("ReachabilityFenceUsage")
+    private void keepingReachable(HostRegion region, Runnable copy) {
+        try {
+            copy.run();
+        } finally {
+            lane.afterWork(() -> Reference.reachabilityFence(region), true);
+        }
+    }
+
+    private void keepingAcquired(HostBuffer host, Runnable copy) {
+        host.acquire();
+        try {
+            copy.run();
+        } finally {
+            tenant.hostCache().afterCopies(lane, host::release);
+        }
+    }
+
+    private void uploadStaged(ObjLongConsumer<HostRegion> capture, long address, long bytes) {
+        for (long chunks = 0; chunks * CHUNK_BYTES < bytes; chunks++) {
+            if (chunks > 0 && chunks % MOST_CHUNKS_QUEUED == 0) {
+                lane.synchronize();
+                tenant.completions().reap();
+            }
+            long offset = chunks * CHUNK_BYTES;
+            long length = Math.min(CHUNK_BYTES, bytes - offset);
+            HostBlock block = tenant.hostCache().allocate(driver, length);
+            try {
+                HostRegion chunk = block.region(length);
+                tenant.whileOpen(() -> capture.accept(chunk, offset));
+                queueUpload(chunk, address + offset);
+            } finally {
+                tenant.hostCache().freeAfter(lane, block);
+            }
+        }
+    }
+
+    private void downloadStaged(long address, long bytes, ObjLongConsumer<HostRegion> deliver) {
+        HostBlock block = tenant.hostCache().allocate(driver, Math.min(CHUNK_BYTES, bytes));
+        try {
+            for (long done = 0; done < bytes; done += CHUNK_BYTES) {
+                long offset = done;
+                HostRegion chunk = block.region(Math.min(CHUNK_BYTES, bytes - offset));
+                queueDownload(address + offset, chunk);
+                lane.synchronize();
+                tenant.whileOpen(() -> deliver.accept(chunk, offset));
+            }
+        } catch (Throwable e) {
+            tenant.hostCache().freeAfter(lane, block);
+            throw e;
+        }
+        tenant.hostCache().free(block);
+        lane.context().afterWait();
+    }
+
+    private void queueUpload(HostRegion source, long target) {
+        driver.run(backend -> backend.memory().upload(driver.ordinal(), lane.handle(), source, target));
+    }
+
+    private void queueDownload(long source, HostRegion target) {
+        driver.run(backend -> backend.memory().download(driver.ordinal(), lane.handle(), source, target));
+    }
+}

@@ -1,0 +1,99 @@
+package io.accelport.runtime;
+
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.HostRegion;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+
+/** The remaining elements of a buffer of any primitive type, seen as bytes in native order. */
+final class HostElements {
+    /** A multiple of every element's size. */
+    private static final int LARGEST_WINDOW = 1 << 30;
+
+    private final Buffer elements;
+    private final int elementBytes;
+
+    HostElements(Buffer buffer) {
+        elements = buffer.slice();
+        if (buffer instanceof ByteBuffer) {
+            elementBytes = Byte.BYTES;
+        } else if (buffer instanceof ShortBuffer || buffer instanceof CharBuffer) {
+            elementBytes = Short.BYTES;
+        } else {
+            elementBytes = buffer instanceof IntBuffer || buffer instanceof FloatBuffer ? Integer.BYTES : Long.BYTES;
+        }
+    }
+
+    long bytes() {
+        return (long) elements.capacity() * elementBytes;
+    }
+
+    void checkCanTake(long bytes) {
+        if (elements.isReadOnly()) {
+            throw new BadArgumentException("The target of a copy is a read-only buffer.");
+        }
+        Bounds.checkFits(bytes, bytes());
+        if (bytes % elementBytes != 0) {
+            throw new BadArgumentException("The source has " + bytes + " bytes, which is not a whole number of "
+                    + elementBytes + "-byte elements.");
+        }
+    }
+
+    /** Fills the region with the bytes from an offset on. */
+    void copyTo(long offset, HostRegion target) {
+        transfer(offset, target, true);
+    }
+
+    /** Copies all of the region to the bytes from an offset on. */
+    void copyFrom(HostRegion source, long offset) {
+        transfer(offset, source, false);
+    }
+
+    private void transfer(long offset, HostRegion region, boolean toRegion) {
+        for (long done = 0; done < region.size(); done += LARGEST_WINDOW) {
+            int length = (int) Math.min(LARGEST_WINDOW, region.size() - done);
+            Buffer ours = elements.slice((int) ((offset + done) / elementBytes), length / elementBytes);
+            Buffer theirs = viewLikeOurs(region.window(done, length));
+            put(toRegion ? theirs : ours, toRegion ? ours : theirs);
+        }
+    }
+
+    private Buffer viewLikeOurs(ByteBuffer bytes) {
+        if (elements instanceof ShortBuffer) {
+            return bytes.asShortBuffer();
+        } else if (elements instanceof CharBuffer) {
+            return bytes.asCharBuffer();
+        } else if (elements instanceof IntBuffer) {
+            return bytes.asIntBuffer();
+        } else if (elements instanceof FloatBuffer) {
+            return bytes.asFloatBuffer();
+        } else if (elements instanceof LongBuffer) {
+            return bytes.asLongBuffer();
+        }
+        return elements instanceof DoubleBuffer ? bytes.asDoubleBuffer() : bytes;
+    }
+
+    private static void put(Buffer target, Buffer source) {
+        if (target instanceof ByteBuffer bytes) {
+            bytes.put((ByteBuffer) source);
+        } else if (target instanceof ShortBuffer shorts) {
+            shorts.put((ShortBuffer) source);
+        } else if (target instanceof CharBuffer chars) {
+            chars.put((CharBuffer) source);
+        } else if (target instanceof IntBuffer ints) {
+            ints.put((IntBuffer) source);
+        } else if (target instanceof FloatBuffer floats) {
+            floats.put((FloatBuffer) source);
+        } else if (target instanceof LongBuffer longs) {
+            longs.put((LongBuffer) source);
+        } else {
+            ((DoubleBuffer) target).put((DoubleBuffer) source);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.accelport.runtime;
+
+import io.accelport.spi.BackendProvider;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceType;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What {@link Accelport#open(Consumer)} can be told. It is for one thread, and has no effect once that has returned. */
+public final class Options {
+    final List<ClassLoader> classLoaders = new ArrayList<>();
+    final List<Path> pluginFolders = new ArrayList<>();
+    final List<BackendProvider> providers = new ArrayList<>();
+    final Map<String, String> backendOptions = new HashMap<>();
+    final Map<DeviceType, DeviceType> aliases = new HashMap<>();
+    boolean searchesDefaultLoaders = true;
+    boolean tracksAllocationSites;
+    Duration successorTimeout = Duration.ofSeconds(10);
+
+    @Nullable
+    Consumer<? super OpenHandle> leakListener;
+
+    Options() {}
+
+    /**
+     * Looks for providers in this class loader, and in any others given here, in place of the thread's context loader and
+     * Accelport's own.
+     */
+    public Options classLoader(ClassLoader loader) {
+        classLoaders.add(Objects.requireNonNull(loader, "loader"));
+        return onlyGivenProviders();
+    }
+
+    /** Also loads each jar in a folder, with a class loader of its own. Jars in its {@code lib/} are shared by them. */
+    public Options pluginFolder(Path folder) {
+        pluginFolders.add(Objects.requireNonNull(folder, "folder"));
+        return this;
+    }
+
+    /** Also uses this provider. */
+    public Options provider(BackendProvider provider) {
+        providers.add(Objects.requireNonNull(provider, "provider"));
+        return this;
+    }
+
+    /** Uses only the class loaders, folders and providers that are given here. */
+    public Options onlyGivenProviders() {
+        searchesDefaultLoaders = false;
+        return this;
+    }
+
+    /**
+     * Sets one of a plugin's options. For the type {@code host} and the name {@code devices}, this takes precedence over
+     * the system property {@code accelport.host.devices}, and that over {@code ACCELPORT_HOST_DEVICES}.
+     */
+    public Options backendOption(String type, String name, String value) {
+        backendOptions.put(BackendOptions.key(DeviceType.of(type), name), Objects.requireNonNull(value, "value"));
+        return this;
+    }
+
+    /**
+     * Makes a type's devices answer to another type's name, in place of any backend that has that name. Their ids keep the
+     * real type. From outside the code, set the real type's option {@code alias} to the name.
+     */
+    public Options alias(String name, String realType) {
+        aliases.put(DeviceType.of(name), DeviceType.of(realType));
+        return this;
+    }
+
+    /**
+     * Records where each handle is made, for {@link OpenHandle#site}, at the price of a stack walk each time. The system
+     * property {@code accelport.track.sites=true} or {@code ACCELPORT_TRACK_SITES=true} does the same.
+     */
+    public Options trackAllocationSites() {
+        tracksAllocationSites = true;
+        return this;
+    }
+
+    /** Reports each handle that is still open when Accelport closes to this listener, instead of the log. */
+    public Options onLeak(Consumer<? super OpenHandle> listener) {
+        leakListener = Objects.requireNonNull(listener, "listener");
+        return this;
+    }
+
+    /** Sets how long calls wait for the successor of a backend that is updated in place; 10 seconds by default. */
+    public Options successorTimeout(Duration timeout) {
+        if (timeout.isNegative() || timeout.toDays() > 1) {
+            throw new BadArgumentException(
+                    "The wait for a successor must be from zero to a day, but was " + timeout + ".");
+        }
+        successorTimeout = timeout;
+        return this;
+    }
+}

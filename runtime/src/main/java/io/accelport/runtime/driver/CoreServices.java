@@ -1,0 +1,18 @@
+package io.accelport.runtime.driver;
+
+import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.spi.DeviceId;
+import io.accelport.spi.DeviceLostException;
+import io.accelport.spi.DeviceType;
+
+/** What all backends of one Accelport share. */
+public interface CoreServices {
+    Callbacks callbacks();
+
+    CacheSettings settings(DeviceType type);
+
+    boolean tracksAllocationSites();
+
+    /** Hears of each lost device once. It may be called under a lock. */
+    void deviceLost(DeviceId device, DeviceLostException failure);
+}

@@ -1,0 +1,135 @@
+package io.accelport.runtime.driver;
+
+import io.accelport.allocator.cache.CachingAllocator;
+import io.accelport.allocator.cache.LiveBlock;
+import io.accelport.registry.table.Tenant;
+import io.accelport.spi.AccelportException;
+import io.accelport.spi.memory.PeerAccess;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A device that is in use: its allocator, streams and events. Making one is what opens the device. */
+public final class DeviceContext {
+    private final BackendTenant tenant;
+    private final DeviceDriver driver;
+    private final EventPool events;
+    private final CachingAllocator allocator;
+    private final LanePool lanes;
+    private final Set<Integer> peers = ConcurrentHashMap.newKeySet();
+
+    /** By address; null unless sites are tracked. */
+    private final @Nullable Map<Long, List<StackTraceElement>> sites;
+
+    private volatile long selfTestLoan;
+
+    DeviceContext(BackendTenant tenant, DeviceDriver driver) {
+        this.tenant = tenant;
+        this.driver = driver;
+        events = new EventPool(driver);
+        allocator = new CachingAllocator(new CacheDriver(driver, events), tenant.settings());
+        sites = tenant.services().tracksAllocationSites() ? new ConcurrentHashMap<>() : null;
+        lanes = new LanePool(this);
+    }
+
+    public BackendTenant tenant() {
+        return tenant;
+    }
+
+    public DeviceDriver driver() {
+        return driver;
+    }
+
+    public CachingAllocator allocator() {
+        return allocator;
+    }
+
+    public LanePool lanes() {
+        return lanes;
+    }
+
+    EventPool events() {
+        return events;
+    }
+
+    public void synchronize() {
+        driver.run(backend -> backend.streams().synchronizeDevice(driver.ordinal()));
+    }
+
+    /** To be called when a user's wait for this device has ended. */
+    public void afterWait() {
+        tenant.completions().reap();
+    }
+
+    /** Lets this device reach another of its backend, and tells whether it can. */
+    public boolean enablePeerAccess(DeviceContext peer) {
+        int other = peer.driver.ordinal();
+        if (peer.tenant != tenant || peer == this) {
+            return false;
+        }
+        if (peers.contains(other)) {
+            return true;
+        }
+        boolean enabled = driver.supports(PeerAccess.class)
+                && driver.call(backend -> {
+                    PeerAccess access = backend.require(PeerAccess.class);
+                    boolean possible = access.canAccess(driver.ordinal(), other);
+                    if (possible) {
+                        access.enableAccess(driver.ordinal(), other);
+                    }
+                    return possible;
+                });
+        if (enabled) {
+            peers.add(other);
+        }
+        return enabled;
+    }
+
+    public void noteAllocation(long address) {
+        if (sites != null) {
+            sites.put(address, Holder.callerSite());
+        }
+    }
+
+    public void noteFree(long address) {
+        if (sites != null) {
+            sites.remove(address);
+        }
+    }
+
+    void listBuffers(List<Holder> holders) {
+        for (LiveBlock block : allocator.liveBlocks()) {
+            List<StackTraceElement> site = sites == null ? List.of() : sites.getOrDefault(block.address(), List.of());
+            holders.add(new Holder("buffer", driver.id(), block.requestedBytes(), site));
+        }
+    }
+
+    /**
+     * Returns memory for a successor's self-test, or 0. It is kept from one swap to the next, since a free waits for the
+     * whole device, and it bypasses the cache so that a swap changes no statistics.
+     */
+    long lendForSelfTest() {
+        if (selfTestLoan == 0) {
+            try {
+                driver.run(
+                        backend -> selfTestLoan = backend.memory().allocate(driver.ordinal(), Tenant.SELF_TEST_BYTES));
+            } catch (AccelportException fullOrFaulty) {
+                // Neither must stop a swap: a faulty plugin is the very thing that one is there to replace.
+                return 0;
+            }
+        }
+        return selfTestLoan;
+    }
+
+    void release(Cleanup cleanup) {
+        cleanup.attempt(allocator::releaseEverything);
+        if (selfTestLoan != 0) {
+            cleanup.attempt(() -> driver.run(
+                    backend -> backend.memory().free(driver.ordinal(), selfTestLoan, Tenant.SELF_TEST_BYTES)));
+        }
+        events.release(cleanup);
+        lanes.release(cleanup);
+    }
+}

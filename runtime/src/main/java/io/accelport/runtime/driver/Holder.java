@@ -1,0 +1,35 @@
+package io.accelport.runtime.driver;
+
+import io.accelport.spi.ByteSizes;
+import io.accelport.spi.DeviceId;
+import java.util.List;
+
+/**
+ * The description of a handle that a user has not closed.
+ *
+ * @param site where it was made; empty unless sites are tracked
+ */
+public record Holder(String kind, DeviceId device, long bytes, List<StackTraceElement> site) {
+    private static final String OWN_CLASSES = "io.accelport.runtime.";
+    private static final int DEEPEST_SITE = 32;
+
+    /** Returns the stack from the frame that called the runtime. */
+    static List<StackTraceElement> callerSite() {
+        return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                .walk(frames -> frames.dropWhile(Holder::isOurs)
+                        .limit(DEEPEST_SITE)
+                        .map(StackWalker.StackFrame::toStackTraceElement)
+                        .toList());
+    }
+
+    private static boolean isOurs(StackWalker.StackFrame frame) {
+        return frame.getClassName().startsWith(OWN_CLASSES)
+                && frame.getDeclaringClass().getProtectionDomain() == Holder.class.getProtectionDomain();
+    }
+
+    @Override
+    public String toString() {
+        return kind + (bytes > 0 ? " of " + ByteSizes.format(bytes) : "") + " on " + device
+                + (site.isEmpty() ? "" : ", made at " + site.get(0));
+    }
+}
