@@ -1,0 +1,79 @@
+package io.accelport.conformance;
+
+import io.accelport.conformance.rig.Subject;
+import io.accelport.conformance.rules.Rule;
+import io.accelport.conformance.rules.Rules;
+import io.accelport.conformance.run.Recipe;
+import io.accelport.conformance.run.RuleRunner;
+import io.accelport.conformance.run.Verdict;
+import io.accelport.spi.BackendProvider;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.opentest4j.AssertionFailedError;
+import org.opentest4j.TestAbortedException;
+
+/**
+ * Gives a test class every rule of the SPI as a named test.
+ *
+ * <pre>{@code
+ * class AcmeConformanceTest implements BackendConformance {
+ *     public BackendProvider provider() {
+ *         return new AcmeProvider();
+ *     }
+ * }
+ * }</pre>
+ *
+ * <p>A rule that does not apply, such as one for a capability that the backend lacks, is skipped with the reason. A
+ * backend that is unavailable or has no device fails every rule. The system property {@code accelport.conformance.rules}
+ * picks rules or chapters, as in {@code E4,S}.
+ */
+public interface BackendConformance {
+    /**
+     * Returns the provider to test. Each rule opens its own backend. A rule that needs a second process makes a new
+     * instance of the test class there, and calls this method alone.
+     */
+    BackendProvider provider();
+
+    /** Returns options for the backend. Others come from system properties and the environment, as usual. */
+    default Map<String, String> options() {
+        return Map.of();
+    }
+
+    /** Returns how long a rule may take before it counts as hung; a minute by default. Long rules get four times that. */
+    default Duration deadline() {
+        return Duration.ofMinutes(1);
+    }
+
+    /**
+     * Returns the most memory that a rule may take, where that is less than half of what is free. With 8 GiB or less,
+     * the rules for sizes beyond 4 GiB are skipped.
+     */
+    default long memoryLimit() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Returns the tests. JUnit calls this. */
+    @TestFactory
+    default Stream<DynamicTest> rules() {
+        BackendProvider provider = provider();
+        List<String> classes = List.of(getClass().getName(), provider.getClass().getName());
+        Subject subject = new Recipe(TestClassLocator.class.getName(), classes, options(), deadline(), memoryLimit())
+                .subject(provider);
+        return Rules.select(System.getProperty("accelport.conformance.rules", "")).stream()
+                .map(rule -> DynamicTest.dynamicTest(rule.toString(), () -> check(subject, rule)));
+    }
+
+    private static void check(Subject subject, Rule rule) {
+        Verdict verdict = RuleRunner.run(subject, rule);
+        String message = rule + ". " + verdict.message();
+        switch (verdict.result()) {
+            case PASSED -> {}
+            case UNSUPPORTED -> throw new TestAbortedException(message);
+            case FAILED -> throw new AssertionFailedError(message, verdict.failure());
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package io.accelport.conformance;
+
+import io.accelport.plugin.host.HostProvider;
+import io.accelport.spi.BackendProvider;
+import java.util.Map;
+
+class HostConformanceTest implements BackendConformance {
+    @Override
+    public BackendProvider provider() {
+        return new HostProvider();
+    }
+
+    @Override
+    public Map<String, String> options() {
+        return Map.of("devices", "2");
+    }
+}
