@@ -134,6 +134,10 @@ bool peer_possible(int device, int peer);
 bool peer_enabled(int device, int peer);
 Status peer_enable(int device, int peer, bool enabled);
 
+/* For a runtime that keeps a device for each thread in place of a context. ANY_DEVICE until it is set. */
+int thread_device(void);
+void thread_set_device(int device);
+
 Handle context_create(int device);
 Status context_destroy(Handle context);
 Status context_device(Handle context, int *device);
@@ -171,6 +175,7 @@ Status stream_find(int device, Handle handle, Stream **stream);
 Stream *stream_default(int device);
 Stream *stream_per_thread(int device);
 int stream_priority(const Stream *stream);
+void stream_stop_on_fault(Stream *stream, bool stop);
 Status stream_destroy(int device, Handle handle);
 int streams_live(int device);
 Mark stream_submit(Stream *stream, const Task *task, size_t task_bytes);
@@ -254,7 +259,7 @@ Status ipc_allow(uint64_t key, int process);
 int ipc_process_id(void);
 Status ipc_import(int device, uint64_t key, bool enable_peer, Address *address);
 Status ipc_close_import(int device, Address address);
-Status ipc_close_key(uint64_t key);
+Status ipc_close_key(int device, uint64_t key);
 void ipc_pack(uint64_t key, void *handle, size_t bytes);
 Status ipc_unpack(const void *handle, size_t bytes, uint64_t *key);
 

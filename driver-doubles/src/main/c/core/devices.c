@@ -9,12 +9,12 @@ Traits traits;
 static bool initialized;
 static _Thread_local Handle contexts[CONTEXT_DEPTH];
 static _Thread_local int context_depth;
+static _Thread_local int chosen_device = ANY_DEVICE;
 
 static void device_close(int device) {
     Device *state = &devices[device];
     device_drain(device);
     objects_abandon(device, state->fault == OK);
-    if (state->open) tally("closed devices");
     state->open = state->open_for_good = false;
     state->peers = 0;
 }
@@ -22,7 +22,6 @@ static void device_close(int device) {
 void driver_loaded(Traits vendor_traits) {
     LOCKED;
     traits = vendor_traits;
-    tally("loads");
 }
 
 /* A test keeps the core loaded to read its counts, but a driver that was unloaded remembers nothing. */
@@ -115,6 +114,14 @@ Status peer_enable(int device, int peer, bool enabled) {
     if (peer_enabled(device, peer) == enabled) return enabled ? PEER_ENABLED : PEER_DISABLED;
     devices[device].peers ^= 1u << peer;
     return OK;
+}
+
+int thread_device(void) {
+    return chosen_device;
+}
+
+void thread_set_device(int device) {
+    chosen_device = device;
 }
 
 Handle context_create(int device) {

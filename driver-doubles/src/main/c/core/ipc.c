@@ -151,8 +151,8 @@ void ipc_withdraw(Region *region) {
     region->ticket = -1;
 }
 
-Status ipc_close_key(uint64_t key) {
-    Region *region = region_with_key(key, IMPORTED, ANY_DEVICE);
+Status ipc_close_key(int device, uint64_t key) {
+    Region *region = region_with_key(key, IMPORTED, device);
     if (region) {
         object_delete(&region->object);
         return OK;

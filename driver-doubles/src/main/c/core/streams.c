@@ -14,7 +14,7 @@ struct Stream {
     Task *first, *last;
     uint64_t submitted, finished;
     int priority;
-    bool joins_default, destroyed, paused, running, has_thread, asleep;
+    bool joins_default, stops_device, destroyed, paused, running, has_thread, asleep;
     Status fault;
     pthread_t thread;
     pthread_cond_t wake;
@@ -53,7 +53,7 @@ static void advance(Stream *stream) {
     Device *device = &devices[task->device];
     stream->running = true;
     Status status = task->run && !device->fault ? task->run(task) : OK;
-    Status *fault = traits.faults_stay_on_stream ? &stream->fault : &device->fault;
+    Status *fault = traits.faults_stay_on_stream && !stream->stops_device ? &stream->fault : &device->fault;
     if (!*fault) *fault = status;
     stream->first = task->next;
     stream->running = false;
@@ -111,7 +111,7 @@ static Stream *stream_new(int device) {
     }
     object_adopt(&stream->object, STREAM, device);
     stream->object.dispose = retire;
-    stream->destroyed = stream->joins_default = false;
+    stream->destroyed = stream->joins_default = stream->stops_device = false;
     stream->priority = 0;
     return stream;
 }
@@ -149,6 +149,10 @@ Stream *stream_per_thread(int device) {
 
 int stream_priority(const Stream *stream) {
     return stream->priority;
+}
+
+void stream_stop_on_fault(Stream *stream, bool stop) {
+    stream->stops_device = stop;
 }
 
 Status stream_destroy(int device, Handle handle) {
