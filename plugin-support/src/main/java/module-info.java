@@ -1,0 +1,9 @@
+/** Finds, binds and unloads a vendor's native library. */
+module io.accelport.plugin.support {
+    requires static org.jspecify;
+    requires transitive io.accelport.spi;
+    requires com.sun.jna;
+    requires org.objectweb.asm;
+
+    exports io.accelport.plugin.support;
+}
