@@ -19,7 +19,7 @@ public interface MemorySnapshot {
     /** Returns the annotations made while the history was recorded, oldest first. */
     List<Annotation> annotations();
 
-    /** One driver allocation, or one run of mapped pages. */
+    /** One driver allocation, one run of mapped pages, or one stitched block. */
     interface Segment {
         /** Returns where it starts. */
         long address();
@@ -67,7 +67,7 @@ public interface MemorySnapshot {
         }
     }
 
-    /** A part of a segment. A stitched allocation appears as the parts whose pages it uses. */
+    /** A part of a segment. */
     interface Block {
         /** Returns where it starts. */
         long address();

@@ -20,6 +20,10 @@ public final class Block {
     static final int UNMAPPED = 3;
     /** Out of the free set, on its way to another state. */
     static final int CLAIMED = 4;
+    /** Lends its pages to a stitched block; see {@link StitchedPool}. */
+    static final int PART = 5;
+    /** Mapped, but behind the frontier; see {@link StitchedPool}. */
+    static final int DORMANT = 6;
 
     private static final StreamCache[] NO_USES = {};
     private static final VarHandle TICKET;
@@ -39,6 +43,7 @@ public final class Block {
     long requested;
     int state = CLAIMED;
     boolean oversize;
+    boolean isStitched;
     private long ticket;
 
     /** The neighbours in the segment. */

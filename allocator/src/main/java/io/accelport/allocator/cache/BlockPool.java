@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class BlockPool {
     final StreamCache home;
     final @Nullable PrivatePool owner;
+    final PoolKind kind;
     final boolean isSmall;
+    final @Nullable StitchedPool stitches;
     final FreeSet free = new FreeSet();
     final Set<Segment> segments = new LinkedHashSet<>();
     final NavigableMap<Long, Block> gaps = new TreeMap<>();
@@ -33,13 +36,15 @@ final class BlockPool {
 
     private int priority = 1;
 
-    BlockPool(StreamCache home, @Nullable PrivatePool owner, boolean isSmall) {
+    BlockPool(StreamCache home, @Nullable PrivatePool owner, PoolKind kind) {
         this.home = home;
         this.owner = owner;
-        this.isSmall = isSmall;
+        this.kind = kind;
+        this.isSmall = kind == PoolKind.SMALL;
         this.device = home.device;
         this.all = home.all;
         this.own = isSmall ? home.small : home.large;
+        this.stitches = kind == PoolKind.STITCHED ? new StitchedPool(this) : null;
     }
 
     PoolId id() {
@@ -51,6 +56,9 @@ final class BlockPool {
     Block bestFit(long size, SizeRules rules) {
         Block block = free.ceiling(size);
         if (block != null && !block.segment.isPlain()) {
+            if (stitches != null) {
+                return stitches.choose(block, size);
+            }
             block = rules.pages != null ? leastExpandable(block) : firstPlain(block);
         }
         if (block == null || block.size < rules.maxSplitSize) {
@@ -102,7 +110,7 @@ final class BlockPool {
         block.state = Block.LIVE;
         block.requested = requested;
         block.advanceTicket();
-        long room = all.handOut(block.size, requested) | own.handOut(block.size, requested);
+        long room = all.handOut(block.size, requested) | tallyOf(block).handOut(block.size, requested);
         if (block.size >= rules.maxSplitSize) {
             block.oversize = true;
             room |= all.change(Tally.OVERSIZE, 1);
@@ -120,7 +128,7 @@ final class BlockPool {
     boolean giveBack(Block block, @Nullable List<StackTraceElement> frames) {
         block.advanceTicket();
         all.freeRequested(block.size);
-        own.freeRequested(block.size);
+        tallyOf(block).freeRequested(block.size);
         if (block.oversize) {
             block.oversize = false;
             all.change(Tally.OVERSIZE, -1);
@@ -148,7 +156,7 @@ final class BlockPool {
     /** Makes a block that was given back reusable. */
     void complete(Block block) {
         all.freeCompleted(block.size, block.requested);
-        own.freeCompleted(block.size, block.requested);
+        tallyOf(block).freeCompleted(block.size, block.requested);
         if (device.journal.isOn()) {
             device.journal.record(Action.FREE_COMPLETED, block, block.framesOrNone());
         }
@@ -156,7 +164,15 @@ final class BlockPool {
         if (block.segment.uncached || home.forgotten) {
             device.sweepWanted = true;
         }
-        release(block);
+        if (block.isStitched && stitches != null) {
+            stitches.unstitch(block);
+        } else {
+            release(block);
+        }
+    }
+
+    private Tally tallyOf(Block block) {
+        return stitches != null && block.size <= SizeRules.LARGEST_SMALL_BLOCK ? home.small : own;
     }
 
     /** Takes the first bytes of a free block out of the free set. The rest, if any, stays in the same object. */
@@ -245,22 +261,23 @@ final class BlockPool {
     Block markMapped(Block gap, long address, long size) {
         gaps.remove(gap.address);
         if (address > gap.address) {
-            Block skipped = cutGap(gap, address - gap.address);
+            Block skipped = cutFront(gap, address - gap.address);
             skipped.state = Block.UNMAPPED;
             gaps.put(skipped.address, skipped);
         }
         if (size == gap.size) {
             return release(gap);
         }
-        Block front = cutGap(gap, size);
+        Block front = cutFront(gap, size);
         gaps.put(gap.address, gap);
         return release(front);
     }
 
-    private Block cutGap(Block gap, long size) {
-        Block front = insertBefore(gap, size);
-        gap.address += size;
-        gap.size -= size;
+    /** Splits the first bytes off a block that is not in the free set. */
+    Block cutFront(Block block, long size) {
+        Block front = insertBefore(block, size);
+        block.address += size;
+        block.size -= size;
         return front;
     }
 
@@ -294,8 +311,8 @@ final class BlockPool {
 
     /** Returns the blocks that are live or pending. */
     List<Block> activeBlocks() {
-        return segments.stream()
-                .flatMap(segment -> segment.blocks().stream())
+        Stream<Block> stitched = stitches == null ? Stream.empty() : stitches.blocks().stream();
+        return Stream.concat(segments.stream().flatMap(segment -> segment.blocks().stream()), stitched)
                 .filter(block -> block.state == Block.LIVE || block.state == Block.PENDING)
                 .toList();
     }

@@ -23,6 +23,7 @@ final class CacheMisses {
     private final PendingFrees pending;
     private final PrivatePools privatePools;
     private final Reclaimer reclaimer;
+    private final Stitcher stitcher;
     private final Set<Thread> spilling = ConcurrentHashMap.newKeySet();
 
     CacheMisses(
@@ -38,6 +39,7 @@ final class CacheMisses {
         this.pending = pending;
         this.privatePools = privatePools;
         this.reclaimer = reclaimer;
+        this.stitcher = new Stitcher(plain, expandable);
     }
 
     /** The caller holds no lock. */
@@ -141,7 +143,7 @@ final class CacheMisses {
 
         private @Nullable Block fromCache(@Nullable PrivatePool owner) {
             return stream.compute(() -> {
-                Block free = stream.pool(owner, rules.isSmall(request.size())).bestFit(request.size(), rules);
+                Block free = stream.poolFor(owner, request.size(), rules).bestFit(request.size(), rules);
                 return free == null ? null : request.takeFrom(free);
             });
         }
@@ -152,10 +154,16 @@ final class CacheMisses {
             boolean cached = rules.caching || request.owner() != null;
             long bytes = cached ? rules.segmentSize(request.size()) : request.size();
             PageDriver pages = cached && request.source() == null ? rules.pages : null;
-            if (!plain.fitsUnderLimit(bytes, rules)) {
+            if (pages != null && request.size() > device.driver.totalBytes()) {
                 return null;
             }
             try {
+                if (pages != null && rules.stitches && request.owner() == null) {
+                    return stream.compute(() -> stitcher.serve(request, pages));
+                }
+                if (!plain.fitsUnderLimit(bytes, rules)) {
+                    return null;
+                }
                 return pages == null
                         ? plain.allocate(request, bytes)
                         : stream.compute(() -> request.takeFrom(expandable.grow(request, pages)));

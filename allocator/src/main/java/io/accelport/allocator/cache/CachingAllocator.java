@@ -67,6 +67,11 @@ public final class CachingAllocator {
         });
     }
 
+    /** Returns the strategy in force, which is not the one asked for on a device that cannot map a page twice. */
+    public CacheSettings.Strategy strategy() {
+        return device.rules.stitches ? CacheSettings.Strategy.STITCHED : CacheSettings.Strategy.NATIVE;
+    }
+
     public CacheSettings settings() {
         return device.rules.settings;
     }
@@ -116,14 +121,13 @@ public final class CachingAllocator {
             sweepIfWanted();
         }
         long size = rules.blockSize(bytes);
-        boolean isSmall = rules.isSmall(size);
-        if (rules.collectsGarbage && !isSmall && owner == null) {
+        if (rules.collectsGarbage && !rules.isSmall(size) && owner == null) {
             device.searches.incrementAndGet();
         }
         Block block = null;
         stream.lock.lock();
         try {
-            BlockPool pool = stream.pool(owner, isSmall);
+            BlockPool pool = stream.poolFor(owner, size, rules);
             Block free = pool.bestFit(size, rules);
             if (free != null && rules.caching && !device.closed && !stream.forgotten) {
                 block = pool.allocate(free, size, bytes, rules, frames);

@@ -74,7 +74,8 @@ final class DeviceState {
         for (BlockPool pool : pools(pool -> true)) {
             largest = Math.max(largest, pool.home.compute(() -> {
                 Block last = pool.free.last();
-                return last == null ? 0 : last.size;
+                long dormant = pool.stitches == null ? 0 : pool.stitches.dormantBytes();
+                return Math.max(dormant, last == null ? 0 : last.size);
             }));
         }
         return largest;

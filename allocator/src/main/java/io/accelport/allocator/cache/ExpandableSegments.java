@@ -1,7 +1,6 @@
 package io.accelport.allocator.cache;
 
 import io.accelport.allocator.HistoryEntry.Action;
-import io.accelport.spi.OutOfDeviceMemoryException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,10 +58,8 @@ final class ExpandableSegments {
     Block reserveRange(Request request, PageDriver driver) {
         BlockPool pool = request.pool();
         long total = Math.min(device.driver.totalBytes(), SizeRules.LARGEST_REQUEST);
-        if (request.size() > total) {
-            throw new OutOfDeviceMemoryException("The request is larger than the device.");
-        }
-        long pageSize = request.rules().pageSize(driver, pool.isSmall);
+
+        long pageSize = request.rules().pageSize(driver, pool.kind);
         long size = SizeRules.roundUp(total + total / 8, pageSize);
         PageTable table = new PageTable(driver, pageSize);
         return pool.adopt(new Segment(pool, driver.reserve(size), size, table, request.framesOrNone()));
@@ -129,6 +126,12 @@ final class ExpandableSegments {
 
     /** Gives back every whole page inside a free block, and then each range that this has emptied. */
     void shrink(BlockPool pool, Failures failures) {
+        if (pool.stitches != null) {
+            pool.stitches.wake(Long.MAX_VALUE);
+            if (!pool.stitches.aliases.dropIdle(failures)) {
+                return;
+            }
+        }
         for (Block block : pool.freeBlocks(SizeRules.SMALL_SEGMENT)) {
             Segment segment = block.segment;
             if (!segment.isPlain() && unmap(block, block.address, block.end(), failures)) {
@@ -200,11 +203,13 @@ final class ExpandableSegments {
             return;
         }
         for (BlockPool pool : device.pools(pool -> true)) {
-            for (Segment segment : pool.segments) {
-                PageTable table = segment.pages;
-                if (table != null) {
-                    table.handles.keySet().forEach(address -> table.driver.grantAccess(address, table.pageSize, peer));
-                }
+            List<PageTable> tables =
+                    new ArrayList<>(pool.stitches == null ? List.of() : pool.stitches.aliases.tables());
+            pool.segments.stream()
+                    .filter(segment -> segment.pages != null)
+                    .forEach(segment -> tables.add(segment.pages));
+            for (PageTable table : tables) {
+                table.handles.keySet().forEach(address -> table.driver.grantAccess(address, table.pageSize, peer));
             }
         }
         peers.add(peer);

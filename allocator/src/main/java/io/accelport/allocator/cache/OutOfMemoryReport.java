@@ -53,7 +53,10 @@ record OutOfMemoryReport(
         long stranded = cached - inPrivatePools;
         if (request.size() > total) {
             lines.add("The request is larger than the device.");
-        } else if (!routing && stranded > 0 && stranded + Math.min(free, limit - reserved) >= request.size()) {
+        } else if (!routing
+                && request.rules().caching
+                && stranded > 0
+                && stranded + Math.min(free, limit - reserved) >= request.size()) {
             lines.add("The cache is fragmented" + remedy(state.driver, request) + ".");
         }
         return new OutOfMemoryReport(id, request.requested(), limit, free, stats, String.join("\n", lines));
@@ -64,13 +67,18 @@ record OutOfMemoryReport(
         PageDriver pages = request.source() == null ? SizeRules.usablePages(driver) : null;
         if (pages == null) {
             boolean unlimited = settings.maxSplitSize() == CacheSettings.NO_LIMIT;
-            long megabytes = Math.max(Long.highestOneBit(request.size() / 2), settings.largeSegmentSize()) >> 20;
-            return unlimited ? "; try " + VARIABLE + "max_split_size_mb:" + (megabytes + 1) : "";
+            // Blocks like this one are kept whole by any limit that they reach.
+            long limit = Long.highestOneBit(request.size());
+            return unlimited && limit > settings.largeSegmentSize()
+                    ? "; try " + VARIABLE + "max_split_size_mb:" + (limit >> 20)
+                    : "";
         }
-        if (request.rules().pages == null && !settings.expandableSegments()) {
+        if (request.rules().pages == null) {
             return "; try " + VARIABLE + "expandable_segments:True";
         }
-        boolean couldStitch = pages.mapsPageTwice() && settings.strategy() != CacheSettings.Strategy.STITCHED;
+        boolean couldStitch = pages.mapsPageTwice()
+                && request.owner() == null
+                && settings.strategy() != CacheSettings.Strategy.STITCHED;
         return couldStitch ? "; try " + VARIABLE + "backend:stitched" : "";
     }
 }

@@ -46,7 +46,7 @@ public final class RecordedLayout {
             throw new UnsupportedFeatureException(device.driver.device() + " has no virtual memory.");
         }
         device.locked(() -> {
-            PageTable table = new PageTable(pages, device.rules.pageSize(pages, isSmall));
+            PageTable table = new PageTable(pages, device.rules.pageSize(pages, PoolKind.of(isSmall)));
             if (size % table.pageSize != 0) {
                 throw misfit("range", address, size, "is not a whole number of pages");
             }

@@ -19,7 +19,7 @@ record Request(
 
     /** The caller holds the stream's lock. */
     BlockPool pool() {
-        return stream.pool(owner, rules.isSmall(size));
+        return stream.poolFor(owner, size, rules);
     }
 
     /** Serves it from a free block; the caller holds the stream's lock. */

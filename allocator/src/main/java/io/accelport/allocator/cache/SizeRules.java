@@ -21,6 +21,9 @@ final class SizeRules {
     final long maxNonSplitRounding;
     final boolean collectsGarbage;
 
+    /** The default pools are stitched. On a device that cannot do that, they are expandable if they can be. */
+    final boolean stitches;
+
     /** The device's virtual memory, if new memory is to be mapped page by page. */
     final @Nullable PageDriver pages;
 
@@ -33,10 +36,14 @@ final class SizeRules {
         this.caching = caching;
         this.fraction = fraction;
         this.limit = fraction < 1 ? (long) (fraction * (double) driver.totalBytes()) : CacheSettings.NO_LIMIT;
-        this.maxSplitSize = settings.maxSplitSize();
+        boolean wantsStitches = settings.strategy() == CacheSettings.Strategy.STITCHED;
+        PageDriver wanted = (wantsStitches || settings.expandableSegments()) ? usablePages(driver) : null;
+        this.pages = wanted;
+        this.stitches = wantsStitches && caching && wanted != null && wanted.mapsPageTwice();
+        this.maxSplitSize = stitches ? CacheSettings.NO_LIMIT : settings.maxSplitSize();
         this.maxNonSplitRounding = settings.maxNonSplitRounding();
         this.collectsGarbage = fraction < 1 && settings.garbageCollectionThreshold() > 0;
-        this.pages = settings.expandableSegments() ? usablePages(driver) : null;
+
         this.unit = Math.max(SMALLEST_BLOCK, driver.alignment());
         this.padding = driver.padding();
         long[] counts =
@@ -79,8 +86,8 @@ final class SizeRules {
         return blockSize < OWN_SEGMENT_FROM ? largeSegmentSize() : roundUp(blockSize, SMALL_SEGMENT);
     }
 
-    long pageSize(PageDriver driver, boolean isSmall) {
-        return roundUp(isSmall ? SMALL_SEGMENT : largeSegmentSize(), driver.granularity());
+    long pageSize(PageDriver driver, PoolKind kind) {
+        return roundUp(kind == PoolKind.LARGE ? largeSegmentSize() : SMALL_SEGMENT, driver.granularity());
     }
 
     private long largeSegmentSize() {

@@ -44,9 +44,7 @@ final class Snapshots {
         StreamCache[] streams = device.ledger.lockAll();
         try {
             for (StreamCache stream : streams) {
-                stream.pools().stream()
-                        .filter(chosen)
-                        .forEach(pool -> pool.segments.forEach(segment -> runs.addAll(mappedRuns(segment))));
+                stream.pools().stream().filter(chosen).forEach(pool -> runs.addAll(runsOf(pool, segment -> true)));
             }
             runs.sort(Comparator.comparingLong(MemorySnapshot.Segment::address));
             long active =
@@ -72,11 +70,10 @@ final class Snapshots {
     /** Returns the segment or run of mapped pages around an address. */
     static MemorySnapshot.@Nullable Segment around(DeviceState device, long address) {
         for (BlockPool pool : device.pools(pool -> true)) {
-            List<MemorySnapshot.Segment> found = pool.home.compute(() -> pool.segments.stream()
-                    .filter(segment -> address >= segment.address && address - segment.address < segment.size)
-                    .flatMap(segment -> mappedRuns(segment).stream())
-                    .filter(run -> address >= run.address() && address - run.address() < run.totalSize())
-                    .toList());
+            List<MemorySnapshot.Segment> found =
+                    pool.home.compute(() -> runsOf(pool, segment -> segment.contains(address, 1)).stream()
+                            .filter(run -> address >= run.address() && address - run.address() < run.totalSize())
+                            .toList());
             if (!found.isEmpty()) {
                 return found.get(0);
             }
@@ -84,27 +81,43 @@ final class Snapshots {
         return null;
     }
 
+    /** A stitched block counts as a run of its own, at the address that its user has, and not where its parts are. */
+    private static List<MemorySnapshot.Segment> runsOf(BlockPool pool, Predicate<Segment> chosen) {
+        List<MemorySnapshot.Segment> runs = new ArrayList<>();
+        pool.segments.stream().filter(chosen).forEach(segment -> runs.addAll(mappedRuns(segment)));
+        if (pool.stitches != null) {
+            pool.stitches.blocks().forEach(block -> runs.add(run(block.segment, List.of(piece(block)))));
+        }
+        return runs;
+    }
+
+    private static boolean isShown(@Nullable Block block) {
+        return block != null && block.state != Block.UNMAPPED && block.state != Block.PART;
+    }
+
+    private static Run run(Segment segment, List<MemorySnapshot.Block> pieces) {
+        BlockPool pool = segment.pool;
+        return new Run(
+                pieces.get(0).address(),
+                pieces.stream().mapToLong(MemorySnapshot.Block::size).sum(),
+                pool.home.handle,
+                pool.isSmall,
+                !segment.isPlain(),
+                pool.id(),
+                List.copyOf(pieces),
+                segment.frames);
+    }
+
     private static List<MemorySnapshot.Segment> mappedRuns(Segment segment) {
         List<MemorySnapshot.Segment> runs = new ArrayList<>();
         List<MemorySnapshot.Block> pieces = new ArrayList<>();
-        BlockPool pool = segment.pool;
         for (Block block : segment.blocks()) {
-            if (block.state == Block.UNMAPPED) {
-                continue;
-            }
-            pieces.add(piece(block));
-            if (block.next == null || block.next.state == Block.UNMAPPED) {
-                long start = pieces.get(0).address();
-                runs.add(new Run(
-                        start,
-                        block.end() - start,
-                        pool.home.handle,
-                        pool.isSmall,
-                        !segment.isPlain(),
-                        pool.id(),
-                        List.copyOf(pieces),
-                        segment.frames));
-                pieces.clear();
+            if (isShown(block)) {
+                pieces.add(piece(block));
+                if (!isShown(block.next)) {
+                    runs.add(run(segment, pieces));
+                    pieces.clear();
+                }
             }
         }
         return runs;

@@ -27,28 +27,46 @@ public final class StreamCache {
 
     private final BlockPool smallPool;
     private final BlockPool largePool;
+    private @Nullable BlockPool stitchedPool;
     private final Map<PrivatePool, List<BlockPool>> privatePools = new LinkedHashMap<>();
 
     StreamCache(DeviceState device, long handle) {
         this.device = device;
         this.handle = handle;
-        this.smallPool = new BlockPool(this, null, true);
-        this.largePool = new BlockPool(this, null, false);
+        this.smallPool = new BlockPool(this, null, PoolKind.SMALL);
+        this.largePool = new BlockPool(this, null, PoolKind.LARGE);
     }
 
-    /** Returns one of its pools; the caller holds the lock. */
+    /** Returns the pool that serves a request; the caller holds the lock. Private pools are never stitched. */
+    BlockPool poolFor(@Nullable PrivatePool owner, long size, SizeRules rules) {
+        if (!rules.stitches || owner != null) {
+            return pool(owner, rules.isSmall(size));
+        }
+        if (stitchedPool == null) {
+            stitchedPool = new BlockPool(this, null, PoolKind.STITCHED);
+        }
+        return stitchedPool;
+    }
+
+    /** Returns one of its unstitched pools; the caller holds the lock. */
     BlockPool pool(@Nullable PrivatePool owner, boolean isSmall) {
         if (owner == null) {
             return isSmall ? smallPool : largePool;
         }
         return privatePools
-                .computeIfAbsent(owner, key -> List.of(new BlockPool(this, key, true), new BlockPool(this, key, false)))
+                .computeIfAbsent(
+                        owner,
+                        key -> List.of(
+                                new BlockPool(this, key, PoolKind.SMALL), new BlockPool(this, key, PoolKind.LARGE)))
                 .get(isSmall ? 0 : 1);
     }
 
     /** Returns all its pools; the caller holds the lock. */
     List<BlockPool> pools() {
         List<BlockPool> pools = new ArrayList<>(List.of(largePool, smallPool));
+        if (stitchedPool != null) {
+            pools.add(stitchedPool);
+        }
         privatePools.values().forEach(pools::addAll);
         return pools;
     }

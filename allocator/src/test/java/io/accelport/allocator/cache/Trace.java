@@ -53,6 +53,10 @@ record Trace(List<Event> events) {
         };
     }
 
+    boolean emptiesTheCache() {
+        return events.stream().anyMatch(event -> event.kind() == 'e');
+    }
+
     Outcome run(CachingAllocator allocator, FakeDriver driver) {
         Block[] blocks = new Block[events.size()];
         Runnable freeAll = () -> {
