@@ -28,6 +28,7 @@
     <module>runtime</module>
     <module>conformance-tests</module>
     <module>cli</module>
+    <module>examples</module>
   </modules>
 
   <properties>

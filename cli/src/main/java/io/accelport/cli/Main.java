@@ -1,5 +1,6 @@
 package io.accelport.cli;
 
+import io.accelport.cli.check.CheckCommand;
 import io.accelport.cli.terminal.Terminal;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -31,6 +32,7 @@ public final class Main {
         try {
             // Each subcommand takes the terminal in its constructor, and returns an ExitStatus from call().
             return new CommandLine(new Main())
+                    .addSubcommand(new CheckCommand(terminal))
                     .addSubcommand(new HelpCommand())
                     .setOut(terminal.out())
                     .setErr(terminal.err())

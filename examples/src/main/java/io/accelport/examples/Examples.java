@@ -1,0 +1,54 @@
+package io.accelport.examples;
+
+import io.accelport.examples.roundtrip.RoundTrip;
+import io.accelport.spi.AccelportException;
+import io.accelport.spi.BadArgumentException;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point of {@code examples/run}, and the list of examples. */
+@Command(
+        name = "examples/run",
+        synopsisSubcommandLabel = "NAME",
+        subcommands = {
+            RoundTrip.class,
+        })
+public final class Examples {
+    @CommandLine.Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Examples() {}
+
+    public static void main(String[] args) {
+        System.exit(commandLine().execute(args));
+    }
+
+    /** Returns the command line. It exits with 2 for bad usage or input, and with 1 for any other failure. */
+    public static CommandLine commandLine() {
+        return new CommandLine(new Examples())
+                .setExpandAtFiles(false)
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    if (!(failure instanceof AccelportException || failure instanceof IOException)) {
+                        throw failure;
+                    }
+                    command.getErr().println("error: " + describe(failure));
+                    return failure instanceof BadArgumentException || failure instanceof FileSystemException ? 2 : 1;
+                });
+    }
+
+    private static String describe(Exception failure) {
+        if (failure instanceof FileSystemException file && file.getReason() == null) {
+            return file.getFile() + ": "
+                    + (file instanceof NoSuchFileException ? "no such file or folder" : "access denied");
+        }
+        return String.valueOf(failure.getMessage());
+    }
+}
