@@ -7,4 +7,6 @@ module io.accelport.allocator {
     exports io.accelport.allocator;
     exports io.accelport.allocator.cache to
             io.accelport.runtime;
+    exports io.accelport.allocator.settings to
+            io.accelport.runtime;
 }
