@@ -1,6 +1,7 @@
 package io.accelport.cli;
 
 import io.accelport.cli.check.CheckCommand;
+import io.accelport.cli.conformance.ConformanceCommand;
 import io.accelport.cli.terminal.Terminal;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -33,6 +34,7 @@ public final class Main {
             // Each subcommand takes the terminal in its constructor, and returns an ExitStatus from call().
             return new CommandLine(new Main())
                     .addSubcommand(new CheckCommand(terminal))
+                    .addSubcommand(new ConformanceCommand(terminal))
                     .addSubcommand(new HelpCommand())
                     .setOut(terminal.out())
                     .setErr(terminal.err())

@@ -5,6 +5,7 @@ import io.accelport.spi.BackendProvider;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The plugin under test, and what all the rules of one run share. */
 public final class Subject {
@@ -44,11 +45,16 @@ public final class Subject {
 
     /** Returns a context that finds options where the registry would. */
     public BackendContext context() {
-        String type = provider.info().type().name();
+        String prefix = "accelport." + provider.info().type() + ".";
         return name -> Optional.ofNullable(options.get(name))
-                .or(() -> Optional.ofNullable(System.getProperty("accelport." + type + "." + name)))
-                .or(() -> Optional.ofNullable(System.getenv(("ACCELPORT_" + type + "_" + name)
-                        .toUpperCase(Locale.ROOT)
-                        .replaceAll("[.-]", "_"))));
+                .or(() -> tidied(System.getProperty(prefix + name)))
+                .or(() -> tidied(System.getenv((prefix + name).replace('.', '_').toUpperCase(Locale.ROOT))));
+    }
+
+    /** Drops the spaces and quotes that shells and environment files leave around a value. A blank one is not set. */
+    private static Optional<String> tidied(@Nullable String value) {
+        return Optional.ofNullable(value)
+                .map(text -> text.strip().replaceFirst("(?s)^([\"'])(.*)\\1$", "$2"))
+                .filter(text -> !text.isEmpty());
     }
 }

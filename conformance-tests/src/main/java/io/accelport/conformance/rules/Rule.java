@@ -16,8 +16,13 @@ public record Rule(String id, String statement, Consumer<Rig> check, Consumer<Ri
         });
     }
 
+    /** Returns the statement without its Markdown. */
+    public String plainStatement() {
+        return statement.replace("`", "");
+    }
+
     @Override
     public String toString() {
-        return id + " " + statement;
+        return id + " " + plainStatement();
     }
 }

@@ -18,8 +18,7 @@ import java.util.stream.Stream;
 
 /** The parent's side of a {@link ChildMain}, on the same Java runtime and class path. It writes no file. */
 final class ChildJvm implements AutoCloseable {
-    private static final List<String> PASSED_ON =
-            List.of("accelport.", "jna.", "org.slf4j.", "java.library.path", "java.io.tmpdir");
+    private static final List<String> PASSED_ON = List.of("accelport.", "jna.", "org.slf4j.", "java.library.path");
     private static final Duration EXIT_WAIT = Duration.ofSeconds(10);
 
     /** The child ended, or did not answer in time. The message says which, and can follow "but". */
@@ -44,9 +43,9 @@ final class ChildJvm implements AutoCloseable {
     /** Ends with an empty one. */
     private final BlockingQueue<Optional<String>> answers = new LinkedBlockingQueue<>();
 
-    ChildJvm(Recipe recipe) {
+    ChildJvm(Recipe recipe, String temporaryFolder) {
         try {
-            process = command().redirectErrorStream(true).start();
+            process = command(temporaryFolder).redirectErrorStream(true).start();
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot start a JVM to run rules in: " + e.getMessage(), e);
         }
@@ -56,7 +55,7 @@ final class ChildJvm implements AutoCloseable {
         send(recipe.toWords());
     }
 
-    private static ProcessBuilder command() {
+    private static ProcessBuilder command(String temporaryFolder) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+IgnoreUnrecognizedVMOptions",
@@ -65,6 +64,7 @@ final class ChildJvm implements AutoCloseable {
                 "-XX:-UsePerfData",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
+                "-Djava.io.tmpdir=" + temporaryFolder,
                 "--enable-native-access=ALL-UNNAMED"));
         for (String name : System.getProperties().stringPropertyNames()) {
             if (PASSED_ON.stream().anyMatch(name::startsWith)) {

@@ -22,7 +22,7 @@ final class ChildPartners implements Partners {
     public CompletableFuture<Void> start(Subject subject, String ruleId, List<byte[]> message) {
         List<String> request = new ArrayList<>(List.of(Wire.SECOND_HALF, ruleId));
         message.forEach(part -> request.add(HexFormat.of().formatHex(part)));
-        ChildJvm child = new ChildJvm(recipe);
+        ChildJvm child = new ChildJvm(recipe, System.getProperty("java.io.tmpdir"));
         CompletableFuture<Void> end = CompletableFuture.runAsync(() -> await(child, request), task -> {
             Thread thread = new Thread(task, "conformance-" + ruleId + "-partner");
             thread.setDaemon(true);

@@ -23,7 +23,7 @@ public record Identity(State state, String reason, String driver, List<DevicePro
         BROKEN
     }
 
-    static Identity notOpen(State state, String reason) {
+    public static Identity notOpen(State state, String reason) {
         return new Identity(state, reason, "", List.of());
     }
 

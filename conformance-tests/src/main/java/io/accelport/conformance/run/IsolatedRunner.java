@@ -15,6 +15,7 @@ public final class IsolatedRunner implements AutoCloseable {
     private static final Duration START = Duration.ofSeconds(30);
 
     private final Recipe recipe;
+    private final ScratchFolder scratch = new ScratchFolder();
     private @Nullable ChildJvm child;
 
     /**
@@ -30,7 +31,7 @@ public final class IsolatedRunner implements AutoCloseable {
 
     /** Opens the backend in a JVM of its own, to learn whether it is there and what it runs on. */
     public Identity identify() {
-        try (ChildJvm once = new ChildJvm(recipe)) {
+        try (ChildJvm once = new ChildJvm(recipe, scratch.path())) {
             return Identity.fromWords(
                     once.ask(List.of(Wire.DESCRIBE), recipe.deadline().plus(START)));
         } catch (ChildJvm.Lost e) {
@@ -41,7 +42,7 @@ public final class IsolatedRunner implements AutoCloseable {
 
     public Outcome run(Rule rule) {
         long start = System.nanoTime();
-        ChildJvm current = child == null ? new ChildJvm(recipe) : child;
+        ChildJvm current = child == null ? new ChildJvm(recipe, scratch.path()) : child;
         child = current;
         List<String> answer;
         try {
@@ -62,9 +63,11 @@ public final class IsolatedRunner implements AutoCloseable {
 
     @Override
     public void close() {
-        if (child != null) {
-            child.close();
-            child = null;
+        try (scratch) {
+            if (child != null) {
+                child.close();
+                child = null;
+            }
         }
     }
 }
