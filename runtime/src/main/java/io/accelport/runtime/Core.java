@@ -7,13 +7,16 @@ import io.accelport.registry.table.RegistryOwner;
 import io.accelport.runtime.driver.BackendTenant;
 import io.accelport.runtime.driver.Callbacks;
 import io.accelport.runtime.driver.CoreServices;
+import io.accelport.runtime.driver.MemoryChoices;
 import io.accelport.spi.ConfigParserHook;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.DeviceType;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -25,6 +28,7 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
     private final Listeners<BiConsumer<DeviceId, DeviceLostException>> lossListeners = new Listeners<>(callbacks);
     private final List<BackendTenant> tenants = new CopyOnWriteArrayList<>();
     private final SettingsSource settings = new SettingsSource();
+    private final Map<DeviceId, MemoryChoices> memoryChoices = new ConcurrentHashMap<>();
     private final BackendOptions backendOptions;
     private final Duration successorTimeout;
     private final boolean tracksAllocationSites;
@@ -97,6 +101,11 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
     @Override
     public CacheSettings settings(DeviceType type) {
         return settings.cacheSettings(type);
+    }
+
+    @Override
+    public MemoryChoices memoryChoices(DeviceId device) {
+        return memoryChoices.computeIfAbsent(device, id -> new MemoryChoices());
     }
 
     @Override

@@ -1,11 +1,13 @@
 package io.accelport.runtime;
 
 import io.accelport.allocator.cache.Block;
+import io.accelport.allocator.cache.Share;
 import io.accelport.runtime.driver.DeviceContext;
 import io.accelport.runtime.driver.Lane;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceLostException;
+import io.accelport.spi.UnsupportedFeatureException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -53,6 +55,12 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         Block block = context.allocator().allocate(stream.lane().cache(), bytes);
         context.noteAllocation(block.address());
         context.tenant().lineage().confirmNewHandle();
+        return new DeviceBuffer(stream, block.address(), bytes, block, null);
+    }
+
+    /** Wraps a block that the allocator has just handed out by other means. */
+    static DeviceBuffer adopt(DeviceStream stream, Block block, long bytes) {
+        stream.context().noteAllocation(block.address());
         return new DeviceBuffer(stream, block.address(), bytes, block, null);
     }
 
@@ -134,8 +142,25 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         }
     }
 
+    /** Holds its block for other processes. */
+    Share share() {
+        checkOpen();
+        context().ipc().checkSupported();
+        checkCurrent();
+        if (block == null) {
+            throw new UnsupportedFeatureException(
+                    "The " + this + " cannot be shared: it has no memory from the allocator.");
+        }
+        return context().allocator().share(block, ticket, context().ipc());
+    }
+
+    /** Tells whether the allocator has taken its block back. */
+    boolean isStale() {
+        return block != null && block.ticket() != ticket;
+    }
+
     private void checkCurrent() {
-        if (block != null && block.ticket() != ticket) {
+        if (isStale()) {
             context().driver().checkUsable();
             throw new BadArgumentException("The " + this + " is stale: its pool was reset to a checkpoint.");
         }

@@ -54,6 +54,11 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         return new DeviceStream(device, context.lanes().defaultLane(), false, null);
     }
 
+    /** Stands for a lane as the origin of a buffer, and is never given to a user. */
+    static DeviceStream unowned(Device device, Lane lane) {
+        return new DeviceStream(device, lane, false, null);
+    }
+
     static DeviceStream pooled(Device device, DeviceContext context, StreamPriority priority) {
         Lane lane = context.lanes().take(priority);
         Holds.Hold hold = context.tenant().holds().add("stream", device.id(), 0);

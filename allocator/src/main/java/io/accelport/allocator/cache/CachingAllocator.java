@@ -42,7 +42,7 @@ public final class CachingAllocator {
     private final ExpandableSegments expandable;
     private final Reclaimer reclaimer;
     private final CacheMisses misses;
-    private final RawBlocks raw;
+
     private final Map<Long, StreamCache> streams = new ConcurrentHashMap<>();
 
     public CachingAllocator(MemoryDriver driver, CacheSettings settings) {
@@ -54,19 +54,12 @@ public final class CachingAllocator {
         expandable = new ExpandableSegments(device);
         reclaimer = new Reclaimer(device, plain, expandable, pending, privatePools);
         misses = new CacheMisses(device, plain, expandable, pending, privatePools, reclaimer);
-        raw = new RawBlocks(this, driver.device());
     }
 
     /** Applies settings to later requests. A fraction set by {@link #setMemoryFraction} stays unless theirs changed. */
     public void configure(CacheSettings settings) {
-        device.locked(() -> {
-            SizeRules old = device.rules;
-            boolean sameFraction = Double.compare(settings.memoryFraction(), old.settings.memoryFraction()) == 0;
-            double fraction = sameFraction ? old.fraction : settings.memoryFraction();
-            device.rules = new SizeRules(device.driver, settings, fraction, old.caching);
-        });
+        device.changeRules(old -> old.with(settings));
     }
-
     /** Returns the strategy in force, which is not the one asked for on a device that cannot map a page twice. */
     public CacheSettings.Strategy strategy() {
         return device.rules.stitches ? CacheSettings.Strategy.STITCHED : CacheSettings.Strategy.NATIVE;
@@ -78,10 +71,14 @@ public final class CachingAllocator {
 
     /** Limits the reserved bytes to a share of the device, from 0 to 1. What is already held stays. */
     public void setMemoryFraction(double fraction) {
+        checkFraction(fraction);
+        device.changeRules(old -> old.withFraction(fraction));
+    }
+
+    public static void checkFraction(double fraction) {
         if (!(fraction >= 0 && fraction <= 1)) {
             throw new BadArgumentException("A memory fraction is from 0 to 1, not " + fraction + ".");
         }
-        device.locked(() -> device.rules = new SizeRules(device.driver, settings(), fraction, device.rules.caching));
     }
 
     public double memoryFraction() {
@@ -90,7 +87,7 @@ public final class CachingAllocator {
 
     /** With caching off, each request outside a private pool gets its own segment, which goes back when it is freed. */
     public void setCaching(boolean caching) {
-        device.locked(() -> device.rules = new SizeRules(device.driver, settings(), memoryFraction(), caching));
+        device.changeRules(old -> old.withCaching(caching));
     }
 
     public boolean isCaching() {
@@ -236,7 +233,7 @@ public final class CachingAllocator {
         if (pool.equals(PoolId.DEFAULT)) {
             emptyCache();
         } else {
-            device.locked(() -> reclaimer.emptyPool(privatePools.require(pool)));
+            device.locked(() -> privatePools.find(pool).ifPresent(reclaimer::emptyPool));
         }
     }
 
@@ -315,10 +312,6 @@ public final class CachingAllocator {
     /** Returns a new tool for starting a replay from a recorded state. */
     public RecordedLayout recordedLayout() {
         return new RecordedLayout(device, plain, expandable, privatePools);
-    }
-
-    public RawBlocks raw() {
-        return raw;
     }
 
     public PrivatePools privatePools() {

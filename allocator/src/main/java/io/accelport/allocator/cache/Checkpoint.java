@@ -9,7 +9,7 @@ import java.util.Objects;
 /** Which blocks of one private pool were live at one instant, so that a captured graph can find them there again. */
 public final class Checkpoint {
     /** A block that a restore handed out, with its stream's handle. */
-    public record Recreated(Block block, long ticket, long requestedBytes, long stream) {}
+    public record Recreated(Block block, long requestedBytes, long stream) {}
 
     /** What a restore did. An address can be in both lists. */
     public record Delta(List<Long> freed, List<Recreated> recreated) {}
@@ -126,7 +126,7 @@ public final class Checkpoint {
                         : place.segment().covering(place.address(), place.size(), Block.FREE);
                 Block block = pool.claimAt(Objects.requireNonNull(free), place.address(), place.size());
                 pool.handOut(block, place.requested(), device.rules, List.of());
-                recreated.add(new Recreated(block, block.ticket(), place.requested(), pool.home.handle));
+                recreated.add(new Recreated(block, place.requested(), pool.home.handle));
                 rest = block.next;
             }
         } finally {

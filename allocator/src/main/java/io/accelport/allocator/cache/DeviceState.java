@@ -3,13 +3,18 @@ package io.accelport.allocator.cache;
 import io.accelport.spi.BadArgumentException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of one device's allocator share. */
 final class DeviceState {
+    private static final AtomicReferenceFieldUpdater<DeviceState, SizeRules> RULES =
+            AtomicReferenceFieldUpdater.newUpdater(DeviceState.class, SizeRules.class, "rules");
+
     final MemoryDriver driver;
     final Ledger ledger = new Ledger();
     final Journal journal = new Journal();
@@ -29,7 +34,15 @@ final class DeviceState {
 
     DeviceState(MemoryDriver driver, CacheSettings settings) {
         this.driver = driver;
-        this.rules = new SizeRules(driver, settings, settings.memoryFraction(), true);
+        this.rules = new SizeRules(driver, settings);
+    }
+
+    /** Takes no lock, so a change of settings never waits for the device. */
+    void changeRules(UnaryOperator<SizeRules> change) {
+        SizeRules old;
+        do {
+            old = rules;
+        } while (!RULES.compareAndSet(this, old, change.apply(old)));
     }
 
     void locked(Runnable action) {

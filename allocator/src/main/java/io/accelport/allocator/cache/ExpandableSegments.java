@@ -54,12 +54,20 @@ final class ExpandableSegments {
         return block.state == Block.FREE || block.state == Block.UNMAPPED;
     }
 
+    /** An alias may span ranges, so those of a stitched pool keep one page size whatever the driver says later. */
+    static long pageSize(Request request, PageDriver driver) {
+        BlockPool pool = request.pool();
+        return (pool.stitches == null || pool.segments.isEmpty())
+                ? request.rules().pageSize(driver, pool.kind)
+                : Objects.requireNonNull(pool.segments.iterator().next().pages).pageSize;
+    }
+
     /** Returns the one gap of a new range. */
     Block reserveRange(Request request, PageDriver driver) {
         BlockPool pool = request.pool();
         long total = Math.min(device.driver.totalBytes(), SizeRules.LARGEST_REQUEST);
 
-        long pageSize = request.rules().pageSize(driver, pool.kind);
+        long pageSize = pageSize(request, driver);
         long size = SizeRules.roundUp(total + total / 8, pageSize);
         PageTable table = new PageTable(driver, pageSize);
         return pool.adopt(new Segment(pool, driver.reserve(size), size, table, request.framesOrNone()));

@@ -13,8 +13,6 @@ record OutOfMemoryReport(
         DeviceId device, long requestedBytes, long limitBytes, long freeBytes, MemoryStats stats, String message)
         implements OutOfMemoryEvent {
 
-    private static final String VARIABLE = "ACCELPORT_ALLOC_CONF=";
-
     /** The caller holds no lock. */
     static OutOfMemoryReport of(DeviceState state, Request request, boolean routing) {
         SizeRules rules = request.rules();
@@ -70,15 +68,22 @@ record OutOfMemoryReport(
             // Blocks like this one are kept whole by any limit that they reach.
             long limit = Long.highestOneBit(request.size());
             return unlimited && limit > settings.largeSegmentSize()
-                    ? "; try " + VARIABLE + "max_split_size_mb:" + (limit >> 20)
+                    ? suggest(settings, "max_split_size_mb:" + (limit >> 20))
                     : "";
         }
         if (request.rules().pages == null) {
-            return "; try " + VARIABLE + "expandable_segments:True";
+            return suggest(settings, "expandable_segments:True");
         }
         boolean couldStitch = pages.mapsPageTwice()
                 && request.owner() == null
                 && settings.strategy() != CacheSettings.Strategy.STITCHED;
-        return couldStitch ? "; try " + VARIABLE + "backend:stitched" : "";
+        return couldStitch ? suggest(settings, "backend:stitched") : "";
+    }
+
+    /** One source of settings wins whole, so where one is in use the variable would replace it or be ignored. */
+    private static String suggest(CacheSettings current, String setting) {
+        return current.equals(CacheSettings.DEFAULTS)
+                ? "; try ACCELPORT_ALLOC_CONF=" + setting
+                : "; try adding " + setting + " to the allocator's settings";
     }
 }

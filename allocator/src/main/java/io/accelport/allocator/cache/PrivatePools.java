@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -114,6 +115,10 @@ public final class PrivatePools {
 
     List<PrivatePool> lenders() {
         return pools.values().stream().filter(pool -> pool.lendsWhenOutOfMemory).toList();
+    }
+
+    Optional<PrivatePool> find(PoolId id) {
+        return Optional.ofNullable(pools.get(id));
     }
 
     PrivatePool require(PoolId id) {

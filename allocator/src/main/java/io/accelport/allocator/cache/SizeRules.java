@@ -27,19 +27,34 @@ final class SizeRules {
     /** The device's virtual memory, if new memory is to be mapped page by page. */
     final @Nullable PageDriver pages;
 
+    private final MemoryDriver driver;
+    private final Paging paging;
     private final long unit;
     private final int padding;
     private final long @Nullable [] divisions;
 
-    SizeRules(MemoryDriver driver, CacheSettings settings, double fraction, boolean caching) {
+    /** What the settings want of the device's virtual memory and it can do. Finding that out calls the driver. */
+    private record Paging(@Nullable PageDriver pages, boolean stitches) {
+        static Paging of(MemoryDriver driver, CacheSettings settings) {
+            boolean wantsStitches = settings.strategy() == CacheSettings.Strategy.STITCHED;
+            PageDriver pages = (wantsStitches || settings.expandableSegments()) ? usablePages(driver) : null;
+            return new Paging(pages, wantsStitches && pages != null && pages.mapsPageTwice());
+        }
+    }
+
+    SizeRules(MemoryDriver driver, CacheSettings settings) {
+        this(driver, settings, Paging.of(driver, settings), settings.memoryFraction(), true);
+    }
+
+    private SizeRules(MemoryDriver driver, CacheSettings settings, Paging paging, double fraction, boolean caching) {
+        this.paging = paging;
+        this.driver = driver;
         this.settings = settings;
         this.caching = caching;
         this.fraction = fraction;
         this.limit = fraction < 1 ? (long) (fraction * (double) driver.totalBytes()) : CacheSettings.NO_LIMIT;
-        boolean wantsStitches = settings.strategy() == CacheSettings.Strategy.STITCHED;
-        PageDriver wanted = (wantsStitches || settings.expandableSegments()) ? usablePages(driver) : null;
-        this.pages = wanted;
-        this.stitches = wantsStitches && caching && wanted != null && wanted.mapsPageTwice();
+        this.pages = paging.pages();
+        this.stitches = paging.stitches() && caching;
         this.maxSplitSize = stitches ? CacheSettings.NO_LIMIT : settings.maxSplitSize();
         this.maxNonSplitRounding = settings.maxNonSplitRounding();
         this.collectsGarbage = fraction < 1 && settings.garbageCollectionThreshold() > 0;
@@ -49,6 +64,21 @@ final class SizeRules {
         long[] counts =
                 settings.roundUpDivisions().stream().mapToLong(Long::longValue).toArray();
         this.divisions = settings.roundUpDivisions().stream().anyMatch(count -> count > 1) ? counts : null;
+    }
+
+    /** Keeps the fraction in force, unless the new settings change theirs. */
+    SizeRules with(CacheSettings next) {
+        boolean sameFraction = Double.compare(next.memoryFraction(), settings.memoryFraction()) == 0;
+        return new SizeRules(
+                driver, next, Paging.of(driver, next), sameFraction ? fraction : next.memoryFraction(), caching);
+    }
+
+    SizeRules withFraction(double next) {
+        return new SizeRules(driver, settings, paging, next, caching);
+    }
+
+    SizeRules withCaching(boolean next) {
+        return new SizeRules(driver, settings, paging, fraction, next);
     }
 
     /** Returns the device's virtual memory, unless it has none or its ranges would not keep the device's alignment. */
@@ -86,8 +116,8 @@ final class SizeRules {
         return blockSize < OWN_SEGMENT_FROM ? largeSegmentSize() : roundUp(blockSize, SMALL_SEGMENT);
     }
 
-    long pageSize(PageDriver driver, PoolKind kind) {
-        return roundUp(kind == PoolKind.LARGE ? largeSegmentSize() : SMALL_SEGMENT, driver.granularity());
+    long pageSize(PageDriver virtualMemory, PoolKind kind) {
+        return roundUp(kind == PoolKind.LARGE ? largeSegmentSize() : SMALL_SEGMENT, virtualMemory.granularity());
     }
 
     private long largeSegmentSize() {

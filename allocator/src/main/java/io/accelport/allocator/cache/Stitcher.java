@@ -25,7 +25,7 @@ final class Stitcher {
         BlockPool pool = request.pool();
         StitchedPool stitches = Objects.requireNonNull(pool.stitches);
         long size = request.size();
-        long pageSize = request.rules().pageSize(driver, PoolKind.STITCHED);
+        long pageSize = ExpandableSegments.pageSize(request, driver);
         while (true) {
             Block free = pool.bestFit(size, request.rules());
             if (free != null) {

@@ -157,18 +157,6 @@ class CachingAllocatorTest extends AllocatorFixture {
     }
 
     @Test
-    void rawAllocationsAreFreedByAddressExactlyOnce() {
-        RawBlocks raw = allocator.raw();
-        long address = raw.allocate(main, 100);
-
-        assertThat(raw.allocate(main, 0)).isZero();
-        assertThatThrownBy(() -> raw.free(address + 1)).isInstanceOf(BadArgumentException.class);
-        raw.free(address);
-        assertThatThrownBy(() -> raw.free(address)).hasMessageContaining("already freed");
-        assertThat(allocator.stats().allocations().added()).isEqualTo(1);
-    }
-
-    @Test
     void pagesAreRoundedUpToAGranularityThatDoesNotDivideThem() {
         driver.granularity = 8 * MIB;
         configure("expandable_segments:True");

@@ -46,7 +46,7 @@ class OutOfMemoryTest extends AllocatorFixture {
     void withExpandableSegmentsOnTheHintIsToStitch() {
         configure("expandable_segments:True");
 
-        assertThat(fragmentedFailure()).endsWith("try ACCELPORT_ALLOC_CONF=backend:stitched.");
+        assertThat(fragmentedFailure()).endsWith("try adding backend:stitched to the allocator's settings.");
     }
 
     @Test

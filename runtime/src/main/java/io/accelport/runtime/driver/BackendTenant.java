@@ -117,7 +117,9 @@ public final class BackendTenant implements Tenant {
     public void reconfigure() {
         opening.lock();
         try {
-            openContexts().forEach(context -> context.allocator().configure(settings()));
+            openContexts()
+                    .forEach(context ->
+                            Cleanup.unlessGone(() -> context.allocator().configure(settings())));
         } finally {
             opening.unlock();
         }

@@ -11,6 +11,9 @@ public interface CoreServices {
 
     CacheSettings settings(DeviceType type);
 
+    /** Returns the same object for an id whichever backend serves it. */
+    MemoryChoices memoryChoices(DeviceId device);
+
     boolean tracksAllocationSites();
 
     /** Hears of each lost device once. It may be called under a lock. */

@@ -18,6 +18,7 @@ public final class DeviceContext {
     private final EventPool events;
     private final CachingAllocator allocator;
     private final LanePool lanes;
+    private final IpcSegments ipc;
     private final Set<Integer> peers = ConcurrentHashMap.newKeySet();
 
     /** By address; null unless sites are tracked. */
@@ -32,6 +33,8 @@ public final class DeviceContext {
         allocator = new CachingAllocator(new CacheDriver(driver, events), tenant.settings());
         sites = tenant.services().tracksAllocationSites() ? new ConcurrentHashMap<>() : null;
         lanes = new LanePool(this);
+        ipc = new IpcSegments(driver);
+        memoryChoices().attach(allocator);
     }
 
     public BackendTenant tenant() {
@@ -44,6 +47,14 @@ public final class DeviceContext {
 
     public CachingAllocator allocator() {
         return allocator;
+    }
+
+    public MemoryChoices memoryChoices() {
+        return tenant.services().memoryChoices(driver.id());
+    }
+
+    public IpcSegments ipc() {
+        return ipc;
     }
 
     public LanePool lanes() {
@@ -82,6 +93,7 @@ public final class DeviceContext {
                     return possible;
                 });
         if (enabled) {
+            peer.allocator.grantAccess(driver.ordinal());
             peers.add(other);
         }
         return enabled;
@@ -124,7 +136,9 @@ public final class DeviceContext {
     }
 
     void release(Cleanup cleanup) {
+        ipc.release(cleanup);
         cleanup.attempt(allocator::releaseEverything);
+        memoryChoices().detach(allocator);
         if (selfTestLoan != 0) {
             cleanup.attempt(() -> driver.run(
                     backend -> backend.memory().free(driver.ordinal(), selfTestLoan, Tenant.SELF_TEST_BYTES)));

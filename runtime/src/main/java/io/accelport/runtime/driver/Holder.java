@@ -11,6 +11,7 @@ import java.util.List;
  */
 public record Holder(String kind, DeviceId device, long bytes, List<StackTraceElement> site) {
     private static final String OWN_CLASSES = "io.accelport.runtime.";
+    private static final String ALLOCATOR_CLASSES = "io.accelport.allocator.cache.";
     private static final int DEEPEST_SITE = 32;
 
     /** Returns the stack from the frame that called the runtime. */
@@ -23,8 +24,10 @@ public record Holder(String kind, DeviceId device, long bytes, List<StackTraceEl
     }
 
     private static boolean isOurs(StackWalker.StackFrame frame) {
-        return frame.getClassName().startsWith(OWN_CLASSES)
-                && frame.getDeclaringClass().getProtectionDomain() == Holder.class.getProtectionDomain();
+        // A history's stacks are taken from inside the allocator.
+        return frame.getClassName().startsWith(ALLOCATOR_CLASSES)
+                || (frame.getClassName().startsWith(OWN_CLASSES)
+                        && frame.getDeclaringClass().getProtectionDomain() == Holder.class.getProtectionDomain());
     }
 
     @Override

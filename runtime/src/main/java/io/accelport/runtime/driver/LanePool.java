@@ -16,6 +16,7 @@ public final class LanePool {
     private final Lane defaultLane;
     private final Map<StreamPriority, Deque<Lane>> idle = new EnumMap<>(StreamPriority.class);
     private final Set<Long> created = ConcurrentHashMap.newKeySet();
+    private final Map<Long, Lane> byHandle = new ConcurrentHashMap<>();
     private final Set<Long> borrowed = ConcurrentHashMap.newKeySet();
 
     LanePool(DeviceContext context) {
@@ -41,7 +42,7 @@ public final class LanePool {
             return lane;
         }
         long handle = driver.keep(backend -> backend.streams().createStream(driver.ordinal(), priority), created::add);
-        return new Lane(context, handle, false);
+        return newLane(handle, false);
     }
 
     public void giveBack(Lane lane, StreamPriority priority) {
@@ -55,7 +56,18 @@ public final class LanePool {
                     + context.driver().id()
                     + " cannot be borrowed: it is the default stream, one of ours, or borrowed already.");
         }
-        return new Lane(context, handle, true);
+        return newLane(handle, true);
+    }
+
+    private Lane newLane(long handle, boolean isBorrowed) {
+        Lane lane = new Lane(context, handle, isBorrowed);
+        byHandle.put(handle, lane);
+        return lane;
+    }
+
+    /** Returns the lane with this handle. One that has retired has no work left, so the default lane stands in for it. */
+    public Lane byHandle(long handle) {
+        return byHandle.getOrDefault(handle, defaultLane);
     }
 
     /** Waits for a borrowed lane, after which the driver never hears of its handle from us again. */
@@ -63,6 +75,7 @@ public final class LanePool {
         try {
             lane.retire();
         } finally {
+            byHandle.remove(lane.handle());
             borrowed.remove(lane.handle());
         }
     }
