@@ -72,8 +72,14 @@ Status call_begin(const char *function) {
     return counter->count >= counter->fail_from && counter->count <= counter->fail_until ? counter->fault : OK;
 }
 
+const char *call_rename(const char *name) {
+    const char *previous = current_call;
+    current_call = name;
+    return previous;
+}
+
 const char *call_name(void) {
-    return current_call ? current_call : "a stream";
+    return current_call ? current_call : "queued work";
 }
 
 void tally(const char *counter) {

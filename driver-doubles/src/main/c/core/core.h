@@ -101,7 +101,9 @@ struct Object {
 enum { ANY_DEVICE = -1 };
 
 void *object_new(size_t bytes, Kind kind, int device);
+void object_adopt(Object *object, Kind kind, int device);
 void object_delete(Object *object);
+void object_abandon(Object *object);
 void *object_peek(Handle handle, Kind kind);
 Status object_find(Handle handle, Kind kind, int device, void *found);
 
@@ -180,6 +182,8 @@ Status stream_destroy(int device, Handle handle);
 int streams_live(int device);
 Mark stream_submit(Stream *stream, const Task *task, size_t task_bytes);
 Status stream_call(Stream *stream, void (*function)(void *), void *data);
+Status mark_await(Mark mark);
+void mark_await_for(Mark mark, int millis);
 Status stream_query(Stream *stream);
 Status stream_synchronize(Stream *stream);
 Status device_synchronize(int device);
@@ -264,6 +268,17 @@ void ipc_pack(uint64_t key, void *handle, size_t bytes);
 Status ipc_unpack(const void *handle, size_t bytes, uint64_t *key);
 
 /* modules.c and kernels.c */
+
+enum { MAX_PARAMETERS = 256, MAX_NAME = 96 };
+
+typedef struct {
+    Object object;
+    Handle module;
+    char name[MAX_NAME];
+    int parameters;
+    unsigned char sizes[MAX_PARAMETERS];
+    int shared_limit; /* 0 until the caller asks for another than the usual one. */
+} Kernel;
 
 typedef struct {
     unsigned grid[3], block[3], shared_bytes, kind;

@@ -12,6 +12,7 @@ extern pthread_mutex_t core_mutex;
 extern Traits traits;
 
 void *must(void *allocated);
+const char *call_rename(const char *name);
 int64_t now_nanos(void);
 uint64_t next_tick(void);
 
@@ -28,15 +29,12 @@ typedef struct {
 extern Device devices[MAX_DEVICES];
 
 Object *object_next(size_t *cursor);
-void object_adopt(Object *object, Kind kind, int device);
 void objects_abandon(int device, bool leaked);
 
 bool mark_reached(Mark mark);
-Status mark_await(Mark mark);
 Status mark_status(Mark mark);
 void device_drain(int device);
 void streams_stop(void);
-bool streams_stopping(void);
 
 /* Physical memory. It outlives its last region while a copy is using it. */
 typedef struct {
@@ -82,15 +80,5 @@ void regions_stop(void);
 void ipc_withdraw(Region *region);
 
 Status task_visit(const Task *task, Address address, size_t bytes, void (*visit)(char *, size_t, void *), void *data);
-
-enum { MAX_PARAMETERS = 256, MAX_NAME = 96 };
-
-typedef struct {
-    Object object;
-    Handle module;
-    char name[MAX_NAME];
-    int parameters;
-    unsigned char sizes[MAX_PARAMETERS];
-} Kernel;
 
 bool kernel_is_builtin(const Kernel *kernel);

@@ -171,9 +171,9 @@ void ipc_pack(uint64_t key, void *handle, size_t bytes) {
 }
 
 Status ipc_unpack(const void *handle, size_t bytes, uint64_t *key) {
-    char digits[17] = "", expected[64];
-    REQUIRE(bytes >= 16 && bytes <= sizeof expected);
+    char digits[17] = "";
     *key = strtoull(memcpy(digits, handle, 16), NULL, 16);
-    ipc_pack(*key, expected, bytes);
-    return memcmp(expected, handle, bytes) ? BAD_VALUE : OK;
+    ipc_pack(*key, digits, 16);
+    for (size_t i = 0; i < bytes; i++) REQUIRE(((const char *)handle)[i] == digits[i % 16]);
+    return OK;
 }

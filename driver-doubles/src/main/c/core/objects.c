@@ -76,14 +76,19 @@ Object *object_next(size_t *cursor) {
     return NULL;
 }
 
+/* Deletes an object that goes on counting as a leak. */
+void object_abandon(Object *object) {
+    abandoned[object->kind] += !object->builtin;
+    object_delete(object);
+}
+
 /* Destroying a context takes its objects with it, which must not hide that nobody released them. */
 void objects_abandon(int device, bool leaked) {
     size_t cursor = 0;
     for (Object *object; (object = object_next(&cursor));) {
         if (object->device != device || object->kind == CONTEXT || (object->kind == STREAM && object->builtin)) continue;
-        if (leaked && !object->builtin) abandoned[object->kind]++;
         if (object->kind == MEMORY && region_is_host((Region *)object)) ((Region *)object)->backing->unmap = false;
-        object_delete(object);
+        (leaked ? object_abandon : object_delete)(object);
     }
 }
 

@@ -52,7 +52,9 @@ static void advance(Stream *stream) {
     Task *task = stream->first;
     Device *device = &devices[task->device];
     stream->running = true;
+    const char *caller = call_rename(NULL);
     Status status = task->run && !device->fault ? task->run(task) : OK;
+    call_rename(caller);
     Status *fault = traits.faults_stay_on_stream && !stream->stops_device ? &stream->fault : &device->fault;
     if (!*fault) *fault = status;
     stream->first = task->next;
@@ -244,6 +246,11 @@ Status mark_await(Mark mark) {
     return mark_status(mark);
 }
 
+void mark_await_for(Mark mark, int millis) {
+    struct timespec deadline = as_time(now_nanos() + millis * INT64_C(1000000));
+    while (!mark_reached(mark) && !pthread_cond_clockwait(&progress, &core_mutex, CLOCK_MONOTONIC, &deadline)) {}
+}
+
 Status stream_query(Stream *stream) {
     return mark_status(end_of(stream));
 }
@@ -268,10 +275,6 @@ Status device_synchronize(int device) {
         if (stream->object.device == device && !stream->destroyed) TRY(stream->fault);
     }
     return device_usable(device);
-}
-
-bool streams_stopping(void) {
-    return stopping;
 }
 
 void streams_stop(void) {

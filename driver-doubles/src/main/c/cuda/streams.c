@@ -3,7 +3,8 @@
 
 #include "cuda_double.h"
 
-enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5, MAX_THREADS = 1024, MAX_SHARED_BYTES = 48 << 10 };
+enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5, MAX_THREADS = 1024 };
+enum { USUAL_SHARED_BYTES = 48 << 10, MAX_SHARED_BYTES = 99 << 10 };
 
 Status cuda_stream(int device, CUstream handle, Stream **stream) {
     if (handle != CU_STREAM_PER_THREAD) return stream_find(device, handle == CU_STREAM_LEGACY ? 0 : (Handle)handle, stream);
@@ -152,11 +153,41 @@ CUresult cuModuleUnload(CUmodule module) {
     return cuda_code(module_unload(device, (Handle)module));
 }
 
+static int shared_limit(const Kernel *kernel) {
+    return kernel->shared_limit ? kernel->shared_limit : USUAL_SHARED_BYTES;
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+    ENTER_BOUND;
+    Kernel *kernel;
+    CHECK(object_find((Handle)function, KERNEL, device, &kernel));
+    EXPECT(value);
+    switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = MAX_THREADS; break;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = 0; break;
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: *value = shared_limit(kernel); break;
+    default: return CUDA_ERROR_INVALID_VALUE;
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    ENTER_BOUND;
+    Kernel *kernel;
+    CHECK(object_find((Handle)function, KERNEL, device, &kernel));
+    EXPECT(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= 0 && value <= MAX_SHARED_BYTES);
+    kernel->shared_limit = value;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream handle, void **parameters,
                         void **extra) {
     ENTER_STREAM(handle);
-    EXPECT(grid_x <= INT32_MAX && grid_y <= UINT16_MAX && grid_z <= UINT16_MAX && shared_bytes <= MAX_SHARED_BYTES);
+    Kernel *kernel;
+    CHECK(object_find((Handle)function, KERNEL, device, &kernel));
+    EXPECT(grid_x <= INT32_MAX && grid_y <= UINT16_MAX && grid_z <= UINT16_MAX);
+    EXPECT(shared_bytes <= (unsigned)shared_limit(kernel));
     EXPECT(block_z <= 64 && (double)block_x * block_y * block_z <= MAX_THREADS);
     Shape shape = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, 0};
     return cuda_code(launch(device, stream, (Handle)function, shape, parameters, extra, (uintptr_t)CU_LAUNCH_PARAM_END));

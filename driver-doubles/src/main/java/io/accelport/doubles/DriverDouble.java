@@ -355,6 +355,8 @@ public final class DriverDouble implements AutoCloseable {
          *   <li>{@code free_waits}: whether CUDA's and BANG's free waits for queued work, which neither promises; off.
          *   <li>{@code set_device_binds_context}: whether {@code cnrtSetDevice} also serves CNDrv; off.
          *   <li>{@code busy_code}: CNRT's answer for unfinished work; 1, though its header's text says 632014.
+         *   <li>{@code join_millis}: how long a rank waits for each of the others; 60000.
+         *   <li>{@code clique_id_once}: whether CNCL, like the real one, refuses an id's second use in a process; off.
          * </ul>
          */
         public Builder set(String setting, long value) {

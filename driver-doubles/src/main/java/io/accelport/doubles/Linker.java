@@ -44,9 +44,6 @@ final class Linker {
             dependencies.add(absent.toString());
         }
         for (Vendor.Library library : vendor.libraries()) {
-            if (!Files.exists(Toolchain.sources().resolve(library.folders().get(0)))) {
-                continue;
-            }
             List<String> inputs = new ArrayList<>();
             for (String sources : library.folders()) {
                 inputs.addAll(Toolchain.objects(sources, Prerequisites.headerOptions(vendor)));

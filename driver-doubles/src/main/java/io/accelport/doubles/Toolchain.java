@@ -78,7 +78,7 @@ final class Toolchain {
         }
     }
 
-    static Path sources() {
+    private static Path sources() {
         return module().resolve("src/main/c");
     }
 

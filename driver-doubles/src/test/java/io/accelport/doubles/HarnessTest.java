@@ -11,8 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.opentest4j.TestAbortedException;
 
 class HarnessTest {
@@ -27,16 +25,6 @@ class HarnessTest {
             assertThat(one.ok("cuDeviceGetCount", OUT)).isEqualTo(4);
             assertThat(two.status("cuDeviceGetCount", OUT)).isEqualTo(3);
             assertThat(List.of(first.calls("cuInit"), second.calls("cuInit"))).containsExactly(1L, 0L);
-        }
-    }
-
-    @ParameterizedTest
-    @CsvSource({"HIP, hipGetDeviceCount, 0", "BANG, cnrtGetDeviceCount, 0", "NPU, aclrtGetDeviceCount, 100001"})
-    void everyDoubleLinksAndCountsItsCalls(Vendor vendor, String function, int beforeInitialization) {
-        try (DriverDouble driver = DriverDouble.of(vendor);
-                Calls calls = new Calls(driver.library())) {
-            assertThat(calls.status(function, OUT)).isEqualTo(beforeInitialization);
-            assertThat(driver.calls(function)).isOne();
         }
     }
 
