@@ -35,5 +35,10 @@
       <artifactId>jazzer-junit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>net.razorvine</groupId>
+      <artifactId>pickle</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -5,6 +5,7 @@ module io.accelport.allocator {
     requires transitive io.accelport.spi;
 
     exports io.accelport.allocator;
+    exports io.accelport.allocator.report;
     exports io.accelport.allocator.cache to
             io.accelport.runtime;
     exports io.accelport.allocator.settings to
