@@ -2,6 +2,7 @@ package io.accelport.cli;
 
 import io.accelport.cli.check.CheckCommand;
 import io.accelport.cli.conformance.ConformanceCommand;
+import io.accelport.cli.replay.ReplayCommand;
 import io.accelport.cli.terminal.Terminal;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -35,6 +36,7 @@ public final class Main {
             return new CommandLine(new Main())
                     .addSubcommand(new CheckCommand(terminal))
                     .addSubcommand(new ConformanceCommand(terminal))
+                    .addSubcommand(new ReplayCommand(terminal))
                     .addSubcommand(new HelpCommand())
                     .setOut(terminal.out())
                     .setErr(terminal.err())

@@ -1,0 +1,107 @@
+package io.accelport.cli.replay;
+
+import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.allocator.settings.AllocatorSettings;
+import io.accelport.cli.replay.recording.Recording;
+import io.accelport.cli.replay.simulation.Replay;
+import io.accelport.cli.replay.simulation.WorkloadReplay;
+import io.accelport.cli.replay.workload.Workload;
+import io.accelport.cli.terminal.Terminal;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The four options that choose the allocator's settings and the device. Giving any makes a snapshot a what-if. */
+final class WhatIf {
+    private static final long DEFAULT_CAPACITY = 80L << 30;
+    private static final long SMALLEST_SEGMENT = 2 << 20;
+
+    /** How tables, ours included, write "no settings". */
+    private static final Set<String> NO_SETTINGS = Set.of("-", "default");
+
+    @Option(
+            names = "--settings",
+            paramLabel = "S",
+            description = "Allocator settings, such as expandable_segments:True.")
+    private @Nullable String settings;
+
+    @Option(
+            names = "--capacity",
+            paramLabel = "BYTES",
+            converter = Quantities.Capacity.class,
+            description = "The simulated device's size, such as 24GiB or 8e9. Default: 80GiB.")
+    private @Nullable Long capacity;
+
+    @Option(
+            names = "--fraction",
+            paramLabel = "F",
+            converter = Quantities.Fraction.class,
+            description = "The share of the device that the allocator may hold, such as 0.8 or 80%%.")
+    private @Nullable Double fraction;
+
+    @Option(
+            names = "--passes",
+            paramLabel = "N",
+            converter = Quantities.Passes.class,
+            description = "Run the workload N times, freeing everything but keeping the cache in between.")
+    private @Nullable Integer passes;
+
+    boolean isAsked() {
+        return settings != null || capacity != null || fraction != null || passes != null;
+    }
+
+    /** Refuses bad settings before a long file is read. */
+    void check(Terminal terminal) {
+        // The parser does not see --fraction, and would say that garbage collection lacks a fraction.
+        parse(settings()).warnings().stream()
+                .filter(warning -> fraction() >= 1 || !warning.contains("fraction below 1"))
+                .forEach(terminal::warn);
+        if (capacity != null && capacity < SMALLEST_SEGMENT) {
+            terminal.warn(
+                    "a device of " + capacity + " bytes holds no segment; for gibibytes, write " + capacity + "GiB");
+        }
+    }
+
+    void remarkOnRecordedSettings(Recording recording, Terminal terminal) {
+        if (settings == null && !recording.settingsText().isEmpty()) {
+            terminal.note("the snapshot was recorded with " + recording.settingsText()
+                    + ", which a what-if uses only if --settings says so");
+        }
+    }
+
+    /** Empty for the defaults. */
+    String settings() {
+        return settings == null || NO_SETTINGS.contains(settings.strip()) ? "" : settings.strip();
+    }
+
+    double fraction() {
+        return fraction != null ? fraction : parse(settings()).cacheSettings().memoryFraction();
+    }
+
+    /** The settings may be others than the user's; the device and its fraction stay. */
+    Replay replay(Workload workload, String tried) {
+        CacheSettings parsed = parse(tried).cacheSettings();
+        CacheSettings limited = new CacheSettings(
+                parsed.strategy(),
+                parsed.maxSplitSize(),
+                parsed.maxNonSplitRounding(),
+                parsed.largeSegmentSize(),
+                parsed.garbageCollectionThreshold(),
+                parsed.roundUpDivisions(),
+                parsed.expandableSegments(),
+                fraction(),
+                parsed.pinnedUseBackgroundThreads(),
+                parsed.pinnedMaxRoundThreshold(),
+                parsed.pinnedMaxCachedSize());
+        return new WorkloadReplay(
+                workload,
+                limited,
+                Objects.requireNonNullElse(capacity, DEFAULT_CAPACITY),
+                Objects.requireNonNullElse(passes, 1));
+    }
+
+    private static AllocatorSettings parse(String text) {
+        return AllocatorSettings.of("--settings", text);
+    }
+}

@@ -1,0 +1,191 @@
+package io.accelport.cli.replay.simulation;
+
+import io.accelport.allocator.cache.MemoryDriver;
+import io.accelport.allocator.cache.PageDriver;
+import io.accelport.spi.ByteSizes;
+import io.accelport.spi.DeviceId;
+import io.accelport.spi.OutOfDeviceMemoryException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * A device with addresses and no memory, which follows the three rules that PyTorch's results were recorded under:
+ *
+ * <ol>
+ *   <li>A request fails exactly when the live bytes plus the request exceed the capacity.
+ *   <li>Addresses come from a cursor that starts at 2^40 and never goes back.
+ *   <li>An event finishes only when its stream is finished or when it is waited for. Freeing waits for nothing.
+ * </ol>
+ */
+final class ReplayDevice implements MemoryDriver, PageDriver {
+    private static final DeviceId ID = DeviceId.parse("replay:0");
+    private static final long PAGE = 2 << 20;
+    private static final long FIRST_ADDRESS = 1L << 40;
+
+    /** An event is its stream's lane in these low bits, under its position on that stream. */
+    private static final int LANE_BITS = 16;
+
+    private final long capacity;
+    private final Map<Long, Integer> lanes = new HashMap<>();
+    private long[] recorded = {};
+    private long[] finished = {};
+    private LongUnaryOperator addresses = this::advanceCursor;
+    private long cursor = FIRST_ADDRESS;
+    private long liveBytes;
+    private long pagesCreated;
+    private long pageMaps;
+
+    ReplayDevice(long capacity) {
+        this.capacity = capacity;
+    }
+
+    /** Replaces the second rule: the function turns the size of a request into its address. */
+    void takeAddressesFrom(LongUnaryOperator source) {
+        addresses = source;
+    }
+
+    /** Returns the stream's lane. */
+    int addStream(long stream) {
+        int lane = lanes.computeIfAbsent(stream, unused -> lanes.size());
+        recorded = Arrays.copyOf(recorded, lanes.size());
+        finished = Arrays.copyOf(finished, lanes.size());
+        return lane;
+    }
+
+    void finish(int lane) {
+        finished[lane] = recorded[lane];
+    }
+
+    void finishAll() {
+        finished = recorded.clone();
+    }
+
+    long pageMaps() {
+        return pageMaps;
+    }
+
+    @Override
+    public DeviceId device() {
+        return ID;
+    }
+
+    @Override
+    public long totalBytes() {
+        return capacity;
+    }
+
+    @Override
+    public long freeBytes() {
+        return capacity - liveBytes;
+    }
+
+    @Override
+    public int alignment() {
+        return 512;
+    }
+
+    @Override
+    public int padding() {
+        return 0;
+    }
+
+    @Override
+    public long allocate(long bytes) {
+        take(bytes);
+        return addresses.applyAsLong(bytes);
+    }
+
+    @Override
+    public void free(long address, long bytes) {
+        liveBytes -= bytes;
+    }
+
+    @Override
+    public long record(long stream) {
+        Integer known = lanes.get(stream);
+        int lane = known == null ? addStream(stream) : known;
+        return (++recorded[lane] << LANE_BITS) | lane;
+    }
+
+    @Override
+    public boolean isFinished(long event) {
+        return finished[lane(event)] >= event >>> LANE_BITS;
+    }
+
+    @Override
+    public void synchronize(long event) {
+        finished[lane(event)] = Math.max(finished[lane(event)], event >>> LANE_BITS);
+    }
+
+    @Override
+    public void recycle(long event) {}
+
+    @Override
+    public PageDriver pages() {
+        return this;
+    }
+
+    @Override
+    public long granularity() {
+        return PAGE;
+    }
+
+    @Override
+    public long reserve(long bytes) {
+        return addresses.applyAsLong(bytes);
+    }
+
+    @Override
+    public void unreserve(long address, long bytes) {}
+
+    @Override
+    public long createPage(long bytes) {
+        take(bytes);
+        return ++pagesCreated;
+    }
+
+    @Override
+    public void destroyPage(long page, long bytes) {
+        liveBytes -= bytes;
+    }
+
+    @Override
+    public void map(long address, long bytes, long page) {
+        pageMaps++;
+    }
+
+    @Override
+    public void unmap(long address, long bytes) {}
+
+    @Override
+    public void grantAccess(long address, long bytes, int peer) {}
+
+    @Override
+    public boolean mapsPageTwice() {
+        return true;
+    }
+
+    /** Counts memory as in use. */
+    void take(long bytes) {
+        if (bytes > freeBytes()) {
+            throw new OutOfDeviceMemoryException(ID + " has only " + ByteSizes.format(freeBytes()) + " free");
+        }
+        liveBytes += bytes;
+    }
+
+    private long advanceCursor(long bytes) {
+        long address = cursor;
+        long step = (bytes + PAGE - 1) / PAGE * PAGE;
+        if (step > Long.MAX_VALUE - cursor) {
+            throw new OutOfDeviceMemoryException(ID + " has used up its addresses");
+        }
+        cursor += step;
+        return address;
+    }
+
+    private static int lane(long event) {
+        return (int) event & ((1 << LANE_BITS) - 1);
+    }
+}

@@ -1,0 +1,104 @@
+package io.accelport.cli.replay.simulation;
+
+import io.accelport.allocator.cache.Block;
+import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.allocator.cache.StreamCache;
+import io.accelport.cli.replay.workload.Event;
+import io.accelport.cli.replay.workload.Workload;
+import io.accelport.cli.terminal.Text;
+import io.accelport.spi.OutOfDeviceMemoryException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a trace, or a snapshot's what-if, on a device that starts empty. */
+public record WorkloadReplay(Workload workload, CacheSettings settings, long capacity, int passes) implements Replay {
+
+    @Override
+    public Outcome run(Observer observer, Consumer<String> progress) {
+        Run run = new Run(new Simulation(capacity, settings), workload, observer);
+        observer.started(run.simulation.allocator);
+        for (int pass = 1; pass <= passes && !run.simulation.hasRunOut(); pass++) {
+            run.freeEverything();
+            String prefix = "pass " + pass + " of " + passes + ": ";
+            run.pass(status -> progress.accept(prefix + status));
+        }
+        observer.finished(run.simulation.allocator);
+        return run.simulation.outcome(workload.events(), null);
+    }
+
+    private static final class Run {
+        private final Simulation simulation;
+        private final Workload workload;
+        private final Observer observer;
+        private final StreamCache[] lanes;
+        private final @Nullable Block[] slots;
+        private long events;
+
+        Run(Simulation simulation, Workload workload, Observer observer) {
+            this.simulation = simulation;
+            this.workload = workload;
+            this.observer = observer;
+            List<Long> streams = workload.streams();
+            streams.forEach(simulation.device::addStream);
+            lanes = streams.stream().map(simulation.allocator::cacheFor).toArray(StreamCache[]::new);
+            slots = new Block[workload.slots()];
+        }
+
+        /** The streams finish last, so that the frees which wait for them are over too. */
+        void freeEverything() {
+            for (Block block : slots) {
+                if (block != null) {
+                    simulation.free(block);
+                }
+            }
+            Arrays.fill(slots, null);
+            simulation.device.finishAll();
+        }
+
+        void pass(Consumer<String> progress) {
+            events = 0;
+            long nanos = 0;
+            for (int i = 0; i < workload.chunkCount() && !simulation.hasRunOut(); i++) {
+                long[] chunk = workload.chunk(i);
+                long start = System.nanoTime();
+                try {
+                    apply(chunk);
+                } catch (OutOfDeviceMemoryException e) {
+                    simulation.ranOut(events++, e);
+                    observer.afterEvent(simulation.allocator);
+                }
+                nanos += System.nanoTime() - start;
+                progress.accept(Text.count(events) + " of " + Text.count(workload.events()) + " events");
+            }
+            simulation.endPass(events, nanos);
+        }
+
+        private Block live(int slot) {
+            return Objects.requireNonNull(slots[slot]);
+        }
+
+        private void apply(long[] chunk) {
+            int next = 0;
+            while (next < chunk.length) {
+                long event = chunk[next++];
+                int slot = Event.slot(event);
+                switch (Event.kind(event)) {
+                    case Event.ALLOCATE -> slots[slot] = simulation.allocate(lanes[Event.lane(event)], chunk[next++]);
+                    case Event.FREE -> {
+                        simulation.free(live(slot));
+                        slots[slot] = null;
+                    }
+                    case Event.RECORD_STREAM ->
+                        simulation.allocator.recordStream(live(slot), live(slot).ticket(), lanes[Event.lane(event)]);
+                    case Event.FINISH_STREAM -> simulation.device.finish(Event.lane(event));
+                    default -> simulation.allocator.emptyCache();
+                }
+                events++;
+                observer.afterEvent(simulation.allocator);
+            }
+        }
+    }
+}

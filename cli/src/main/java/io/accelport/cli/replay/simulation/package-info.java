@@ -1,0 +1,5 @@
+/** Runs the real allocator on a simulated device. */
+@NullMarked
+package io.accelport.cli.replay.simulation;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Reads allocation traces. */
+@NullMarked
+package io.accelport.cli.replay.trace;
+
+import org.jspecify.annotations.NullMarked;
