@@ -33,17 +33,23 @@ class CopyTest extends SimulatedTest {
         CharBuffer chars = CharBuffer.allocate(32);
 
         stream.copy(buffer, shorts);
-        stream.copy(shorts, buffer = stream.allocate(64));
+        stream.fill(buffer, (byte) 0);
+        stream.copy(shorts, buffer);
         stream.copy(buffer, ints);
-        stream.copy(ints, buffer = stream.allocate(64));
+        stream.fill(buffer, (byte) 0);
+        stream.copy(ints, buffer);
         stream.copy(buffer, longs);
-        stream.copy(longs, buffer = stream.allocate(64));
+        stream.fill(buffer, (byte) 0);
+        stream.copy(longs, buffer);
         stream.copy(buffer, floats);
-        stream.copy(floats, buffer = stream.allocate(64));
+        stream.fill(buffer, (byte) 0);
+        stream.copy(floats, buffer);
         stream.copy(buffer, doubles);
-        stream.copy(doubles, buffer = stream.allocate(64));
+        stream.fill(buffer, (byte) 0);
+        stream.copy(doubles, buffer);
         stream.copy(buffer, chars);
-        stream.copy(chars, buffer = stream.allocate(64));
+        stream.fill(buffer, (byte) 0);
+        stream.copy(chars, buffer);
 
         assertThat(download(stream, buffer)).isEqualTo(bytes);
         assertThat(shorts[3]).isEqualTo(expected.getShort(6));

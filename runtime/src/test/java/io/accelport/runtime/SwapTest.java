@@ -99,7 +99,7 @@ class SwapTest extends SimulatedTest {
 
         CompletableFuture<Void> swap = onNewThread(() -> port.install(sim.provider("2")));
         while (!device.backend().version().equals("2")) {
-            Thread.yield();
+            Thread.onSpinWait();
         }
         assertServedBy("2");
         assertThat(sim.calls(Call.DETACH)).isZero();
