@@ -17,6 +17,10 @@
       <artifactId>accelport-spi</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-support</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.auto.service</groupId>
       <artifactId>auto-service-annotations</artifactId>
       <scope>provided</scope>

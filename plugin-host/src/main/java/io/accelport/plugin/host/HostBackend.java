@@ -2,6 +2,7 @@ package io.accelport.plugin.host;
 
 import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
+import io.accelport.spi.BackendContext;
 import io.accelport.spi.Capability;
 import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.Handover;
@@ -21,17 +22,20 @@ final class HostBackend implements Backend, Handover {
     private final HostStreams streams;
     private final HostAllocator memory;
     private final HostAssertions assertions;
+    private final Optional<HostVirtualMemory> virtualMemory;
     private final TransportConverter transport = new DirectTransport();
     private final List<Capability> capabilities = new ArrayList<>();
     private final AtomicBoolean ended = new AtomicBoolean();
 
-    HostBackend(Machine machine) {
+    HostBackend(BackendContext context, Machine machine) {
         this.machine = machine;
         devices = new HostDevices(machine, workers.cores());
         streams = new HostStreams(machine, workers);
         memory = new HostAllocator(machine, streams);
         assertions = new HostAssertions(machine);
         capabilities.addAll(List.of(this, memory, assertions, new HostKernels(machine, streams, workers, assertions)));
+        virtualMemory = HostVirtualMemory.wherePossible(context, machine, streams);
+        virtualMemory.ifPresent(capabilities::add);
         machine.attach();
     }
 
@@ -80,6 +84,7 @@ final class HostBackend implements Backend, Handover {
         if (ended.compareAndSet(false, true)) {
             retire();
             machine.leave();
+            virtualMemory.ifPresent(HostVirtualMemory::unbind);
         }
     }
 
@@ -96,7 +101,9 @@ final class HostBackend implements Backend, Handover {
             }
             memory.releaseAll();
             assertions.releaseAll();
+            virtualMemory.ifPresent(HostVirtualMemory::releaseAll);
         }
+        virtualMemory.ifPresent(HostVirtualMemory::unbind);
     }
 
     private void retire() {

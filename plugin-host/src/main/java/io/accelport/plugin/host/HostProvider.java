@@ -33,9 +33,11 @@ public final class HostProvider implements BackendProvider {
     @Override
     public Backend open(BackendContext context) {
         WorkerClasses.load();
-        return new HostBackend(context.predecessorState(Machine.DOMAIN)
-                .map(Machine::new)
-                .orElseGet(() -> Machine.create(deviceCount(context), PhysicalMemory.totalBytes())));
+        return new HostBackend(
+                context,
+                context.predecessorState(Machine.DOMAIN)
+                        .map(Machine::new)
+                        .orElseGet(() -> Machine.create(deviceCount(context), PhysicalMemory.totalBytes())));
     }
 
     private static int deviceCount(BackendContext context) {

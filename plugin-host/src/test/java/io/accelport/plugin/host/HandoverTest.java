@@ -11,6 +11,7 @@ import io.accelport.spi.kernel.AssertionMemory;
 import io.accelport.spi.kernel.JavaKernel;
 import io.accelport.spi.kernel.KernelArguments.Kind;
 import io.accelport.spi.kernel.LaunchShape;
+import io.accelport.spi.memory.VirtualMemory;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
@@ -102,6 +103,7 @@ class HandoverTest {
         long kernel = old.loadSelfTest();
         old.launch(stream, kernel, LaunchShape.grid(4), buffer(address, 8), int64(8));
         old.record(stream);
+        old.backend.capability(VirtualMemory.class).ifPresent(pages -> pages.createPage(0, pages.granularity(0)));
         Rig next = old.successor(new PluginLoader().provider());
         old.capability(Handover.class).detach();
         return new Legacy(new WeakReference<>(loader, collected), next, stream, kernel, address);
@@ -120,12 +122,11 @@ class HandoverTest {
 
     @Test
     void openingAndCopyingLoadNoNativeBinding() throws Exception {
-        PluginLoader loader = new PluginLoader();
+        PluginLoader loader = PluginLoader.withOwnSupport();
         try (Rig rig = new Rig(loader.provider())) {
+            rig.backend.capability(VirtualMemory.class).ifPresent(pages -> pages.granularity(0));
             rig.memory.fill(0, 0, rig.zeros(MEBIBYTE), MEBIBYTE, (byte) 1);
         }
-        assertThat(loader.requested)
-                .isNotEmpty()
-                .noneMatch(name -> name.startsWith("com.sun.jna") || name.startsWith("io.accelport.plugin.support"));
+        assertThat(loader.requested).isNotEmpty().noneMatch(name -> name.startsWith("com.sun.jna"));
     }
 }
