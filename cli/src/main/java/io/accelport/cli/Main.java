@@ -1,6 +1,7 @@
 package io.accelport.cli;
 
 import io.accelport.cli.check.CheckCommand;
+import io.accelport.cli.config.ConfigCommand;
 import io.accelport.cli.conformance.ConformanceCommand;
 import io.accelport.cli.replay.ReplayCommand;
 import io.accelport.cli.terminal.Terminal;
@@ -37,6 +38,7 @@ public final class Main {
                     .addSubcommand(new CheckCommand(terminal))
                     .addSubcommand(new ConformanceCommand(terminal))
                     .addSubcommand(new ReplayCommand(terminal))
+                    .addSubcommand(new ConfigCommand(terminal))
                     .addSubcommand(new HelpCommand())
                     .setOut(terminal.out())
                     .setErr(terminal.err())

@@ -1,5 +1,6 @@
 package io.accelport.runtime;
 
+import io.accelport.allocator.Settings;
 import io.accelport.registry.BackendEvent;
 import io.accelport.registry.BackendState;
 import io.accelport.registry.BackendStatus;
@@ -67,6 +68,7 @@ public final class Accelport implements AutoCloseable {
         Accelport port = new Accelport(options);
         try {
             port.discovery.run(options, port.registry);
+            port.core.allocatorSettings().start(new SettingsRelay(port.core));
             return port;
         } catch (Throwable e) {
             port.close();
@@ -152,6 +154,11 @@ public final class Accelport implements AutoCloseable {
     /** As {@link #install(BackendProvider)}, naming where the provider came from for the report. */
     public Installation install(BackendProvider provider, String source) {
         return registry.installation(registry.install(Finding.of(provider, Objects.requireNonNull(source, "source"))));
+    }
+
+    /** Returns the allocator's settings, to read each value with its source or to change them. */
+    public Settings settings() {
+        return core.allocatorSettings();
     }
 
     /** Lists the backends that were replaced or removed, and still have open handles. */

@@ -1,6 +1,7 @@
 package io.accelport.runtime;
 
 import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.allocator.settings.AllocatorSettings;
 import io.accelport.registry.BackendEvent;
 import io.accelport.registry.table.Lineage;
 import io.accelport.registry.table.RegistryOwner;
@@ -27,19 +28,24 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
     private final Listeners<Consumer<? super BackendEvent>> backendListeners = new Listeners<>(callbacks);
     private final Listeners<BiConsumer<DeviceId, DeviceLostException>> lossListeners = new Listeners<>(callbacks);
     private final List<BackendTenant> tenants = new CopyOnWriteArrayList<>();
-    private final SettingsSource settings = new SettingsSource();
     private final Map<DeviceId, MemoryChoices> memoryChoices = new ConcurrentHashMap<>();
+    private final AllocatorSettings settings;
     private final BackendOptions backendOptions;
     private final Duration successorTimeout;
     private final boolean tracksAllocationSites;
 
     Core(Options options) {
+        settings = AllocatorSettings.load(options.settings, System.getProperties(), System.getenv());
         backendOptions = new BackendOptions(options.backendOptions, options.aliases);
         successorTimeout = options.successorTimeout;
         tracksAllocationSites = options.tracksAllocationSites
                 || BackendOptions.fromOutside("accelport.track.sites")
                         .filter(value -> value.equals("1") || value.equalsIgnoreCase("true"))
                         .isPresent();
+    }
+
+    AllocatorSettings allocatorSettings() {
+        return settings;
     }
 
     BackendOptions backendOptions() {

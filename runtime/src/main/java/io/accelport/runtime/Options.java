@@ -27,6 +27,9 @@ public final class Options {
     @Nullable
     Consumer<? super OpenHandle> leakListener;
 
+    @Nullable
+    String settings;
+
     Options() {}
 
     /**
@@ -62,6 +65,15 @@ public final class Options {
      */
     public Options backendOption(String type, String name, String value) {
         backendOptions.put(BackendOptions.key(DeviceType.of(type), name), Objects.requireNonNull(value, "value"));
+        return this;
+    }
+
+    /**
+     * Sets the allocator's settings, such as {@code expandable_segments:True}. The string wins, whole, over the system
+     * property {@code accelport.alloc.conf}, {@code ACCELPORT_ALLOC_CONF} and PyTorch's variables.
+     */
+    public Options settings(String settings) {
+        this.settings = Objects.requireNonNull(settings, "settings");
         return this;
     }
 

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +36,8 @@ public final class AllocatorSettings implements Settings {
         /** Tells of a warning that did not hold before. */
         void warn(String warning);
 
-        /** Tells that values may differ now. Calls may overlap, so read the present values rather than count calls. */
-        void changed();
+        /** Tells which types have new common values. Calls may overlap, so read the values that hold by then. */
+        void changed(Predicate<DeviceType> affected);
     }
 
     private final AtomicReference<Resolution> current;
@@ -54,7 +55,7 @@ public final class AllocatorSettings implements Settings {
      */
     public static AllocatorSettings of(String source, String text) {
         AllocatorSettings settings = load(source, text, new Properties(), Map.of());
-        settings.checkStart();
+        settings.check();
         return settings;
     }
 
@@ -99,12 +100,20 @@ public final class AllocatorSettings implements Settings {
     }
 
     /**
-     * Judges the initial settings against the hooks admitted so far, and tells the listener of every warning.
+     * Judges the initial settings against the hooks admitted so far.
      *
      * @throws BadArgumentException with the source, the position and the cause of the first error
      */
+    public void check() {
+        resolution()
+                .findings
+                .firstFault(fault -> fault.gravity() != Gravity.BROKEN_HOOK)
+                .ifPresent(AllocatorSettings::refuse);
+    }
+
+    /** Does {@link #check}, and from then on keeps a listener informed, starting with the present warnings. */
     public void start(Listener listener) {
-        checkStart();
+        check();
         this.listener = listener;
         warnings().forEach(listener::warn);
     }
@@ -179,13 +188,6 @@ public final class AllocatorSettings implements Settings {
         return resolution().findings.warnings();
     }
 
-    private void checkStart() {
-        resolution()
-                .findings
-                .firstFault(fault -> fault.gravity() != Gravity.BROKEN_HOOK)
-                .ifPresent(AllocatorSettings::refuse);
-    }
-
     private Resolution resolution() {
         return Objects.requireNonNull(current.get());
     }
@@ -197,13 +199,17 @@ public final class AllocatorSettings implements Settings {
             before = resolution();
             after = step.apply(before);
         } while (!current.compareAndSet(before, after));
+        announce(before, after);
+    }
+
+    private void announce(Resolution before, Resolution after) {
         Listener told = listener;
         if (told != null) {
             Set<String> known = new HashSet<>(before.findings.warnings());
             after.findings.warnings().stream()
                     .filter(warning -> !known.contains(warning))
                     .forEach(told::warn);
-            told.changed();
+            told.changed(type -> !before.of(type.name()).cache.equals(after.of(type.name()).cache));
         }
     }
 

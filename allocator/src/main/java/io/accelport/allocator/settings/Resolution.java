@@ -5,11 +5,11 @@ import io.accelport.allocator.settings.Mistake.Gravity;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -20,7 +20,7 @@ final class Resolution {
     final Findings findings = new Findings();
 
     private final TypeValues shared;
-    private final Map<String, TypeValues> byType = new TreeMap<>();
+    private final Map<String, TypeValues> byType = new LinkedHashMap<>();
     private final Map<String, Source> variableByType = new HashMap<>();
 
     Resolution(Inputs inputs) {

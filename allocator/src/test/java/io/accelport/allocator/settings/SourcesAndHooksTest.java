@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 class SourcesAndHooksTest {
@@ -62,7 +63,7 @@ class SourcesAndHooksTest {
             }
 
             @Override
-            public void changed() {}
+            public void changed(Predicate<DeviceType> affected) {}
         });
         return settings;
     }
