@@ -181,7 +181,7 @@ static Mark append(Stream *stream, const Task *model, size_t bytes) {
     task->queued_at = next_tick();
     *(stream->first ? &stream->last->next : &stream->first) = task;
     stream->last = task;
-    if (!stream->has_thread) start_thread(stream);
+    if (!stream->has_thread && !stopping) start_thread(stream);
     if (stream->asleep) pthread_cond_signal(&stream->wake);
     stream->asleep = false;
     return task->place;
@@ -277,7 +277,9 @@ Status device_synchronize(int device) {
     return device_usable(device);
 }
 
+/* Afterwards work runs only when someone waits for it. */
 void streams_stop(void) {
+    if (stopping) return;
     stopping = true;
     pthread_cond_broadcast(&progress);
     for (Stream *stream = streams; stream; stream = stream->next) pthread_cond_signal(&stream->wake);
@@ -289,6 +291,11 @@ void streams_stop(void) {
         if (stream->has_thread) pthread_clockjoin_np(stream->thread, NULL, CLOCK_MONOTONIC, &deadline);
     }
     core_lock();
+}
+
+void double_end_threads(void) {
+    LOCKED;
+    streams_stop();
 }
 
 void double_pause_device(int device, int paused) {

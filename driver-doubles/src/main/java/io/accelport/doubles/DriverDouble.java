@@ -269,13 +269,14 @@ public final class DriverDouble implements AutoCloseable {
         }
     }
 
-    /** Resumes all work and deletes the files. The double's threads end once its libraries are unloaded too. */
+    /** Ends the double's threads, even if a plugin keeps its libraries loaded, and deletes the files. */
     @Override
     public synchronized void close() {
         if (closed) {
             return;
         }
         resume();
+        control("end_threads").invokeVoid(new Object[0]);
         closed = true;
         core.close();
         try {

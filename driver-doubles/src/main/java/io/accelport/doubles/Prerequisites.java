@@ -100,7 +100,9 @@ public final class Prerequisites {
 
     /** What {@code .ci/run} has installed on this machine serves later runs outside it too. */
     private static Stream<Path> ciTool(String name) {
-        Stream<String> usual = Stream.of(System.getProperty("user.home") + "/.cache/accelport-ci");
+        Stream<String> usual = Stream.concat(
+                        variable("XDG_CACHE_HOME"), Stream.of(System.getProperty("user.home") + "/.cache"))
+                .map(cache -> cache + "/accelport-ci");
         return Stream.concat(variable("CI_TOOLS"), usual).map(tools -> Path.of(tools, name));
     }
 

@@ -7,9 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.opentest4j.TestAbortedException;
 
@@ -69,6 +73,37 @@ class HarnessTest {
             assertThatThrownBy(driver::assertClean).hasMessageContaining("memory=1");
         }
         assertThat(Files.readString(Path.of("/proc/self/maps"))).doesNotContain(folder);
+    }
+
+    @Test
+    void closingEndsTheThreadsOfALibraryThatStaysLoaded() throws Exception {
+        try (Rig rig = new Rig(Vendor.HIP)) {
+            Set<Path> before = streamThreads();
+            rig.fill(rig.newStream(), rig.allocate(8L), 0, 8);
+            Set<Path> started = streamThreads();
+            started.removeAll(before);
+            assertThat(started).hasSize(1);
+
+            rig.driver.close();
+
+            while (started.stream().anyMatch(Files::exists)) {
+                Thread.sleep(1); // The kernel lists a thread for a moment after it has been joined.
+            }
+        }
+    }
+
+    private static Set<Path> streamThreads() throws IOException {
+        try (Stream<Path> threads = Files.list(Path.of("/proc/self/task"))) {
+            return threads.filter(HarnessTest::isStreamThread).collect(Collectors.toCollection(HashSet::new));
+        }
+    }
+
+    private static boolean isStreamThread(Path thread) {
+        try {
+            return Files.readString(thread.resolve("comm")).startsWith("double-stream");
+        } catch (IOException endedMeanwhile) {
+            return false;
+        }
     }
 
     @Test

@@ -169,11 +169,10 @@ final class Rig implements AutoCloseable {
 
     @Override
     public void close() {
-        driver.resume();
+        driver.close();
         if (vendor == Vendor.BANG) {
             lower.close();
         }
         calls.close();
-        driver.close();
     }
 }

@@ -84,7 +84,7 @@ class StrictnessTest {
     }
 
     @Test
-    void aPausedStreamBlocksItsWaiterAndRunsByItselfOnceResumed() {
+    void aPausedStreamBlocksItsWaiterAndRunsByItselfOnceResumed() throws InterruptedException {
         long address = rig.holding((byte) 1);
         long stream = rig.newStream();
         driver.pauseStream(stream);
@@ -101,7 +101,7 @@ class StrictnessTest {
 
         rig.fill(stream, address, 3, 1);
         while (driver.queuedTasks() > 0) {
-            Thread.onSpinWait();
+            Thread.sleep(1);
         }
         assertThat(driver.read(address, 1)).containsExactly(3);
     }
