@@ -4,11 +4,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The second mappings of one stitched pool, found by their pages. They cost addresses and page-table entries but no
- * memory. Beyond the bounds, the idle ones go, least recently used first. The caller holds the device's lock and the
+ * memory. Beyond the bounds, the idle ones go, least recently used first. The caller holds the device's lock and no
  * stream's.
  */
 final class AliasCache {
@@ -20,7 +21,8 @@ final class AliasCache {
         final long address;
         final int pageCount;
         final PageTable table;
-        int users;
+        /** Goes up only under the device's lock, so an idle alias stays idle while that is held. */
+        final AtomicInteger users = new AtomicInteger();
 
         Alias(long address, int pageCount, PageTable table) {
             this.address = address;
@@ -35,32 +37,46 @@ final class AliasCache {
 
     private long cachedPages;
 
-    @Nullable
-    Alias find(StitchPlan plan) {
-        return byPages.get(plan.key());
+    /** Returns a mapping in which the pages of these claimed blocks lie side by side. */
+    Alias over(List<Block> parts, long poolPages, PageMapper mapper) {
+        List<Long> key = new ArrayList<>();
+        for (Block part : parts) {
+            key.add(part.segment.pageStart(part.address));
+            key.add(part.segment.nextPageBoundary(part.end()));
+        }
+        Alias alias = byPages.get(key);
+        if (alias == null) {
+            alias = create(parts.get(0).segment.table(), pagesOf(parts), poolPages, mapper);
+            byPages.put(key, alias);
+            cachedPages += alias.pageCount;
+        }
+        return alias;
     }
 
-    /** Maps the pages of a plan side by side in a new range. */
-    Alias create(StitchPlan plan, long poolPages, ExpandableSegments mapper) {
-        List<Long> pages = plan.pages();
+    private static List<Long> pagesOf(List<Block> parts) {
+        List<Long> pages = new ArrayList<>();
+        for (Block part : parts) {
+            PageTable table = part.segment.table();
+            for (long at = part.segment.pageStart(part.address); at < part.end(); at += table.pageSize) {
+                pages.add(Objects.requireNonNull(table.handles.get(at)));
+            }
+        }
+        return pages;
+    }
+
+    private Alias create(PageTable home, List<Long> pages, long poolPages, PageMapper mapper) {
         Failures failures = new Failures();
         evict(MOST_ALIASES - 1, MOST_PAGES_PER_PAGE * poolPages - pages.size(), failures);
         failures.throwIfAny();
 
-        PageTable home = plan.parts().get(0).table();
         long address = home.driver.reserve(pages.size() * home.pageSize);
         Alias alias = new Alias(address, pages.size(), new PageTable(home.driver, home.pageSize));
-        if (!failures.attempt(() -> {
-            for (int i = 0; i < pages.size(); i++) {
-                mapper.mapPage(alias.table, address + i * home.pageSize, pages.get(i));
-            }
-        })) {
+        if (!failures.attempt(() -> mapper.mapAll(alias.table, address, pages))) {
             discarded.add(alias);
             unmapDiscarded(failures);
         }
         failures.throwIfAny();
-        byPages.put(plan.key(), alias);
-        cachedPages += alias.pageCount;
+
         return alias;
     }
 
@@ -78,7 +94,7 @@ final class AliasCache {
         var oldestFirst = byPages.values().iterator();
         while ((byPages.size() > aliasesKept || cachedPages > pagesKept) && oldestFirst.hasNext()) {
             Alias alias = oldestFirst.next();
-            if (alias.users == 0) {
+            if (alias.users.get() == 0) {
                 oldestFirst.remove();
                 cachedPages -= alias.pageCount;
                 discarded.add(alias);
@@ -90,7 +106,7 @@ final class AliasCache {
     private void unmapDiscarded(Failures failures) {
         discarded.removeIf(alias -> failures.attempt(() -> {
             PageTable table = alias.table;
-            List.copyOf(table.handles.keySet()).forEach(address -> ExpandableSegments.unmapPage(table, address));
+            List.copyOf(table.handles.keySet()).forEach(table::unmap);
             table.driver.unreserve(alias.address, alias.pageCount * table.pageSize);
         }));
     }

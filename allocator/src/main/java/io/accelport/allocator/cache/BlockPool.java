@@ -25,7 +25,9 @@ final class BlockPool {
     final boolean isSmall;
     final @Nullable StitchedPool stitches;
     final FreeSet free = new FreeSet();
+    /** These two change only under the device's lock as well, so either lock is enough to read them. */
     final Set<Segment> segments = new LinkedHashSet<>();
+
     final NavigableMap<Long, Block> gaps = new TreeMap<>();
 
     private final DeviceState device;

@@ -23,7 +23,7 @@ final class CacheMisses {
     private final PendingFrees pending;
     private final PrivatePools privatePools;
     private final Reclaimer reclaimer;
-    private final Stitcher stitcher;
+
     private final Set<Thread> spilling = ConcurrentHashMap.newKeySet();
 
     CacheMisses(
@@ -39,7 +39,6 @@ final class CacheMisses {
         this.pending = pending;
         this.privatePools = privatePools;
         this.reclaimer = reclaimer;
-        this.stitcher = new Stitcher(plain, expandable);
     }
 
     /** The caller holds no lock. */
@@ -128,7 +127,7 @@ final class CacheMisses {
 
         private @Nullable Block lastResort() {
             Failures failures = new Failures();
-            stream.locked(() -> expandable.dropEmptyRanges(request.pool(), failures));
+            expandable.dropEmptyRanges(stream.compute(request::pool), failures);
             failures.throwIfAny();
             if (request.owner() == null) {
                 for (PrivatePool lender : privatePools.lenders()) {
@@ -157,16 +156,15 @@ final class CacheMisses {
             if (pages != null && request.size() > device.driver.totalBytes()) {
                 return null;
             }
+            BlockPool pool = stream.compute(request::pool);
             try {
-                if (pages != null && rules.stitches && request.owner() == null) {
-                    return stream.compute(() -> stitcher.serve(request, pages));
+                if (pages != null && pool.stitches != null) {
+                    return new Stitcher(plain, expandable, request, pool, pages).serve();
                 }
                 if (!plain.fitsUnderLimit(bytes, rules)) {
                     return null;
                 }
-                return pages == null
-                        ? plain.allocate(request, bytes)
-                        : stream.compute(() -> request.takeFrom(expandable.grow(request, pages)));
+                return pages == null ? plain.allocate(request, bytes) : expandable.allocate(request, pool, pages);
             } catch (OutOfDeviceMemoryException e) {
                 refusal = e;
                 return null;

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>the device's, to take memory from the driver or give it back;
  *   <li>that of the pending frees;
  *   <li>the ledger's, which is the only way to hold more than one stream's;
- *   <li>a stream's, which is all that a cached allocation or a free takes.
+ *   <li>a stream's, which is all that a cached allocation or a free takes, and is never held during a driver call.
  * </ol>
  *
  * No user's code runs under any of them. When a driver call fails, the books still match what the driver holds, and a
@@ -221,9 +221,7 @@ public final class CachingAllocator {
         device.locked(() -> {
             reclaimer.emptyCache();
             Failures failures = new Failures();
-            for (BlockPool pool : device.pools(pool -> true)) {
-                pool.home.locked(() -> expandable.dropEmptyRanges(pool, failures));
-            }
+            device.pools(pool -> true).forEach(pool -> expandable.dropEmptyRanges(pool, failures));
             failures.throwIfAny();
         });
     }
@@ -306,7 +304,7 @@ public final class CachingAllocator {
 
     /** Opens every mapped page, now and later, to a peer device. Plain segments need no such grant. */
     public void grantAccess(int peer) {
-        device.locked(() -> expandable.grantAccess(peer));
+        device.locked(() -> expandable.mapper.grantAccess(peer));
     }
 
     /** Returns a new tool for starting a replay from a recorded state. */

@@ -78,7 +78,7 @@ public final class Checkpoint {
         PageTable table = segment.pages;
         boolean present = segment.first != null && !segment.pool.home.forgotten;
         if (table != null) {
-            long firstPage = place.address() - (place.address() - segment.address) % table.pageSize;
+            long firstPage = segment.pageStart(place.address());
             for (long page = firstPage; page < place.address() + place.size(); page += table.pageSize) {
                 present &= table.handles.containsKey(page);
             }

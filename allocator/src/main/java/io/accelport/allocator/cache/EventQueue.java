@@ -1,36 +1,53 @@
 package io.accelport.allocator.cache;
 
-import java.util.ArrayDeque;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** The events recorded on one stream, oldest first, each with the block that waits for it. It boxes nothing. */
+/** The events recorded on one stream, oldest first, each with the block that waits for it. A ring that boxes nothing. */
 final class EventQueue {
-    private final ArrayDeque<Block> blocks = new ArrayDeque<>();
     private long[] events = new long[8];
+    private @Nullable Block[] blocks = new Block[8];
     private int head;
+    private int size;
 
     int size() {
-        return blocks.size();
+        return size;
     }
 
     void add(long event, Block block) {
-        if (size() == events.length) {
-            long[] larger = new long[2 * events.length];
-            for (int i = 0; i < events.length; i++) {
-                larger[i] = eventAt(i);
-            }
-            events = larger;
-            head = 0;
+        if (size == events.length) {
+            grow();
         }
-        events[(head + size()) & (events.length - 1)] = event;
-        blocks.addLast(block);
+        int tail = slot(size++);
+        events[tail] = event;
+        blocks[tail] = block;
     }
 
-    long eventAt(int index) {
-        return events[(head + index) & (events.length - 1)];
+    long oldestEvent() {
+        return events[head];
     }
 
     Block removeOldest() {
-        head = (head + 1) & (events.length - 1);
-        return blocks.removeFirst();
+        Block block = Objects.requireNonNull(blocks[head]);
+        blocks[head] = null;
+        head = slot(1);
+        size--;
+        return block;
+    }
+
+    private int slot(int index) {
+        return (head + index) & (events.length - 1);
+    }
+
+    private void grow() {
+        long[] moreEvents = new long[2 * size];
+        @Nullable Block[] moreBlocks = new Block[2 * size];
+        for (int i = 0; i < size; i++) {
+            moreEvents[i] = events[slot(i)];
+            moreBlocks[i] = blocks[slot(i)];
+        }
+        events = moreEvents;
+        blocks = moreBlocks;
+        head = 0;
     }
 }

@@ -23,6 +23,10 @@ final class Failures {
         }
     }
 
+    boolean isEmpty() {
+        return first == null;
+    }
+
     void throwIfAny() {
         if (first != null) {
             throw first;

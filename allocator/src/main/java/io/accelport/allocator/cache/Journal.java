@@ -119,6 +119,9 @@ public final class Journal {
 
     public synchronized void removeTracker(Consumer<? super HistoryEntry> tracker) {
         trackers.remove(tracker);
+        if (trackers.isEmpty()) {
+            undelivered.clear();
+        }
         on = options != null || !trackers.isEmpty();
     }
 

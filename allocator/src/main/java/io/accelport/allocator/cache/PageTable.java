@@ -15,4 +15,9 @@ final class PageTable {
         this.driver = driver;
         this.pageSize = pageSize;
     }
+
+    void unmap(long address) {
+        driver.unmap(address, pageSize);
+        handles.remove(address);
+    }
 }

@@ -55,7 +55,7 @@ final class PendingFrees {
             recordDeferred();
             for (int i = busyStreams.size() - 1; i >= 0 && !draining; i--) {
                 StreamCache stream = busyStreams.get(i);
-                while (stream.events.size() > 0 && driver.isFinished(stream.events.eventAt(0))) {
+                while (stream.events.size() > 0 && driver.isFinished(stream.events.oldestEvent())) {
                     finishOldest(stream);
                 }
             }
@@ -73,7 +73,7 @@ final class PendingFrees {
             draining = true;
             for (StreamCache stream : List.copyOf(busyStreams)) {
                 for (int left = stream.events.size(); left > 0; left--) {
-                    awaitUnlocked(stream.events.eventAt(0));
+                    awaitUnlocked(stream.events.oldestEvent());
                     finishOldest(stream);
                 }
             }
@@ -139,7 +139,7 @@ final class PendingFrees {
     }
 
     private void finishOldest(StreamCache stream) {
-        long event = stream.events.eventAt(0);
+        long event = stream.events.oldestEvent();
         Block block = stream.events.removeOldest();
         if (stream.events.size() == 0) {
             busyStreams.remove(stream);

@@ -109,7 +109,7 @@ final class Reclaimer {
         for (BlockPool pool : device.pools(pool -> true)) {
             if (pool.home.forgotten) {
                 releaseFree(pool, failures);
-                pool.home.locked(() -> expandable.dropEmptyRanges(pool, failures));
+                expandable.dropEmptyRanges(pool, failures);
             } else {
                 release(PlainSegments.idle(pool, segment -> segment.uncached), failures);
             }
@@ -125,7 +125,7 @@ final class Reclaimer {
         for (BlockPool pool : device.pools(pool -> true)) {
             pool.home.locked(() -> pool.activeBlocks().forEach(Reclaimer::revoke));
             releaseFree(pool, failures);
-            pool.home.locked(() -> expandable.dropEmptyRanges(pool, failures));
+            expandable.dropEmptyRanges(pool, failures);
         }
         tidy(failures);
         device.sweepWanted = false;
@@ -145,10 +145,8 @@ final class Reclaimer {
 
     private void releaseFree(BlockPool pool, Failures failures) {
         release(PlainSegments.idle(pool, segment -> true), failures);
-        pool.home.locked(() -> {
-            expandable.shrink(pool, failures);
-            pool.dropSpares();
-        });
+        expandable.shrink(pool, failures);
+        pool.home.locked(pool::dropSpares);
     }
 
     private void release(List<Segment> segments, Failures failures) {
@@ -156,7 +154,7 @@ final class Reclaimer {
     }
 
     private void tidy(Failures failures) {
-        expandable.destroyOrphans(failures);
+        expandable.mapper.destroyOrphans(failures);
         privatePools.dropEmpty();
         for (StreamCache stream : device.ledger.streams()) {
             if (stream.forgotten

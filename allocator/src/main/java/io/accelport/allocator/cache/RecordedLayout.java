@@ -60,13 +60,13 @@ public final class RecordedLayout {
     /** Maps new pages, through the driver, at an unmapped part of a range that was added. */
     public void mapPages(long address, long size) {
         Segment range = addedAround(address, size);
-        device.locked(() -> range.pool.home.locked(() -> {
-            Block gap = range.covering(address, size, Block.UNMAPPED);
+        device.locked(() -> {
+            Block gap = range.pool.home.compute(() -> range.covering(address, size, Block.UNMAPPED));
             if (gap == null || !isWholePages(range, address, size)) {
                 throw misfit("run of pages", address, size, "is not whole unmapped pages");
             }
             expandable.map(gap, address, size, List.of());
-        }));
+        });
     }
 
     /** Hands out exactly this stretch of an added segment or range, as if it had been allocated. */
@@ -99,16 +99,20 @@ public final class RecordedLayout {
     public boolean unmapPages(long address, long size) {
         return device.compute(() -> {
             Segment range = find(candidate -> candidate.contains(address, size));
-            if (range == null || !isWholePages(range, address, size)) {
+            if (range == null || range.pool.stitches != null || !isWholePages(range, address, size)) {
+                return false;
+            }
+            Block run = range.pool.home.compute(() -> {
+                Block free = range.covering(address, size, Block.FREE);
+                return free == null ? null : range.pool.claimAt(free, address, size);
+            });
+            if (run == null) {
                 return false;
             }
             Failures failures = new Failures();
-            boolean unmapped = range.pool.home.compute(() -> {
-                Block free = range.covering(address, size, Block.FREE);
-                return free != null && expandable.unmap(free, address, address + size, failures);
-            });
+            expandable.unmap(run, failures);
             failures.throwIfAny();
-            return unmapped;
+            return true;
         });
     }
 

@@ -2,6 +2,7 @@ package io.accelport.allocator.cache;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One driver allocation, or one reserved range of addresses. Its blocks cover it exactly. */
@@ -32,6 +33,20 @@ final class Segment {
         this.size = size;
         this.pages = pages;
         this.frames = frames;
+    }
+
+    PageTable table() {
+        return Objects.requireNonNull(pages);
+    }
+
+    /** Rounds an address in a range down to its page. */
+    long pageStart(long at) {
+        return at - (at - address) % table().pageSize;
+    }
+
+    /** Rounds an address in a range up to a page. */
+    long nextPageBoundary(long at) {
+        return pageStart(at + table().pageSize - 1);
     }
 
     boolean isPlain() {

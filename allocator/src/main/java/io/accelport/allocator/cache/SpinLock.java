@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A lock for sections that nearly always take nanoseconds. It costs one atomic instruction where a queueing lock costs
+ * A lock for sections that never block. It costs one atomic instruction where a queueing lock costs
  * two, because unlocking wakes nobody: a waiter spins, then naps for longer and longer. Not reentrant.
  */
 final class SpinLock {

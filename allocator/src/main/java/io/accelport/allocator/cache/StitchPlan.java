@@ -2,24 +2,15 @@ package io.accelport.allocator.cache;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * The parts of holes that would make up one block. Every joint between two parts is a page boundary on both sides; only
- * the start of the first part and the end of the last may lie inside a page.
+ * the start of the first part and the end of the last may lie inside a page. It holds while the stream's lock does.
  *
  * @param shortfall the bytes for which no hole was left
  */
 record StitchPlan(List<Part> parts, long shortfall) {
-    record Part(Block hole, long address, long size) {
-        PageTable table() {
-            return Objects.requireNonNull(hole.segment.pages);
-        }
-
-        long firstPage() {
-            return pageStart(hole, address);
-        }
-    }
+    record Part(Block hole, long address, long size) {}
 
     /** Takes the largest holes first, which makes for few parts, and ends in the smallest that is enough. */
     static StitchPlan of(BlockPool pool, long size, long pageSize) {
@@ -28,13 +19,13 @@ record StitchPlan(List<Part> parts, long shortfall) {
         long left = size;
         while (left > 0 && !holes.isEmpty()) {
             Block hole = holes.remove(holes.size() - 1);
-            long start = parts.isEmpty() ? hole.address : firstBoundary(hole, pageSize);
+            long start = parts.isEmpty() ? hole.address : firstBoundary(hole);
             if (hole.end() - start >= left) {
-                Block last = parts.isEmpty() ? hole : smallestThatEnds(holes, left, pageSize, hole);
-                parts.add(new Part(last, last == hole ? start : firstBoundary(last, pageSize), left));
+                Block last = parts.isEmpty() ? hole : smallestThatEnds(holes, left, hole);
+                parts.add(new Part(last, last == hole ? start : firstBoundary(last), left));
                 return new StitchPlan(parts, 0);
             }
-            long bytes = pageStart(hole, hole.end()) - start;
+            long bytes = hole.segment.pageStart(hole.end()) - start;
             if (bytes > 0) {
                 parts.add(new Part(hole, start, bytes));
                 left -= bytes;
@@ -43,42 +34,23 @@ record StitchPlan(List<Part> parts, long shortfall) {
         return new StitchPlan(parts, left);
     }
 
-    /** Returns the first and the last page of each part: two plans with the same key can share an alias. */
-    List<Long> key() {
-        List<Long> key = new ArrayList<>();
-        for (Part part : parts) {
-            key.add(part.firstPage());
-            key.add(pageStart(part.hole(), part.address() + part.size() - 1));
-        }
-        return key;
+    /** Takes the parts out of the free set. */
+    List<Block> claim() {
+        List<Block> claimed = new ArrayList<>();
+        parts.forEach(part -> claimed.add(part.hole().pool.claimAt(part.hole(), part.address(), part.size())));
+        return claimed;
     }
 
-    /** Returns the handles of all its pages, in order. */
-    List<Long> pages() {
-        List<Long> pages = new ArrayList<>();
-        for (Part part : parts) {
-            PageTable table = part.table();
-            for (long page = part.firstPage(); page < part.address() + part.size(); page += table.pageSize) {
-                pages.add(Objects.requireNonNull(table.handles.get(page)));
-            }
-        }
-        return pages;
-    }
-
-    private static Block smallestThatEnds(List<Block> holes, long bytes, long pageSize, Block otherwise) {
+    private static Block smallestThatEnds(List<Block> holes, long bytes, Block otherwise) {
         for (Block hole : holes) {
-            if (hole.end() - firstBoundary(hole, pageSize) >= bytes) {
+            if (hole.end() - firstBoundary(hole) >= bytes) {
                 return hole;
             }
         }
         return otherwise;
     }
 
-    private static long firstBoundary(Block hole, long pageSize) {
-        return pageStart(hole, hole.address + pageSize - 1);
-    }
-
-    private static long pageStart(Block hole, long address) {
-        return address - (address - hole.segment.address) % Objects.requireNonNull(hole.segment.pages).pageSize;
+    private static long firstBoundary(Block hole) {
+        return hole.segment.nextPageBoundary(hole.address);
     }
 }

@@ -1,6 +1,5 @@
 package io.accelport.allocator.cache;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +51,7 @@ final class StitchedPool {
     }
 
     private Block startOver(Block only, long size) {
-        long pageSize = Objects.requireNonNull(only.segment.pages).pageSize;
+        long pageSize = only.segment.table().pageSize;
         long kept = (size + pageSize - 1) & -pageSize;
         if (only.size == kept) {
             return only;
@@ -73,8 +72,7 @@ final class StitchedPool {
         Block edge = dormant != null || pool.gaps.isEmpty()
                 ? dormant
                 : pool.gaps.firstEntry().getValue();
-        Block before = edge == null ? null : edge.previous;
-        return before != null && before.state == Block.FREE ? before.size : 0;
+        return edge == null ? 0 : ExpandableSegments.freeBefore(edge);
     }
 
     /** Makes up to so many dormant bytes free, and returns how many there were. */
@@ -93,22 +91,17 @@ final class StitchedPool {
         return all;
     }
 
-    /** Claims the parts of a plan, and returns the block that stands for them all, at the alias. */
-    Block stitch(StitchPlan plan, AliasCache.Alias alias) {
-        List<Block> parts = new ArrayList<>();
-        long size = 0;
-        for (StitchPlan.Part part : plan.parts()) {
-            Block block = pool.claimAt(part.hole(), part.address(), part.size());
-            block.state = Block.PART;
-            parts.add(block);
-            size += part.size();
-        }
+    /** Returns the block that stands for all the claimed parts, at their alias. */
+    Block stitch(List<Block> parts, AliasCache.Alias alias) {
         Block first = parts.get(0);
         Block whole = new Block(pool, first.segment, 0);
-        whole.address = alias.address + (first.address - plan.parts().get(0).firstPage());
-        whole.size = size;
+        whole.address = alias.address + (first.address - first.segment.pageStart(first.address));
+        for (Block part : parts) {
+            part.state = Block.PART;
+            whole.size += part.size;
+        }
         whole.isStitched = true;
-        alias.users++;
+        alias.users.incrementAndGet();
         stitched.put(whole, new Stitch(alias, parts));
         return whole;
     }
@@ -116,7 +109,7 @@ final class StitchedPool {
     void unstitch(Block whole) {
         Stitch stitch = Objects.requireNonNull(stitched.remove(whole));
         whole.state = Block.CLAIMED;
-        stitch.alias().users--;
+        stitch.alias().users.decrementAndGet();
         stitch.parts().forEach(pool::release);
     }
 

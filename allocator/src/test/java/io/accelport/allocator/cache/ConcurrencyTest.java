@@ -23,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ConcurrencyTest extends AllocatorFixture {
@@ -93,20 +94,40 @@ class ConcurrencyTest extends AllocatorFixture {
         assertThat(allocator.stats().allocatedBytes().peak()).isEqualTo(130 * 512);
     }
 
-    @Test
-    void cachedAllocationsGoOnWhileADriverCallBlocks() throws Exception {
-        free(allocate(512));
+    @ParameterizedTest
+    @CsvSource({
+        "-,allocate",
+        "-,synchronize",
+        "-,free",
+        "expandable_segments:True,map",
+        "expandable_segments:True,unmap",
+        "backend:stitched,reserve",
+        "backend:stitched,map",
+        "backend:stitched,unmap"
+    })
+    void cachedAllocationsAndStatisticsGoOnWhileADriverCallBlocks(String settings, String blockedCall)
+            throws Exception {
+        configure(settings);
+        allocate(512);
         CompletableFuture<Void> entered = new CompletableFuture<>();
         CompletableFuture<Void> resume = new CompletableFuture<>();
-        driver.fails = call -> entered.complete(null) && resume.join() != null;
-        Future<Block> blocked = threads.submit(() -> allocate(20 * MIB));
+        driver.beforeCall = call -> {
+            if (call.equals(blockedCall) && entered.complete(null)) {
+                resume.join();
+            }
+        };
+        Future<?> blocked = threads.submit(() -> {
+            free(usedOn(main, allocator.allocate(side, 20 * MIB)));
+            allocator.emptyCache();
+        });
         entered.join();
+        long before = allocator.stats().allocations().added();
 
         free(allocate(1024));
-        assertThat(allocator.stats().allocations().added()).isEqualTo(2);
 
+        assertThat(allocator.stats().allocations().added()).isEqualTo(before + 1);
         resume.complete(null);
-        assertThat(blocked.get().size()).isEqualTo(20 * MIB);
+        blocked.get();
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -28,6 +29,7 @@ final class FakeDriver implements MemoryDriver, PageDriver {
     boolean hasPages = true;
     boolean mapsTwice = true;
     Predicate<String> fails = call -> false;
+    Consumer<String> beforeCall = call -> {};
     long held;
 
     private final long capacity;
@@ -59,6 +61,7 @@ final class FakeDriver implements MemoryDriver, PageDriver {
     }
 
     private void enter(String call) {
+        beforeCall.accept(call);
         if (fails.test(call)) {
             throw new DriverException(call + " failed");
         }
