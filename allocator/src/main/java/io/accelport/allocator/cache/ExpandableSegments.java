@@ -3,6 +3,7 @@ package io.accelport.allocator.cache;
 import io.accelport.allocator.HistoryEntry.Action;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,27 +25,34 @@ final class ExpandableSegments {
 
     /** Serves a request from the lowest place with room for it, and maps only what is missing there. */
     Block allocate(Request request, BlockPool pool, PageDriver driver) {
-        record Missing(Block gap, long bytes) {}
+        record Place(@Nullable Block taken, Block gap, long missing) {}
         long size = request.size();
-        while (true) {
-            Missing missing = pool.home.compute(() -> {
+        Block block = null;
+        while (block == null) {
+            Place place = pool.home.compute(() -> {
                 Block gap = lowestGapWithRoom(pool, size);
-                return gap == null ? null : new Missing(gap, Math.max(1, size - freeBefore(gap)));
+                if (gap == null) {
+                    return null;
+                }
+                // Best fit may have refused the block before the gap, or been tried before that became free.
+                long missing = size - freeBefore(gap);
+                return new Place(
+                        missing <= 0 ? request.takeFrom(Objects.requireNonNull(gap.previous)) : null, gap, missing);
             });
-            if (missing == null) {
+            if (place == null) {
                 reserveRange(request, pool, driver);
-                continue;
-            }
-            Block block = map(
-                    missing.gap(),
-                    missing.gap().address,
-                    missing.bytes(),
-                    request.framesOrNone(),
-                    free -> free.size >= size ? request.takeFrom(free) : null);
-            if (block != null) {
-                return block;
+            } else if (place.taken() != null) {
+                block = place.taken();
+            } else {
+                block = map(
+                        place.gap(),
+                        place.gap().address,
+                        place.missing(),
+                        request.framesOrNone(),
+                        free -> free.size >= size ? request.takeFrom(free) : null);
             }
         }
+        return block;
     }
 
     private static @Nullable Block lowestGapWithRoom(BlockPool pool, long size) {

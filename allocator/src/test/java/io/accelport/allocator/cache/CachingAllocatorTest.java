@@ -168,6 +168,15 @@ class CachingAllocatorTest extends AllocatorFixture {
     }
 
     @Test
+    void aFreeBlockThatTheSplitLimitRefusesStillServesAnExpandableRequestWithoutANewPage() {
+        configure("expandable_segments:True,max_split_size_mb:32");
+        long address = free(allocate(40 * MIB));
+
+        assertThat(allocate(5 * MIB).address()).isEqualTo(address);
+        assertThat(driver.held).isEqualTo(40 * MIB);
+    }
+
+    @Test
     void withoutVirtualMemoryExpandableSegmentsArePlain() {
         driver.hasPages = false;
         configure("expandable_segments:True");

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Histories that other people recorded on NVIDIA hardware. They are not ours to ship, so they lie beside the checkout. */
 class GpuSnapshotTest {
-    private static final Path FOLDER = Path.of(System.getProperty(
+    static final Path FOLDER = Path.of(System.getProperty(
             "accelport.gpu.snapshots",
             Samples.ROOT.resolveSibling("shared/gpu-snapshots").toString()));
 
