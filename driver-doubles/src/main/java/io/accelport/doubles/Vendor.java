@@ -11,7 +11,7 @@ public enum Vendor {
     HIP(700, new Library("libamdhip64.so", "hip"), new Library("librccl.so.1", "nccl", "collective")),
     /** Cambricon's CNRT, CNDrv, CNNL and CNCL. */
     BANG(
-            100102,
+            100131,
             new Library("libcnrt.so", "cnrt"),
             new Library("libcndrv.so", "cndrv"),
             new Library("libcnnl.so", "cnnl"),
