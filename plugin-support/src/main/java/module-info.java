@@ -6,4 +6,6 @@ module io.accelport.plugin.support {
     requires org.objectweb.asm;
 
     exports io.accelport.plugin.support;
+    exports io.accelport.plugin.support.backend;
+    exports io.accelport.plugin.support.gpu;
 }
