@@ -27,6 +27,8 @@
     <module>plugin-host</module>
     <module>runtime</module>
     <module>conformance-tests</module>
+    <module>vendor-tests</module>
+    <module>plugin-cuda</module>
     <module>cli</module>
     <module>examples</module>
   </modules>
@@ -113,6 +115,11 @@
       <dependency>
         <groupId>io.accelport</groupId>
         <artifactId>accelport-conformance-tests</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.accelport</groupId>
+        <artifactId>accelport-vendor-tests</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -27,6 +27,11 @@
     </dependency>
     <dependency>
       <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-cuda</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
       <artifactId>accelport-plugin-sim</artifactId>
     </dependency>
     <dependency>
