@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.accelport.allocator.MemorySnapshot;
 import io.accelport.allocator.MemoryStats;
-import io.accelport.plugin.host.HostProvider;
 import io.accelport.plugin.sim.Call;
 import io.accelport.plugin.sim.Simulator;
 import io.accelport.runtime.Accelport;
@@ -47,7 +46,7 @@ class MappedPagesTest {
     @ValueSource(strings = {"expandable_segments:True", "backend:stitched"})
     @EnabledOnOs(value = OS.LINUX, disabledReason = NEEDS_LINUX)
     void everyBufferKeepsItsBytesOnTheHostsVirtualMemory(String settings) {
-        try (Accelport port = open(new HostProvider(), settings)) {
+        try (Accelport port = Accelport.open(options -> options.settings(settings))) {
             churn(port.device("host:0"), settings);
         }
     }
@@ -108,7 +107,7 @@ class MappedPagesTest {
     @Test
     @EnabledOnOs(value = OS.LINUX, disabledReason = NEEDS_LINUX)
     void aStitchedBufferOnTheHostIsTheVeryPagesOfTheHoles() {
-        try (Accelport port = open(new HostProvider(), "backend:stitched")) {
+        try (Accelport port = Accelport.open(options -> options.settings("backend:stitched"))) {
             Device device = port.device("host:0");
             DeviceStream stream = device.defaultStream();
             List<DeviceBuffer> buffers = new ArrayList<>();
