@@ -105,9 +105,10 @@ final class SimMemory implements AllocatorHooks {
         driver.timeline.enqueue(device.stream(stream), new Transfer(transfer, host));
     }
 
+    /** Pieces follow the target's chunks, so that a chunk of one repeated byte arrives whole and takes no memory. */
     private void move(Source from, Target to, long bytes) {
         for (long done = 0; done < bytes; ) {
-            int length = (int) Math.min(bytes - done, Math.min(from.run(done), to.run(done)));
+            int length = (int) Math.min(bytes - done, to.run(done));
             from.read(done, length);
             to.write(done, length);
             done += length;
@@ -179,11 +180,15 @@ final class SimMemory implements AllocatorHooks {
 
         @Override
         public void read(long offset, int length) {
-            Mapping mapping = live(offset);
-            if (mapping == null) {
-                Arrays.fill(piece, 0, length, Simulator.FREED_BYTE);
-            } else {
-                mapping.storage().read(address + offset - mapping.address(), piece, length);
+            for (int done = 0; done < length; ) {
+                int part = (int) Math.min(length - done, run(offset + done));
+                Mapping mapping = live(offset + done);
+                if (mapping == null) {
+                    Arrays.fill(piece, done, done + part, Simulator.FREED_BYTE);
+                } else {
+                    mapping.storage().read(address + offset + done - mapping.address(), piece, done, part);
+                }
+                done += part;
             }
         }
 

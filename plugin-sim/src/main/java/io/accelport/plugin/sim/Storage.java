@@ -31,13 +31,13 @@ final class Storage {
         return released;
     }
 
-    /** Reads a range within one chunk into the start of an array. */
-    void read(long offset, byte[] target, int length) {
+    /** Reads a range within one chunk into an array. */
+    void read(long offset, byte[] target, int start, int length) {
         HostRegion chunk = varied.get(offset / CHUNK);
         if (chunk == null) {
-            Arrays.fill(target, 0, length, repeated.getOrDefault(offset / CHUNK, Simulator.FRESH_BYTE));
+            Arrays.fill(target, start, start + length, repeated.getOrDefault(offset / CHUNK, Simulator.FRESH_BYTE));
         } else {
-            chunk.window(offset % CHUNK, length).get(target, 0, length);
+            chunk.window(offset % CHUNK, length).get(target, start, length);
         }
     }
 

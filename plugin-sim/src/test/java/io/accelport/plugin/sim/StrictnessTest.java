@@ -43,6 +43,24 @@ class StrictnessTest {
         assertThat(rig.simulator.violations()).isEmpty();
     }
 
+    @Test
+    void aVirtualThreadsBindingStaysWithItsCarrier() throws Exception {
+        assumeTrue(Runtime.version().feature() >= 21, "virtual threads need Java 21");
+        ExecutorService threads = (ExecutorService)
+                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        boolean inherited = false;
+        for (int i = 0; i < 10_000 && !inherited; i++) {
+            inherited = threads.submit(() -> {
+                        boolean boundAlready = rig.simulator.boundDevice().isPresent();
+                        rig.backend.devices().bind(1);
+                        return boundAlready;
+                    })
+                    .get();
+        }
+        threads.shutdown();
+        assertThat(inherited).isTrue();
+    }
+
     private void allocateAndFree(int device) {
         long token = rig.backend.devices().bind(device);
         rig.memory.free(device, rig.memory.allocate(device, 1), 1);
