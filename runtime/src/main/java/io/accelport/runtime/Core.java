@@ -71,6 +71,7 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
         BackendTenant tenant = new BackendTenant(lineage, this);
         tenants.removeIf(earlier -> earlier.lineage().hasEnded());
         tenants.add(tenant);
+        SettingsRelay.describe(lineage, settings);
         return tenant;
     }
 

@@ -1,8 +1,12 @@
 package io.accelport.runtime;
 
 import io.accelport.allocator.settings.AllocatorSettings;
+import io.accelport.allocator.settings.Paging;
+import io.accelport.registry.table.Generation;
+import io.accelport.registry.table.Lineage;
 import io.accelport.runtime.driver.BackendTenant;
 import io.accelport.spi.DeviceType;
+import io.accelport.spi.memory.VirtualMemory;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
@@ -12,6 +16,23 @@ final class SettingsRelay implements AllocatorSettings.Listener {
 
     SettingsRelay(Core core) {
         this.core = core;
+    }
+
+    /** Tells the settings what a newly opened backend can do. It opens no device. */
+    static void describe(Lineage lineage, AllocatorSettings settings) {
+        Paging paging;
+        Generation backend = lineage.enter();
+        try {
+            paging = backend.capability(VirtualMemory.class)
+                    .map(pages -> pages.mapsPageTwice() ? Paging.TWICE : Paging.ONCE)
+                    .orElse(Paging.NONE);
+        } catch (RuntimeException | LinkageError e) {
+            // The first use of a device asks again, and reports the failure to a caller.
+            return;
+        } finally {
+            backend.exit();
+        }
+        settings.describe(lineage.info().type(), paging);
     }
 
     @Override

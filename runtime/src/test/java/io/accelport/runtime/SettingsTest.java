@@ -91,6 +91,29 @@ class SettingsTest {
         }
     }
 
+    @Test
+    void aKeyThatABackendCannotHonourSaysSoOnceThatBackendIsOpen() {
+        try (Accelport port = open("expandable_segments:True,backend:stitched")) {
+            port.install(Simulator.builder()
+                    .type("flat")
+                    .virtualMemory(false)
+                    .build()
+                    .provider());
+            port.install(Simulator.builder()
+                    .type("once")
+                    .mapsPageTwice(false)
+                    .build()
+                    .provider());
+            List.of("sim", "flat", "once").forEach(port::device);
+            assertThat(port.settings().warnings())
+                    .filteredOn(text -> text.contains("position"))
+                    .satisfiesExactly(
+                            text -> assertThat(text).contains("expandable_segments has no effect on flat"),
+                            text -> assertThat(text).contains("stitched has no effect on flat"),
+                            text -> assertThat(text).contains("gives expandable segments on once"));
+        }
+    }
+
     private record Watched(BackendProvider real, CompletableFuture<BackendContext> context) implements BackendProvider {
         @Override
         public BackendInfo info() {

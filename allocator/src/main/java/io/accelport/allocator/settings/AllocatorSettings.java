@@ -77,8 +77,8 @@ public final class AllocatorSettings implements Settings {
         addIfSet(set, PROPERTY, properties.getProperty(PROPERTY));
         VARIABLES.forEach(name -> addIfSet(set, name, environment.get(name)));
         List<Assignment> assignments = set.isEmpty() ? List.of() : parse(set.get(0));
-        return new AllocatorSettings(
-                new Inputs(Map.copyOf(environment), List.copyOf(set), assignments, Optional.empty(), List.of()));
+        return new AllocatorSettings(new Inputs(
+                Map.copyOf(environment), List.copyOf(set), assignments, Optional.empty(), List.of(), Map.of()));
     }
 
     /**
@@ -97,6 +97,11 @@ public final class AllocatorSettings implements Settings {
                 update(before -> new Resolution(before.inputs.without(leaving)));
             }
         };
+    }
+
+    /** Notes what an opened backend can do, so that a key that asks for more gets a warning. */
+    public void describe(DeviceType type, Paging paging) {
+        update(before -> new Resolution(before.inputs.with(type.name(), paging)));
     }
 
     /**

@@ -1,6 +1,7 @@
 package io.accelport.allocator.settings;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,13 +16,15 @@ import java.util.stream.Stream;
  * @param assignments those in force, from the winner and from later changes
  * @param lastChange the latest string applied since the start
  * @param vendors oldest first
+ * @param pagingByType known only for the types whose backend has been opened
  */
 record Inputs(
         Map<String, String> environment,
         List<Source> initial,
         List<Assignment> assignments,
         Optional<Source> lastChange,
-        List<Vendor> vendors) {
+        List<Vendor> vendors,
+        Map<String, Paging> pagingByType) {
 
     /** A plain key replaces its earlier values for every type, and a prefixed key that for its own type. */
     Inputs changedBy(Source source, List<Assignment> changes) {
@@ -30,14 +33,19 @@ record Inputs(
                 .filter(old ->
                         !CommonKey.resets(old.key()) && !named.contains(old.key()) && !named.contains(old.name()));
         return new Inputs(
-                environment, initial, Stream.concat(kept, changes.stream()).toList(), Optional.of(source), vendors);
+                environment,
+                initial,
+                Stream.concat(kept, changes.stream()).toList(),
+                Optional.of(source),
+                vendors,
+                pagingByType);
     }
 
     Inputs with(Vendor arrival) {
         List<Vendor> next = new ArrayList<>(vendors);
         next.removeIf(vendor -> !vendor.isPresent() && vendor.type().equals(arrival.type()));
         next.add(arrival);
-        return new Inputs(environment, initial, assignments, lastChange, List.copyOf(next));
+        return new Inputs(environment, initial, assignments, lastChange, List.copyOf(next), pagingByType);
     }
 
     Inputs without(Vendor departure) {
@@ -45,7 +53,13 @@ record Inputs(
         if (next.remove(departure) && vendorsOf(departure.type()).size() == 1) {
             next.add(departure.departed());
         }
-        return new Inputs(environment, initial, assignments, lastChange, List.copyOf(next));
+        return new Inputs(environment, initial, assignments, lastChange, List.copyOf(next), pagingByType);
+    }
+
+    Inputs with(String type, Paging paging) {
+        Map<String, Paging> next = new HashMap<>(pagingByType);
+        next.put(type, paging);
+        return new Inputs(environment, initial, assignments, lastChange, vendors, Map.copyOf(next));
     }
 
     List<Vendor> vendorsOf(String type) {

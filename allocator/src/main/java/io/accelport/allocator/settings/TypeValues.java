@@ -30,6 +30,7 @@ final class TypeValues {
     final CacheSettings cache;
 
     private final String type;
+    private final Map<CommonKey, Assignment> accepted = new LinkedHashMap<>();
     private final Map<String, List<Assignment>> chosen = new HashMap<>();
 
     /** Takes each key from the last layer that has it: the vendor's variable, plain keys, then prefixed keys. */
@@ -43,6 +44,7 @@ final class TypeValues {
                         .toList(),
                 true);
         cache = readCommonKeys(findings);
+        warnOfPaging(inputs.pagingByType().getOrDefault(type, Paging.TWICE), findings);
         List<Vendor> vendors = inputs.vendorsOf(type);
         for (Vendor vendor : vendors) {
             vendor.keys().values().forEach(key -> readVendorKey(key, vendors, findings));
@@ -61,7 +63,6 @@ final class TypeValues {
 
     private CacheSettings readCommonKeys(Findings findings) {
         CommonValues values = new CommonValues();
-        Map<CommonKey, Assignment> accepted = new LinkedHashMap<>();
         for (CommonKey key : CommonKey.values()) {
             for (Assignment given : chosen.getOrDefault(key.key(), List.of())) {
                 try {
@@ -80,6 +81,19 @@ final class TypeValues {
         accepted.forEach((key, given) -> values.missingPartnerOf(key)
                 .ifPresentOrElse(partner -> idle.put(given, partner), () -> effective.add(given)));
         return values.toCacheSettings();
+    }
+
+    private void warnOfPaging(Paging paging, Findings findings) {
+        Assignment expandable = accepted.get(CommonKey.EXPANDABLE_SEGMENTS);
+        Assignment backend = accepted.get(CommonKey.BACKEND);
+        String noEffect = " has no effect on " + type + " devices, which have no virtual memory.";
+        if (expandable != null && cache.expandableSegments() && paging == Paging.NONE) {
+            findings.warn(expandable, expandable.key() + noEffect);
+        }
+        if (backend != null && cache.strategy() == CacheSettings.Strategy.STITCHED && paging != Paging.TWICE) {
+            String fallback = " gives expandable segments on " + type + " devices, which cannot map a page twice.";
+            findings.warn(backend, "backend:stitched" + (paging == Paging.NONE ? noEffect : fallback));
+        }
     }
 
     private void readVendorKey(SettingKey key, List<Vendor> vendors, Findings findings) {
