@@ -29,7 +29,8 @@ static int queue(Verb verb, Address source, Address target, size_t count, unsign
     if (type >= sizeof TYPES / sizeof *TYPES || reduction > MINIMUM) return BAD_ARGUMENT;
     TRY(code(bang_runtime_device(&device)));
     TRY(code(bang_queue(device, handle, &stream)));
-    return code(group_queue(device, stream, communicator, (Call){verb, TYPES[type], reduction, other, count}, source, target));
+    Call call = {verb, TYPES[type], reduction, other, count};
+    return code(group_queue(device, stream, communicator, call, source, target));
 }
 
 int cnclGetLibVersion(int *major, int *minor, int *patch) {

@@ -17,6 +17,7 @@ enum {
     BANG_NO_MEMORY = 100100,
     BANG_BAD_ADDRESS = 100102,
     BANG_ASSERTION = 100128,
+    BANG_KERNEL_FAULT = 100131,
     BANG_BAD_CONTEXT = 100201,
     BANG_BAD_BINARY = 100300,
     BANG_NOT_FOUND = 100301,
@@ -67,6 +68,7 @@ static inline const char *bang_text(int code) {
     case BANG_NO_MEMORY: return "out of device memory";
     case BANG_BAD_ADDRESS: return "invalid device address";
     case BANG_ASSERTION: return "a device-side assertion failed";
+    case BANG_KERNEL_FAULT: return "a kernel faulted";
     case BANG_BAD_CONTEXT: return "invalid context";
     case BANG_BAD_BINARY: return "invalid kernel binary";
     case BANG_NOT_FOUND: return "the name was not found";

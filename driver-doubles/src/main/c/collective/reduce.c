@@ -61,7 +61,8 @@ static uint64_t encode(double value, Type type) {
 static uint64_t combine(uint64_t left, uint64_t right, Type type, Reduction reduction) {
     bool real = type >= F16;
     if (reduction == MAXIMUM || reduction == MINIMUM) {
-        bool less = real ? decode(left, type) < decode(right, type) : type <= I64 ? (int64_t)left < (int64_t)right : left < right;
+        bool less = real ? decode(left, type) < decode(right, type)
+                         : type <= I64 ? (int64_t)left < (int64_t)right : left < right;
         return less == (reduction == MAXIMUM) ? right : left;
     }
     if (reduction == PRODUCT) return real ? encode(decode(left, type) * decode(right, type), type) : left * right;

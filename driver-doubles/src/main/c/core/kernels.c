@@ -94,7 +94,9 @@ bool kernel_is_builtin(const Kernel *kernel) {
 
 static Status run_launch(Task *task) {
     Launch *launched = (Launch *)task;
-    if (!object_peek(launched->kernel, KERNEL)) return violation(ILLEGAL_ACCESS, "a module was unloaded before its kernel ran");
+    if (!object_peek(launched->kernel, KERNEL)) {
+        return violation(ILLEGAL_ACCESS, "a module was unloaded before its kernel ran");
+    }
     tally("kernels run");
     return launched->body(task, launched->arguments);
 }

@@ -102,6 +102,7 @@ void double_leaks(char *text, size_t bytes) {
     for (int device = 0; device < MAX_DEVICES; device++) counts[CONTEXT] += devices[device].references;
     text[0] = 0;
     for (int kind = 0; kind < KINDS && used < bytes; kind++) {
-        if (counts[kind]) used += (size_t)snprintf(text + used, bytes - used, "%" PRId64 " %s\n", counts[kind], KIND_NAMES[kind]);
+        if (!counts[kind]) continue;
+        used += (size_t)snprintf(text + used, bytes - used, "%" PRId64 " %s\n", counts[kind], KIND_NAMES[kind]);
     }
 }

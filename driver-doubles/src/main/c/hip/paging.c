@@ -35,7 +35,9 @@ static hipError_t device_in(const hipMemAllocationProp *given, int *device) {
     EXPECT(given);
     memcpy(&properties, given, sizeof properties);
     memcpy(&old, given, sizeof old);
-    if (hip_is_5_2()) properties = (Properties){old.type, old.handle_type, old.location, old.win32, old.compression, 0, old.usage};
+    if (hip_is_5_2()) {
+        properties = (Properties){old.type, old.handle_type, old.location, old.win32, old.compression, 0, old.usage};
+    }
     EXPECT(properties.type == hipMemAllocationTypePinned && properties.location.type == hipMemLocationTypeDevice);
     EXPECT((unsigned)properties.handle_type <= hipMemHandleTypePosixFileDescriptor);
     EXPECT(!properties.win32 && !properties.compression && !properties.usage);

@@ -45,7 +45,8 @@ static int queue(Verb verb, Address source, Address target, size_t count, unsign
     } else {
         TRY(code(stream_find(device, handle == LEGACY_STREAM ? 0 : handle, &stream)));
     }
-    return code(group_queue(device, stream, communicator, (Call){verb, TYPES[type], reduction, other, count}, source, target));
+    Call call = {verb, TYPES[type], reduction, other, count};
+    return code(group_queue(device, stream, communicator, call, source, target));
 }
 
 int ncclGetVersion(int *version) {

@@ -4,6 +4,7 @@ import static io.accelport.doubles.Calls.OUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.jna.Structure;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -145,6 +146,43 @@ class CollectivesTest {
         });
 
         assertThat(errors).containsExactly(vendor == Vendor.BANG ? 0x16 : vendor == Vendor.NPU ? 21 : 6, 0);
+    }
+
+    /** Joins an HCCL group as rank 1, adds a byte of 2, and dies without a word. */
+    static final class ShortLivedRank {
+        public static void main(String[] arguments) {
+            Calls acl = new Calls(Path.of(arguments[0]));
+            Calls hccl = new Calls(Path.of(arguments[0]).resolveSibling("libhccl.so"));
+            acl.ok("aclInit", 0L);
+            acl.ok("aclrtSetDevice", 0);
+            long address = acl.ok("aclrtMalloc", OUT, 1L, 0);
+            acl.ok("aclrtMemset", address, 1L, 2, 1L);
+            long communicator =
+                    hccl.ok("HcclCommInitRootInfo", 2, HexFormat.of().parseHex(arguments[1]), 1, OUT);
+            hccl.ok("HcclAllReduce", address, address, 1L, 0, 0, communicator, 0L);
+            acl.ok("aclrtSynchronizeStream", 0L);
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    @Test
+    void aRankMayBeAnotherProcessWhoseDeathIsNoticed() throws Exception {
+        try (Rig rig = new Rig(Vendor.NPU);
+                Calls hccl = new Calls(rig.driver.library("libhccl.so"))) {
+            byte[] id = new byte[4108];
+            hccl.ok("HcclGetRootInfo", id);
+            ChildJvm other = new ChildJvm(
+                    ShortLivedRank.class, rig.driver, HexFormat.of().formatHex(id));
+            Rank rank = join(rig, hccl, id, 0);
+            long address = rig.holding((byte) 1);
+
+            rank.queue("AllReduce", address, address, 1L, 0, 0);
+            assertThat(rank.read(address, 1)).isEqualTo("03");
+
+            other.awaitSuccess();
+            rank.queue("AllReduce", address, address, 1L, 0, 0);
+            assertThat(rank.awaitError()).isEqualTo(21);
+        }
     }
 
     @Test

@@ -3,7 +3,6 @@ package io.accelport.doubles;
 import static io.accelport.doubles.Calls.OUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
@@ -24,21 +23,8 @@ class IpcTest {
             long address = rig.holding(new byte[] {1, 2});
             long handle = rig.calls.ok("cnrtAcquireMemHandle", OUT, address);
 
-            Process importer = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java")
-                                    .toString(),
-                            "-cp",
-                            System.getProperty("java.class.path"),
-                            Importer.class.getName(),
-                            rig.driver.library().toString(),
-                            Long.toString(handle))
-                    .redirectErrorStream(true)
-                    .start();
-            byte[] output = importer.getInputStream().readAllBytes();
+            new ChildJvm(Importer.class, rig.driver, Long.toString(handle)).awaitSuccess();
 
-            assertThat(importer.waitFor())
-                    .as("%s", new String(output, StandardCharsets.UTF_8))
-                    .isZero();
             assertThat(rig.driver.read(address, 2)).containsExactly(9, 2);
             assertThat(rig.calls.status("cnrtAcquireMemHandle", OUT, address)).isNotZero();
             assertThat(rig.free(address)).isZero();
