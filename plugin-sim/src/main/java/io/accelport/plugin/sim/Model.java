@@ -3,6 +3,7 @@ package io.accelport.plugin.sim;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.ConfigParserHook;
+import java.util.function.LongSupplier;
 
 /** The choices made in a {@link Simulator.Builder}. */
 record Model(
@@ -25,7 +26,8 @@ record Model(
         boolean peerAccess,
         boolean virtualMemory,
         boolean mapsPageTwice,
-        boolean ipc) {
+        boolean ipc,
+        LongSupplier clock) {
 
     BackendInfo info(String pluginVersion) {
         BackendInfo.Builder info = BackendInfo.builder(BackendProvider.SPI_VERSION, type)

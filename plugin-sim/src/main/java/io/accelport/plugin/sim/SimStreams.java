@@ -79,7 +79,8 @@ final class SimStreams implements StreamProvider {
             boolean timed = event(device, event).timed();
             Stream queue = on.stream(stream);
             AtomicLong nanos = new AtomicLong();
-            driver.timeline.enqueue(queue, new EventRecord(() -> nanos.set(System.nanoTime())));
+            driver.timeline.enqueue(
+                    queue, new EventRecord(() -> nanos.set(driver.model.clock().getAsLong())));
             events.remove(event);
             long handle = driver.model.recordsToNewHandle() ? driver.newHandle() : event;
             events.put(handle, new Event(device, timed, queue.end(), nanos));

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.LongSupplier;
 
 /**
  * A simulated driver and its controls. It is stricter than a real one: it refuses unbound threads, bad handles and
@@ -209,6 +210,7 @@ public final class Simulator {
         private boolean virtualMemory = true;
         private boolean mapsPageTwice = true;
         private boolean ipc = true;
+        private LongSupplier clock = System::nanoTime;
 
         private Builder() {}
 
@@ -339,6 +341,12 @@ public final class Simulator {
             return this;
         }
 
+        /** Sets the nanoseconds that a timed event reads when it is reached; the system's by default. */
+        public Builder clock(LongSupplier clock) {
+            this.clock = Objects.requireNonNull(clock, "clock");
+            return this;
+        }
+
         /** Returns a new simulator, with a driver of its own. */
         public Simulator build() {
             return new Simulator(new Driver(model()));
@@ -365,7 +373,8 @@ public final class Simulator {
                     peerAccess,
                     virtualMemory,
                     mapsPageTwice,
-                    ipc);
+                    ipc,
+                    clock);
         }
 
         private static void require(boolean holds, String wanted, long given) {
