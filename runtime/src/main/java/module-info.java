@@ -7,4 +7,5 @@ module io.accelport.runtime {
     requires org.slf4j;
 
     exports io.accelport.runtime;
+    exports io.accelport.runtime.plan;
 }

@@ -37,6 +37,8 @@ public final class Accelport implements AutoCloseable {
     private final Registry<BackendTenant> registry;
     private final Discovery discovery = new Discovery();
     private final Guards guards = new Guards();
+    private final DeviceAssertions assertions =
+            new DeviceAssertions(BackendOptions.isOnOutside("accelport.device.assertions"));
     private final DeviceTable devices;
     private final @Nullable Consumer<? super OpenHandle> leakListener;
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -44,7 +46,7 @@ public final class Accelport implements AutoCloseable {
     private Accelport(Options options) {
         core = new Core(options);
         registry = new Registry<>(core, Discovery.describe(options));
-        devices = new DeviceTable(registry, core.backendOptions(), guards);
+        devices = new DeviceTable(registry, core.backendOptions(), guards, assertions);
         leakListener = options.leakListener;
     }
 
@@ -136,6 +138,11 @@ public final class Accelport implements AutoCloseable {
     /** Returns the device of this thread's innermost {@link Guard}, if it has one. */
     public Optional<Device> currentDevice() {
         return Optional.ofNullable(guards.currentDevice());
+    }
+
+    /** Returns the switch for device-side assertions, and their failures. */
+    public DeviceAssertions assertions() {
+        return assertions;
     }
 
     /** Returns the discovery report: what became of each provider, and why. It loads drivers, but opens no device. */

@@ -4,6 +4,7 @@ import io.accelport.spi.DeviceType;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The options of each backend: from code, or else a system property, or else the environment. */
 final class BackendOptions {
@@ -27,6 +28,12 @@ final class BackendOptions {
         return notBlank(Optional.ofNullable(System.getProperty(key)))
                 .or(() -> notBlank(
                         Optional.ofNullable(System.getenv(key.replace('.', '_').toUpperCase(Locale.ROOT)))));
+    }
+
+    static boolean isOnOutside(String key) {
+        return fromOutside(key)
+                .filter(value -> Set.of("1", "true", "yes", "on").contains(value.toLowerCase(Locale.ROOT)))
+                .isPresent();
     }
 
     Optional<String> get(DeviceType type, String name) {

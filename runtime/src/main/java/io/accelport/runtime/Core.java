@@ -33,15 +33,14 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
     private final BackendOptions backendOptions;
     private final Duration successorTimeout;
     private final boolean tracksAllocationSites;
+    private final long workspaceBytes;
 
     Core(Options options) {
         settings = AllocatorSettings.load(options.settings, System.getProperties(), System.getenv());
         backendOptions = new BackendOptions(options.backendOptions, options.aliases);
         successorTimeout = options.successorTimeout;
-        tracksAllocationSites = options.tracksAllocationSites
-                || BackendOptions.fromOutside("accelport.track.sites")
-                        .filter(value -> value.equals("1") || value.equalsIgnoreCase("true"))
-                        .isPresent();
+        tracksAllocationSites = options.tracksAllocationSites || BackendOptions.isOnOutside("accelport.track.sites");
+        workspaceBytes = options.workspaceBytes;
     }
 
     AllocatorSettings allocatorSettings() {
@@ -113,6 +112,11 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
     @Override
     public MemoryChoices memoryChoices(DeviceId device) {
         return memoryChoices.computeIfAbsent(device, id -> new MemoryChoices());
+    }
+
+    @Override
+    public long workspaceBytes() {
+        return workspaceBytes;
     }
 
     @Override

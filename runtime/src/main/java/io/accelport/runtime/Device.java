@@ -12,6 +12,7 @@ import io.accelport.spi.DeviceProperties;
 import io.accelport.spi.Handover;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.UnsupportedFeatureException;
+import io.accelport.spi.kernel.KernelImage;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +24,13 @@ import org.jspecify.annotations.Nullable;
 public final class Device {
     private final Registry<BackendTenant> registry;
     private final Guards guards;
+    private final DeviceAssertions assertions;
     private final DeviceId id;
     private final DeviceMemory memory;
     private volatile @Nullable DeviceStream defaultStream;
 
-    Device(Registry<BackendTenant> registry, Guards guards, DeviceId id) {
+    Device(Registry<BackendTenant> registry, Guards guards, DeviceAssertions assertions, DeviceId id) {
+        this.assertions = assertions;
         this.registry = registry;
         this.guards = guards;
         this.id = id;
@@ -115,6 +118,16 @@ public final class Device {
         return new HostBuffer(context(), bytes);
     }
 
+    /**
+     * Loads kernels in a form that the backend takes: the vendor's binary, source text or Java objects.
+     *
+     * @throws UnsupportedFeatureException if the backend runs no kernels, or none in this form
+     * @throws BadArgumentException if the image is faulty; the message has the compiler's log, if there is one
+     */
+    public KernelModule loadModule(KernelImage image) {
+        return new KernelModule(this, context(), Objects.requireNonNull(image, "image"));
+    }
+
     /** Blocks until the work queued on all of the device's streams has finished. */
     public void synchronize() {
         DeviceContext context = context();
@@ -161,6 +174,10 @@ public final class Device {
 
     DeviceDriver driver() {
         return registry.lookup(id.type()).driver(id.ordinal());
+    }
+
+    DeviceAssertions assertions() {
+        return assertions;
     }
 
     Guards guards() {

@@ -31,12 +31,12 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
     private final @Nullable Block block;
 
     private final long ticket;
-    private final @Nullable Loan loan;
+    private final @Nullable Lender loan;
 
     /** The other lanes that have used it; null at first, which saves a volatile write for each allocation. */
     private volatile Lane @Nullable [] otherLanes;
 
-    private DeviceBuffer(DeviceStream origin, long address, long size, @Nullable Block block, @Nullable Loan loan) {
+    private DeviceBuffer(DeviceStream origin, long address, long size, @Nullable Block block, @Nullable Lender loan) {
         this.origin = origin;
         this.address = address;
         this.size = size;
@@ -56,6 +56,11 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         context.noteAllocation(block.address());
         context.tenant().lineage().confirmNewHandle();
         return new DeviceBuffer(stream, block.address(), bytes, block, null);
+    }
+
+    /** Wraps a range that the runtime itself lends. */
+    static DeviceBuffer lent(DeviceStream stream, long address, long bytes, Lender lender) {
+        return new DeviceBuffer(stream, address, bytes, null, lender);
     }
 
     /** Wraps a block that the allocator has just handed out by other means. */
@@ -120,6 +125,18 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
 
     DeviceContext context() {
         return origin.context();
+    }
+
+    /** Returns the address without any check. */
+    long rawAddress() {
+        return address;
+    }
+
+    /** Keeps the block from being reused until the lane has passed its close. The caller has acquired the buffer. */
+    void recordUse(Lane lane) {
+        if (block != null) {
+            context().allocator().recordStream(block, ticket, lane.cache());
+        }
     }
 
     /** Returns the lane that it came from, which may have retired. */
@@ -189,9 +206,7 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
             // The block may be a recycled one that earlier work on its own lane still reads.
             lane.waitFor(home());
         }
-        if (block != null) {
-            context().allocator().recordStream(block, ticket, lane.cache());
-        }
+        recordUse(lane);
         // Only now may others skip the wait. Two threads that get here at once both waited, which is harmless.
         synchronized (origin) {
             Lane[] before = otherLanes();

@@ -119,6 +119,9 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
         boolean waiting = false;
         try {
             waiting = !marker.isFinished();
+            if (!waiting) {
+                context.driver().checkFaults();
+            }
             return waiting
                     ? context.tenant().completions().future(marker, marker, owner::release)
                     : CompletableFuture.completedFuture(null);

@@ -7,6 +7,7 @@ import io.accelport.runtime.driver.Lane;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
+import io.accelport.spi.kernel.LaunchShape;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
@@ -14,6 +15,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -41,6 +43,9 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /** Null for a default stream, which is never closed. */
     private final @Nullable Runnable giveBack;
+
+    private volatile @Nullable Workspace workspace;
+    private volatile @Nullable StreamLibraries libraries;
 
     private DeviceStream(Device device, Lane lane, boolean borrowed, @Nullable Runnable giveBack) {
         this.device = device;
@@ -216,6 +221,59 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         copy(source, DoubleBuffer.wrap(target));
     }
 
+    /**
+     * Queues a kernel. Each argument is a {@link DeviceSlice}, which is checked and tracked as in a copy, or {@code null}
+     * for a null address, or a {@code byte}, {@code short}, {@code int}, {@code long}, {@code float} or {@code double}.
+     * Its Java type must match the kernel's parameter: most drivers cannot check that.
+     */
+    public void launch(Kernel kernel, LaunchShape shape, @Nullable Object... arguments) {
+        launch(kernel, shape, LaunchArguments.of(arguments));
+    }
+
+    /** Queues a kernel without making garbage. The arguments may be changed as soon as it returns. */
+    public void launch(Kernel kernel, LaunchShape shape, LaunchArguments arguments) {
+        enter();
+        try {
+            Launches.launch(lane, device.assertions(), kernel, shape, arguments.list());
+        } finally {
+            exit();
+        }
+    }
+
+    /** Returns the stream's scratch memory. */
+    public Workspace workspace() {
+        Workspace known = workspace;
+        if (known == null) {
+            synchronized (lane) {
+                known = workspace != null
+                        ? workspace
+                        : new Workspace(this, context.tenant().services().workspaceBytes());
+                workspace = known;
+            }
+        }
+        checkOpen();
+        return known;
+    }
+
+    /**
+     * Returns the handle of one of the vendor's libraries, by its name, whose work goes to this stream. It is made on first
+     * use, and destroyed when the stream is closed.
+     *
+     * @throws io.accelport.spi.UnsupportedFeatureException if the backend does not know the library
+     * @throws io.accelport.spi.BackendUnavailableException if the library is not installed
+     */
+    public long libraryHandle(String library) {
+        return call(unused -> libraries().handleOf(library));
+    }
+
+    private StreamLibraries libraries() {
+        synchronized (lane) {
+            StreamLibraries known = libraries != null ? libraries : new StreamLibraries(this);
+            libraries = known;
+            return known;
+        }
+    }
+
     /** Opens a range, as the work queued so far leaves it, for a channel to read. It does not wait. */
     public Transfer prepareToSend(DeviceSlice source) {
         return Transfer.start(this, source, false);
@@ -302,8 +360,8 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     }
 
     /**
-     * Gives the stream back to its device's pool without waiting; its work still runs and its buffers stay valid. A
-     * borrowed stream is waited for and then released. A default stream stays open.
+     * Gives the stream back to its device's pool without waiting; its work still runs and its buffers stay valid. Only
+     * a borrowed stream, or one that has library handles, is waited for. A default stream stays open.
      */
     @Override
     public void close() {
@@ -361,8 +419,15 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     @Override
     void dispose() {
-        if (giveBack != null) {
-            giveBack.run();
+        try {
+            if (workspace != null) {
+                workspace.discard(0);
+            }
+            if (libraries != null) {
+                libraries.destroy();
+            }
+        } finally {
+            Objects.requireNonNull(giveBack).run();
         }
     }
 

@@ -18,12 +18,14 @@ final class DeviceTable {
     private final Registry<BackendTenant> registry;
     private final BackendOptions options;
     private final Guards guards;
+    private final DeviceAssertions assertions;
     private final Map<DeviceId, Device> byRealId = new ConcurrentHashMap<>();
 
     /** By the index of the type asked for, then by ordinal. Replaced as a whole. */
     private volatile Device[][] rows = new Device[0][];
 
-    DeviceTable(Registry<BackendTenant> registry, BackendOptions options, Guards guards) {
+    DeviceTable(Registry<BackendTenant> registry, BackendOptions options, Guards guards, DeviceAssertions assertions) {
+        this.assertions = assertions;
         this.registry = registry;
         this.options = options;
         this.guards = guards;
@@ -57,7 +59,7 @@ final class DeviceTable {
     }
 
     Device byRealId(DeviceId id) {
-        return byRealId.computeIfAbsent(id, unused -> new Device(registry, guards, id));
+        return byRealId.computeIfAbsent(id, unused -> new Device(registry, guards, assertions, id));
     }
 
     private DeviceType realType(DeviceType asked) {

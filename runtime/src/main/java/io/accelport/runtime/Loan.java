@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Something that belongs to a lender, whose release action runs exactly once: when we are done, or the backend closes. */
-final class Loan {
+final class Loan implements Lender {
     private final Callbacks callbacks;
     private final Runnable release;
     private final AtomicBoolean returned = new AtomicBoolean();
@@ -25,7 +25,8 @@ final class Loan {
     }
 
     /** Ends the loan once the work queued on each lane so far has finished. */
-    void endAfter(List<Lane> lanes) {
+    @Override
+    public void endAfter(List<Lane> lanes) {
         AtomicInteger unfinished = new AtomicInteger(lanes.size() + 1);
         Runnable oneFinished = () -> {
             if (unfinished.decrementAndGet() == 0) {

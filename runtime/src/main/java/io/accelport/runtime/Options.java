@@ -22,6 +22,7 @@ public final class Options {
     final Map<DeviceType, DeviceType> aliases = new HashMap<>();
     boolean searchesDefaultLoaders = true;
     boolean tracksAllocationSites;
+    long workspaceBytes = 64L << 20;
     Duration successorTimeout = Duration.ofSeconds(10);
 
     @Nullable
@@ -98,6 +99,13 @@ public final class Options {
     /** Reports each handle that is still open when Accelport closes to this listener, instead of the log. */
     public Options onLeak(Consumer<? super OpenHandle> listener) {
         leakListener = Objects.requireNonNull(listener, "listener");
+        return this;
+    }
+
+    /** Sets the size that each stream's {@link Workspace} takes on first use; 64 MiB by default. */
+    public Options workspaceBytes(long bytes) {
+        Bounds.checkSize(bytes);
+        workspaceBytes = bytes;
         return this;
     }
 

@@ -10,6 +10,7 @@ import io.accelport.spi.Handover;
 import io.accelport.spi.StreamProvider;
 import io.accelport.spi.TransportConverter;
 import io.accelport.spi.UnsupportedFeatureException;
+import io.accelport.spi.kernel.Kernels;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +33,7 @@ public final class Generation {
     private final Map<Class<?>, Capability> required = new ConcurrentHashMap<>();
     private final Set<Class<? extends Capability>> capabilitiesInUse;
     private final CallCounter calls = new CallCounter();
+    private volatile @Nullable Kernels kernels;
 
     private Generation(Candidate candidate, Backend backend, @Nullable Estate adopted) {
         this.candidate = candidate;
@@ -116,6 +118,16 @@ public final class Generation {
             required.put(type, known);
         }
         return type.cast(known);
+    }
+
+    /** As {@link #require}, without the lookup on a hot path. */
+    public Kernels kernels() {
+        Kernels known = kernels;
+        if (known == null) {
+            known = require(Kernels.class);
+            kernels = known;
+        }
+        return known;
     }
 
     /** Ends a call. The thread that entered must be the one to exit. */

@@ -176,9 +176,7 @@ public final class BackendTenant implements Tenant {
 
     @Override
     public boolean isHeld() {
-        return !holds.isEmpty()
-                || openContexts().stream()
-                        .anyMatch(it -> it.allocator().stats().allocatedBytes().current() > 0);
+        return !holds.isEmpty() || openContexts().stream().anyMatch(DeviceContext::hasUserBuffers);
     }
 
     @Override

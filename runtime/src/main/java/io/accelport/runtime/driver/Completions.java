@@ -183,7 +183,18 @@ public final class Completions {
     private void settle(Entry entry, @Nullable Throwable failure) {
         CompletableFuture<@Nullable Void> future = entry.future();
         if (future != null) {
-            callbacks.run(failure == null ? () -> future.complete(null) : () -> future.completeExceptionally(failure));
+            DeviceDriver driver = entry.marker().pool().driver();
+            callbacks.run(
+                    failure == null ? () -> complete(future, driver) : () -> future.completeExceptionally(failure));
+        }
+    }
+
+    private static void complete(CompletableFuture<@Nullable Void> future, DeviceDriver driver) {
+        try {
+            driver.checkFaults();
+            future.complete(null);
+        } catch (RuntimeException e) {
+            future.completeExceptionally(e);
         }
     }
 }

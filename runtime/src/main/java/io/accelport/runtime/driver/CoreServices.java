@@ -16,6 +16,8 @@ public interface CoreServices {
 
     boolean tracksAllocationSites();
 
+    long workspaceBytes();
+
     /** Hears of each lost device once. It may be called under a lock. */
     void deviceLost(DeviceId device, DeviceLostException failure);
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** A device that is in use: its allocator, streams and events. Making one is what opens the device. */
@@ -18,6 +19,13 @@ public final class DeviceContext {
     private final EventPool events;
     private final CachingAllocator allocator;
     private final LanePool lanes;
+    private final CacheDriver cacheDriver;
+    private final DriverResources resources;
+    private final List<Runnable> beforeRelease = new CopyOnWriteArrayList<>();
+
+    /** The addresses of blocks that the runtime holds for itself, which are neither leaks nor blockers. */
+    private final Set<Long> internal = ConcurrentHashMap.newKeySet();
+
     private final IpcSegments ipc;
     private final Set<Integer> peers = ConcurrentHashMap.newKeySet();
 
@@ -30,7 +38,9 @@ public final class DeviceContext {
         this.tenant = tenant;
         this.driver = driver;
         events = new EventPool(driver);
-        allocator = new CachingAllocator(new CacheDriver(driver, events), tenant.settings());
+        resources = new DriverResources(driver);
+        cacheDriver = new CacheDriver(driver, events);
+        allocator = new CachingAllocator(cacheDriver, tenant.settings());
         sites = tenant.services().tracksAllocationSites() ? new ConcurrentHashMap<>() : null;
         lanes = new LanePool(this);
         ipc = new IpcSegments(driver);
@@ -61,6 +71,37 @@ public final class DeviceContext {
         return lanes;
     }
 
+    public DriverResources resources() {
+        return resources;
+    }
+
+    public int alignment() {
+        return cacheDriver.alignment();
+    }
+
+    public int padding() {
+        return cacheDriver.padding();
+    }
+
+    /** Runs an action when the backend closes, before any of this device's memory is freed. */
+    public void beforeRelease(Runnable action) {
+        beforeRelease.add(action);
+    }
+
+    public void noteInternal(long address) {
+        if (address != 0) {
+            internal.add(address);
+        }
+    }
+
+    public void forgetInternal(long address) {
+        internal.remove(address);
+    }
+
+    boolean hasUserBuffers() {
+        return allocator.stats().allocations().current() > internal.size();
+    }
+
     EventPool events() {
         return events;
     }
@@ -72,6 +113,7 @@ public final class DeviceContext {
     /** To be called when a user's wait for this device has ended. */
     public void afterWait() {
         tenant.completions().reap();
+        driver.checkFaults();
     }
 
     /** Lets this device reach another of its backend, and tells whether it can. */
@@ -113,6 +155,9 @@ public final class DeviceContext {
 
     void listBuffers(List<Holder> holders) {
         for (LiveBlock block : allocator.liveBlocks()) {
+            if (internal.contains(block.address())) {
+                continue;
+            }
             List<StackTraceElement> site = sites == null ? List.of() : sites.getOrDefault(block.address(), List.of());
             holders.add(new Holder("buffer", driver.id(), block.requestedBytes(), site));
         }
@@ -136,6 +181,8 @@ public final class DeviceContext {
     }
 
     void release(Cleanup cleanup) {
+        beforeRelease.forEach(cleanup::attempt);
+        resources.release(cleanup);
         ipc.release(cleanup);
         cleanup.attempt(allocator::releaseEverything);
         memoryChoices().detach(allocator);

@@ -9,6 +9,9 @@ import io.accelport.spi.Capability;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.DriverException;
+import io.accelport.spi.kernel.KernelArguments;
+import io.accelport.spi.kernel.Kernels;
+import io.accelport.spi.kernel.LaunchShape;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -25,6 +28,7 @@ public final class DeviceDriver {
     private final CoreServices services;
     private volatile @Nullable Throwable firstCause;
     private volatile @Nullable Thread releasingThread;
+    private volatile @Nullable FaultMonitor faultMonitor;
 
     DeviceDriver(Lineage lineage, DeviceId id, CoreServices services) {
         this.lineage = lineage;
@@ -185,6 +189,42 @@ public final class DeviceDriver {
         }
     }
 
+    /** Written out, as {@link #isFinished} is. */
+    public void launch(long stream, long kernel, LaunchShape shape, KernelArguments arguments) {
+        Generation generation = enter();
+        try {
+            Kernels kernels = generation.kernels();
+            long token = generation.devices().bind(id.ordinal());
+            try {
+                kernels.launch(id.ordinal(), stream, kernel, shape, arguments);
+            } catch (Throwable e) {
+                restoreAfter(e, generation, token);
+                throw e;
+            }
+            generation.devices().restore(token);
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
+    }
+
+    public @Nullable FaultMonitor faultMonitor() {
+        return faultMonitor;
+    }
+
+    public void watch(FaultMonitor monitor) {
+        faultMonitor = monitor;
+    }
+
+    /** Throws if a kernel has recorded a failure. */
+    public void checkFaults() {
+        FaultMonitor monitor = faultMonitor;
+        if (monitor != null) {
+            monitor.check();
+        }
+    }
+
     /** Binds the device until {@link #restore}, which a later generation may serve. */
     public long bind() {
         checkUsable();
@@ -232,7 +272,11 @@ public final class DeviceDriver {
     }
 
     private DeviceLostException lost(Throwable cause) {
-        return new DeviceLostException(id + " is lost. The first cause was: " + cause.getMessage(), cause);
+        FaultMonitor monitor = faultMonitor;
+        String faults = monitor == null ? "" : monitor.describe();
+        return new DeviceLostException(
+                id + " is lost. The first cause was: " + cause.getMessage() + (faults.isEmpty() ? "" : "\n" + faults),
+                cause);
     }
 
     private static void restoreAfter(Throwable failure, Generation generation, long token) {

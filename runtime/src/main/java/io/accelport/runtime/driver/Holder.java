@@ -16,9 +16,13 @@ public record Holder(String kind, DeviceId device, long bytes, List<StackTraceEl
 
     /** Returns the stack from the frame that called the runtime. */
     static List<StackTraceElement> callerSite() {
+        return callerSite(DEEPEST_SITE);
+    }
+
+    public static List<StackTraceElement> callerSite(int depth) {
         return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
                 .walk(frames -> frames.dropWhile(Holder::isOurs)
-                        .limit(DEEPEST_SITE)
+                        .limit(depth)
                         .map(StackWalker.StackFrame::toStackTraceElement)
                         .toList());
     }

@@ -6,12 +6,13 @@ import io.accelport.spi.OutOfDeviceMemoryException;
 import io.accelport.spi.memory.PinnedMemory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,10 @@ public final class HostCache {
     private static final long LARGEST_ROUNDED = 1L << 62;
 
     private final BackendTenant tenant;
-    private final Set<HostBlock> all = ConcurrentHashMap.newKeySet();
+
+    /** It never blocks, so it can be changed while a device is bound. */
+    private final Set<HostBlock> all = new ConcurrentSkipListSet<>(Comparator.comparingLong(HostBlock::address));
+
     private final Map<Long, Deque<HostBlock>> idle = new HashMap<>();
     private long idleBytes;
 

@@ -1,0 +1,93 @@
+package io.accelport.runtime;
+
+import io.accelport.runtime.driver.Lane;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.kernel.KernelArguments;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A launch's arguments as a plugin reads them. A range gets its address only while it is acquired. */
+final class ArgumentList implements KernelArguments {
+    private static final int FIRST_CAPACITY = 8;
+
+    private Kind[] kinds = new Kind[FIRST_CAPACITY];
+    private long[] bits = new long[FIRST_CAPACITY];
+    private long[] extents = new long[FIRST_CAPACITY];
+    private @Nullable DeviceSlice[] slices = new DeviceSlice[FIRST_CAPACITY];
+    private int count;
+
+    void add(Kind kind, long value, long extent, @Nullable DeviceSlice slice) {
+        if (count == kinds.length) {
+            grow();
+        }
+        kinds[count] = kind;
+        bits[count] = value;
+        extents[count] = slice != null ? slice.size() : extent;
+        slices[count++] = slice;
+    }
+
+    private void grow() {
+        if (count >= MAXIMUM_COUNT) {
+            throw new BadArgumentException("A launch takes at most " + MAXIMUM_COUNT + " arguments.");
+        }
+        kinds = Arrays.copyOf(kinds, 2 * count);
+        bits = Arrays.copyOf(bits, 2 * count);
+        extents = Arrays.copyOf(extents, 2 * count);
+        slices = Arrays.copyOf(slices, 2 * count);
+    }
+
+    void truncate(int newCount) {
+        while (count > newCount) {
+            slices[--count] = null;
+        }
+    }
+
+    /** Readies every range for work on the lane, or none. The caller must {@link #releaseAll} afterwards. */
+    void acquireAll(Lane lane) {
+        int done = 0;
+        try {
+            for (; done < count; done++) {
+                DeviceSlice slice = slices[done];
+                if (slice != null) {
+                    bits[done] = slice.buffer().acquireFor(lane) + slice.offset();
+                }
+            }
+        } catch (Throwable e) {
+            releaseFirst(done);
+            throw e;
+        }
+    }
+
+    void releaseAll() {
+        releaseFirst(count);
+    }
+
+    private void releaseFirst(int arguments) {
+        for (int i = 0; i < arguments; i++) {
+            DeviceSlice slice = slices[i];
+            if (slice != null) {
+                slice.buffer().release();
+            }
+        }
+    }
+
+    @Override
+    public int count() {
+        return count;
+    }
+
+    @Override
+    public Kind kind(int index) {
+        return kinds[index];
+    }
+
+    @Override
+    public long bits(int index) {
+        return bits[index];
+    }
+
+    @Override
+    public long extent(int index) {
+        return extents[index];
+    }
+}

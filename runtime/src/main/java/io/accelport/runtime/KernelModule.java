@@ -1,0 +1,105 @@
+package io.accelport.runtime;
+
+import io.accelport.runtime.driver.Cleanup;
+import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.driver.DriverResources.Resource;
+import io.accelport.runtime.driver.Holds;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.Kernels;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Code that is loaded on one device, from {@link Device#loadModule}. It survives a handover, and must be closed. */
+public final class KernelModule extends Handle implements AutoCloseable {
+    private final Device device;
+    private final DeviceContext context;
+    private final Resource module;
+    private final Holds.Hold hold;
+    private final ReentrantLock lookup = new ReentrantLock();
+    private final Map<String, Resource> kernels = new HashMap<>();
+
+    KernelModule(Device device, DeviceContext context, KernelImage image) {
+        this.device = device;
+        this.context = context;
+        int ordinal = device.id().ordinal();
+        module = context.resources()
+                .create(
+                        backend -> backend.require(Kernels.class).loadModule(ordinal, image),
+                        (backend, handle) -> backend.require(Kernels.class).unloadModule(ordinal, handle));
+        hold = context.tenant().holds().add("module", device.id(), 0);
+    }
+
+    /** Returns the device that it is loaded on. */
+    public Device device() {
+        return device;
+    }
+
+    /**
+     * Finds a kernel.
+     *
+     * @throws BadArgumentException if the module has none of that name
+     */
+    public Kernel kernel(String name) {
+        return new Kernel(this, name, find(name), false);
+    }
+
+    /**
+     * Finds a kernel that makes {@linkplain DeviceAssertions device-side assertions}. Each launch of it is given the two
+     * last arguments that those need, whether they are on or off.
+     */
+    public Kernel assertingKernel(String name) {
+        return new Kernel(this, name, find(name), true);
+    }
+
+    private long find(String name) {
+        if (name.isEmpty() || name.indexOf('\0') >= 0) {
+            throw new BadArgumentException("A kernel's name cannot be empty or contain a zero character.");
+        }
+        int ordinal = device.id().ordinal();
+        acquire();
+        lookup.lock();
+        try {
+            context.driver().checkUsable();
+            return kernels.computeIfAbsent(
+                            name,
+                            unused -> context.resources()
+                                    .create(
+                                            backend -> backend.require(Kernels.class)
+                                                    .findKernel(ordinal, module.handle(), name),
+                                            (backend, handle) -> backend.require(Kernels.class)
+                                                    .releaseKernel(ordinal, handle)))
+                    .handle();
+        } finally {
+            lookup.unlock();
+            release();
+        }
+    }
+
+    /** Waits for the device's queued work, and unloads the code. */
+    @Override
+    public void close() {
+        markClosed();
+    }
+
+    DeviceContext context() {
+        return context;
+    }
+
+    @Override
+    void dispose() {
+        try {
+            Cleanup.unlessGone(context::synchronize);
+            kernels.values().forEach(Resource::destroy);
+            module.destroy();
+        } finally {
+            hold.end();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "module on " + device;
+    }
+}

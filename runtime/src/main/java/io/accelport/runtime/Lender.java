@@ -1,0 +1,10 @@
+package io.accelport.runtime;
+
+import io.accelport.runtime.driver.Lane;
+import java.util.List;
+
+/** The owner of memory that a buffer only uses. */
+interface Lender {
+    /** Takes the memory back from a closed buffer. Work queued on the lanes so far may still use it. */
+    void endAfter(List<Lane> lanes);
+}
