@@ -1,5 +1,6 @@
 package io.accelport.examples;
 
+import io.accelport.examples.pipeline.PipelineCommand;
 import io.accelport.examples.roundtrip.RoundTrip;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
@@ -16,6 +17,7 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "NAME",
         subcommands = {
             RoundTrip.class,
+            PipelineCommand.class,
         })
 public final class Examples {
     @CommandLine.Option(

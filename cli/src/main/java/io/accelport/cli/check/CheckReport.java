@@ -52,6 +52,7 @@ record CheckReport(
         json.put("name", device.name());
         json.put("total_bytes", device.totalBytes());
         json.put("driver", device.driver());
+        json.put("workload", device.workload());
         json.put("self_test", device.verdict());
         json.put("failure", device.failure());
         return json;
@@ -82,9 +83,14 @@ record CheckReport(
     }
 
     private void printDevices(Terminal terminal) {
-        Table table = new Table("Device", "Name", "Memory", "Driver", "Self-test").alignRight(2);
-        devices.forEach(
-                it -> table.row(it.id(), it.name(), ByteSizes.format(it.totalBytes()), it.driver(), it.verdict()));
+        Table table = new Table("Device", "Name", "Memory", "Driver", "Workload", "Self-test").alignRight(2);
+        devices.forEach(it -> table.row(
+                it.id(),
+                it.name(),
+                ByteSizes.format(it.totalBytes()),
+                it.driver(),
+                String.join(", ", it.workload()),
+                it.verdict()));
         terminal.print("");
         terminal.print(table);
         for (DeviceResult device : devices) {

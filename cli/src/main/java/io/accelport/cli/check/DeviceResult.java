@@ -3,6 +3,7 @@ package io.accelport.cli.check;
 import io.accelport.runtime.Device;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceProperties;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,23 +17,30 @@ record DeviceResult(
         String name,
         long totalBytes,
         String driver,
+        boolean triedKernel,
         @Nullable String failure) {
     static DeviceResult test(Device device) {
         DeviceProperties properties = DeviceProperties.of("unknown", 0);
         String driver = "unknown";
         String failure = null;
+        boolean triedKernel = false;
         try {
             properties = device.properties();
             driver = device.driverName();
+            triedKernel = Workload.selfTestImage(device).isPresent();
             Workload.run(device);
         } catch (RuntimeException | LinkageError | AssertionError e) {
             failure = Objects.requireNonNullElse(e.getMessage(), e.toString());
         }
-        return new DeviceResult(device.id(), properties.name(), properties.totalBytes(), driver, failure);
+        return new DeviceResult(device.id(), properties.name(), properties.totalBytes(), driver, triedKernel, failure);
     }
 
     boolean passed() {
         return failure == null;
+    }
+
+    List<String> workload() {
+        return triedKernel ? List.of("copies", "kernel") : List.of("copies");
     }
 
     String verdict() {

@@ -5,10 +5,15 @@ import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceEvent;
 import io.accelport.runtime.DeviceStream;
 import io.accelport.runtime.HostBuffer;
+import io.accelport.runtime.KernelModule;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.StreamPriority;
+import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.Kernels;
+import io.accelport.spi.kernel.LaunchShape;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletionException;
 
@@ -19,6 +24,8 @@ final class Workload {
 
     /** Later rounds run in recycled blocks. */
     private static final int ROUNDS = 4;
+
+    private static final int KERNEL_BLOCKS = 64;
 
     private final Device device;
     private final Random random = new Random(BYTES);
@@ -35,6 +42,7 @@ final class Workload {
             for (int round = 0; round < ROUNDS; round++) {
                 workload.round(producer, consumer);
             }
+            selfTestImage(device).ifPresent(image -> workload.kernel(producer, image));
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
@@ -66,6 +74,33 @@ final class Workload {
             result.read(ByteBuffer.wrap(seen));
             verify("a copy across two streams", expected, seen);
         }
+    }
+
+    static Optional<KernelImage> selfTestImage(Device device) {
+        return device.supports(Kernels.class)
+                ? device.withCapability(Kernels.class, Kernels::selfTestImage)
+                : Optional.empty();
+    }
+
+    private void kernel(DeviceStream stream, KernelImage image) {
+        byte[] expected = new byte[BYTES];
+        random.nextBytes(expected);
+        byte[] seen = new byte[BYTES];
+        try (KernelModule module = device.loadModule(image);
+                DeviceBuffer buffer = stream.allocate(BYTES)) {
+            stream.copy(expected, buffer);
+            // The first and last bytes are left out, to see that the kernel stays inside its range.
+            stream.launch(
+                    module.kernel(Kernels.SELF_TEST_KERNEL),
+                    LaunchShape.grid(KERNEL_BLOCKS),
+                    buffer.slice(1, BYTES - 2),
+                    BYTES - 2L);
+            stream.copy(buffer, seen);
+        }
+        for (int i = 1; i < BYTES - 1; i++) {
+            expected[i] = (byte) ~expected[i];
+        }
+        verify("a kernel", expected, seen);
     }
 
     private void verify(String what, byte[] expected, byte[] seen) {
