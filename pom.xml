@@ -29,6 +29,7 @@
     <module>conformance-tests</module>
     <module>vendor-tests</module>
     <module>plugin-cuda</module>
+    <module>plugin-opencl</module>
     <module>cli</module>
     <module>examples</module>
   </modules>

@@ -1,0 +1,52 @@
+package io.accelport.plugin.opencl;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.accelport.conformance.BackendConformance;
+import io.accelport.spi.Backend;
+import io.accelport.spi.BackendContext;
+import io.accelport.spi.BackendProvider;
+import io.accelport.spi.Handover;
+import io.accelport.spi.kernel.AssertionMemory;
+import io.accelport.spi.kernel.Kernels;
+import io.accelport.spi.memory.PinnedMemory;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+@ParameterizedClass
+@MethodSource(Pocl.BINDINGS)
+class OpenClConformanceTest implements BackendConformance {
+    @Parameter
+    String binding = "auto";
+
+    @BeforeAll
+    static void needsPocl() {
+        Pocl.require();
+    }
+
+    @Override
+    public BackendProvider provider() {
+        return new OpenClProvider();
+    }
+
+    @Override
+    public Map<String, String> options() {
+        return Map.of("binding", binding);
+    }
+
+    @Test
+    void theRulesMeetTwoDevicesTheChosenBindingAndEveryCapability() {
+        try (Backend backend = provider().open(BackendContext.of(options()))) {
+            assertThat(backend.devices().count()).isGreaterThanOrEqualTo(2);
+            assertThat(backend.driver()).contains("Portable Computing Language").containsIgnoringCase(binding);
+            assertThat(backend.capability(Handover.class)).isPresent();
+            assertThat(backend.capability(PinnedMemory.class)).isPresent();
+            assertThat(backend.capability(Kernels.class)).isPresent();
+            assertThat(backend.capability(AssertionMemory.class)).isPresent();
+        }
+    }
+}
