@@ -183,9 +183,9 @@ final class CopyRules {
         requireRoom(rig, 2 * HUGE);
         long source = orUnsupported(() -> device.allocate(HUGE));
         long target = orUnsupported(() -> device.allocate(HUGE));
+        blankHuge(rig, target);
         for (long mark : MARKS) {
             device.write(source + mark, mark(mark));
-            device.write(target + mark, Bytes.blank(MARK));
         }
         device.copy(device.defaultStream(), source, target, HUGE);
         for (long mark : MARKS) {
@@ -202,9 +202,9 @@ final class CopyRules {
         requireRoom(rig, HUGE);
         long address = orUnsupported(() -> device.allocate(HUGE));
         HostRegion host = HostRegion.at(orUnsupported(() -> rig.host(HUGE).address()), HUGE);
+        blankHuge(rig, address);
         for (long mark : MARKS) {
             Bytes.put(host.slice(mark, MARK), mark(mark));
-            device.write(address + mark, Bytes.blank(MARK));
         }
         device.upload(device.defaultStream(), host, address);
         for (long mark : MARKS) {
@@ -222,6 +222,16 @@ final class CopyRules {
         for (long mark : MARKS) {
             Expect.bytes(toReach("a download", mark), mark(mark), Bytes.of(host.slice(mark, MARK)));
         }
+    }
+
+    /** The first touch of a machine's own memory is what takes the time, so several threads share it. */
+    private static void blankHuge(Rig rig, long address) {
+        Bench device = rig.device();
+        int parts = 4;
+        rig.onThreads(
+                parts,
+                part -> device.fill(device.newStream(), address + part * (HUGE / parts), HUGE / parts, Bytes.BLANK));
+        device.settle();
     }
 
     private static byte[] mark(long offset) {

@@ -41,7 +41,7 @@ final class EventRules {
     /** A device's clock may differ this much from the host's. A wrong unit differs by a thousand. */
     private static final int CLOCK_TOLERANCE = 10;
 
-    private static final long SHORTEST_TIMED_NANOS = 2_000_000;
+    private static final long SHORTEST_TIMED_NANOS = 20_000_000;
 
     private EventRules() {}
 
@@ -158,7 +158,7 @@ final class EventRules {
         do {
             device.streams().synchronizeStream(0, slow.delayed());
             least = System.nanoTime() - afterStart;
-        } while (least < SHORTEST_TIMED_NANOS);
+        } while (least < SHORTEST_TIMED_NANOS + afterStart - beforeStart);
         end.record(slow.handle()).synchronize();
         long most = System.nanoTime() - beforeStart;
         long elapsed = device.streams().elapsedNanos(0, start.handle(), end.handle());

@@ -87,9 +87,11 @@ final class GuardRules {
         for (Bench outer : devices) {
             int inner = 1 - outer.ordinal();
             whileBound(guard, outer.ordinal(), () -> {
-                long token = whileBound(guard, inner, () -> whileBound(guard, outer.ordinal(), () -> {}));
+                long token = whileBound(guard, inner, () -> {});
                 expectBound(rig, outer, "after a binding of device " + inner + " ended");
                 expectToken(guard, outer.ordinal(), inner, token);
+                whileBound(guard, inner, () -> whileBound(guard, outer.ordinal(), () -> {}));
+                expectBound(rig, outer, "after two nested bindings ended");
             });
         }
     }

@@ -1,0 +1,48 @@
+package io.accelport.conformance.mutants;
+
+import io.accelport.spi.DriverException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * A plugin with one fault.
+ *
+ * @param rule the rule that must catch it
+ * @param clue a part of that rule's message, which shows that it failed for this reason and no other
+ */
+record Mutant(String rule, String fault, String clue, Consumer<TestPlugin> change) {
+    static List<Mutant> all() {
+        return Stream.of(
+                        ProviderMutants.ALL,
+                        GuardMutants.ALL,
+                        MemoryMutants.ALL,
+                        StreamMutants.ALL,
+                        MemoryKindMutants.ALL,
+                        ComputeMutants.ALL)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    static Mutant of(String rule, String fault, String clue, Consumer<Faults> change) {
+        return new Mutant(rule, fault, clue, plugin -> change.accept(plugin.faults));
+    }
+
+    /** Fails as a driver would. */
+    static void refuseIf(boolean condition, String message) {
+        if (condition) {
+            throw new DriverException(message);
+        }
+    }
+
+    TestPlugin plugin() {
+        TestPlugin plugin = new TestPlugin();
+        change.accept(plugin);
+        return plugin;
+    }
+
+    @Override
+    public String toString() {
+        return rule + " catches " + fault;
+    }
+}

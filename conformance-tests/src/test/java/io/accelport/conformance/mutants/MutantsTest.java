@@ -1,0 +1,131 @@
+package io.accelport.conformance.mutants;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.accelport.conformance.rig.Limits;
+import io.accelport.conformance.rig.Subject;
+import io.accelport.conformance.rig.Violation;
+import io.accelport.conformance.rules.Rule;
+import io.accelport.conformance.rules.Rules;
+import io.accelport.conformance.run.RuleRunner;
+import io.accelport.conformance.run.Verdict;
+import io.accelport.conformance.run.Verdict.Result;
+import io.accelport.spi.BackendProvider;
+import io.accelport.spi.BackendUnavailableException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class MutantsTest {
+    private static final Duration PATIENT = Duration.ofMinutes(1);
+
+    @TempDir
+    static Path folder;
+
+    static List<Mutant> mutants() {
+        return Mutant.all();
+    }
+
+    /** The two that move 4 GiB are left to the host backend's run, since they take seconds. */
+    static Stream<Rule> smallRules() {
+        return Rules.ALL.stream().filter(rule -> !rule.statement().contains("4 GiB"));
+    }
+
+    @Test
+    void everyRuleHasAMutant() {
+        assertThat(mutants().stream().map(Mutant::rule).distinct())
+                .containsExactlyInAnyOrderElementsOf(
+                        Rules.ALL.stream().map(Rule::id).toList());
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("mutants")
+    void aRuleCatchesItsMutant(Mutant mutant) {
+        // A mutant that hangs does so for good, so no deadline is too short for it.
+        Duration deadline = mutant.clue().contains("hung") ? Duration.ofMillis(200) : PATIENT;
+
+        Verdict verdict = run(mutant.plugin(), Rules.find(mutant.rule()).orElseThrow(), deadline);
+
+        assertThat(verdict.result()).as(verdict.message()).isEqualTo(Result.FAILED);
+        assertThat(verdict.message()).startsWith("Expected ").contains(", but ", mutant.clue());
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("smallRules")
+    void withoutAFaultTheSamePluginPassesAndIsNeitherMisusedNorLeftHoldingAnything(Rule rule) {
+        TestPlugin plugin = new TestPlugin();
+
+        Verdict verdict = run(plugin, rule, PATIENT);
+
+        assertThat(verdict.result()).as(verdict.message()).isEqualTo(Result.PASSED);
+        assertThat(plugin.simulator()).satisfies(driver -> {
+            assertThat(driver.violations()).isEmpty();
+            assertThat(driver.bytesHeld() + driver.pinnedBytesHeld()).isZero();
+            assertThat(driver.liveStreams() + driver.liveEvents() + driver.liveReservations() + driver.liveImports())
+                    .isZero();
+        });
+    }
+
+    @Test
+    void aBackendWithoutADevicePassesNoRule() {
+        TestPlugin plugin = new TestPlugin();
+        plugin.faults.replace("open", call -> {
+            throw new BackendUnavailableException("No card is plugged in.");
+        });
+
+        assertThat(Rules.ALL).allSatisfy(rule -> assertThat(run(plugin, rule, PATIENT))
+                .returns(Result.FAILED, Verdict::result)
+                .returns("Expected a backend with a device, but it is unavailable: No card is plugged in.", Verdict::message));
+    }
+
+    @Test
+    void aPluginThatLeaksEverythingIsLeftWithMostOfItsMemory() {
+        TestPlugin plugin = new TestPlugin();
+        plugin.model.capacity(256 << 20);
+        plugin.faults.ignore("free");
+
+        assertThat(run(plugin, Rules.find("M7").orElseThrow(), PATIENT).result()).isEqualTo(Result.FAILED);
+        assertThat(plugin.simulator().bytesHeld()).isLessThan(64 << 20);
+    }
+
+    @Test
+    void whatABackendOrAMachineLacksIsUnsupportedWithTheReason() {
+        TestPlugin plugin = new TestPlugin();
+        plugin.model.devices(1).capacity(1 << 30).virtualMemory(false);
+
+        assertThat(Stream.of("G5", "C9", "V1").map(id -> run(plugin, Rules.find(id).orElseThrow(), PATIENT)))
+                .allMatch(verdict -> verdict.result() == Result.UNSUPPORTED)
+                .extracting(Verdict::message)
+                .containsExactly(
+                        "It needs 2 devices, and the backend has 1.",
+                        "It needs 8.00 GiB of device memory, and half of what is free is 512.00 MiB.",
+                        "The backend has no VirtualMemory capability.");
+    }
+
+    /** The simulator keeps no memory for bytes that repeat, so the machine's own is no limit. */
+    private static Verdict run(BackendProvider plugin, Rule rule, Duration deadline) {
+        Limits limits = new Limits(deadline, Duration.ZERO, Long.MAX_VALUE, () -> Long.MAX_VALUE);
+        return RuleRunner.run(
+                new Subject(plugin, Map.of("folder", folder.toString()), limits, MutantsTest::inThisProcess), rule);
+    }
+
+    /** To the simulator, another of its backends is another process. */
+    private static CompletableFuture<Void> inThisProcess(Subject subject, String ruleId, List<byte[]> message) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    Verdict verdict =
+                            RuleRunner.runSecondHalf(subject, Rules.find(ruleId).orElseThrow(), message);
+                    if (verdict.result() != Result.PASSED) {
+                        throw Violation.inSecondProcess(verdict.message(), "");
+                    }
+                },
+                task -> new Thread(task).start());
+    }
+}

@@ -1,0 +1,87 @@
+package io.accelport.conformance.mutants;
+
+import io.accelport.conformance.rig.Bytes;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.HostMemory;
+import io.accelport.spi.HostRegion;
+import io.accelport.spi.kernel.AssertionMemory;
+import io.accelport.spi.kernel.KernelArguments;
+import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.Kernels;
+import io.accelport.spi.kernel.LaunchShape;
+import io.accelport.spi.kernel.LibraryHandles;
+import java.util.Optional;
+import java.util.Set;
+
+/** The capabilities around kernels, for a device that knows one program: {@value #PROGRAM}. */
+record TestKernels(HostSide host, Set<Long> assertionMemory) implements Kernels, AssertionMemory, LibraryHandles {
+    private static final String PROGRAM = "invert";
+
+    @Override
+    public Optional<KernelImage> selfTestImage() {
+        return Optional.of(KernelImage.ofSource(PROGRAM));
+    }
+
+    @Override
+    public long loadModule(int device, KernelImage image) {
+        if (!image.source().equals(PROGRAM)) {
+            throw new BadArgumentException("That does not compile.");
+        }
+        return 1;
+    }
+
+    @Override
+    public void unloadModule(int device, long module) {}
+
+    @Override
+    public long findKernel(int device, long module, String name) {
+        if (!name.equals(SELF_TEST_KERNEL)) {
+            throw new BadArgumentException("There is no kernel " + name + ".");
+        }
+        return 2;
+    }
+
+    @Override
+    public void launch(int device, long stream, long kernel, LaunchShape shape, KernelArguments arguments) {
+        long address = arguments.bits(0);
+        long bytes = arguments.bits(1);
+        if (assertionMemory.contains(address)) {
+            HostRegion shared = HostRegion.at(address, bytes);
+            Bytes.put(shared, Bytes.inverted(Bytes.of(shared)));
+        } else {
+            host.write(device, stream, address, Bytes.inverted(host.read(device, stream, address, bytes)));
+        }
+    }
+
+    @Override
+    public long allocateAssertions(int device) {
+        long address = HostMemory.allocate(BYTES, 16);
+        assertionMemory.add(address);
+        return address;
+    }
+
+    @Override
+    public long assertionsOnDevice(int device, long hostAddress) {
+        return hostAddress;
+    }
+
+    @Override
+    public void freeAssertions(int device, long hostAddress) {
+        if (assertionMemory.remove(hostAddress)) {
+            HostMemory.free(hostAddress);
+        }
+    }
+
+    @Override
+    public Set<String> libraries() {
+        return Set.of("blas");
+    }
+
+    @Override
+    public long createHandle(int device, long stream, String library) {
+        return ~stream;
+    }
+
+    @Override
+    public void destroyHandle(int device, String library, long handle) {}
+}
