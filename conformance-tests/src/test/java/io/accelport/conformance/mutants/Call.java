@@ -12,6 +12,7 @@ import java.lang.reflect.Method;
  * @param sound the backend underneath, without the faults; null for a call on the provider or its hook
  * @param generation how many backends the provider had opened before this one
  */
+@SuppressWarnings("ArrayRecordComponent") // Calls are never compared.
 record Call(Object target, Method method, Object[] arguments, Backend sound, int generation) {
     int device() {
         return (Integer) arguments[0];

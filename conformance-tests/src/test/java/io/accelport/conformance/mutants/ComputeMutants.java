@@ -1,6 +1,6 @@
 package io.accelport.conformance.mutants;
 
-import static io.accelport.conformance.mutants.Mutant.of;
+import static io.accelport.conformance.mutants.Mutant.mutant;
 
 import io.accelport.spi.DriverException;
 import io.accelport.spi.collective.Reduction;
@@ -15,26 +15,99 @@ import java.util.function.ToIntFunction;
 /** Faults in kernels, assertion memory, library handles and collectives. */
 final class ComputeMutants {
     static final List<Mutant> ALL = List.of(
-            of("K1", "blocks that each do all the work", "2x1x1 blocks", faults -> repeatLaunch(faults, LaunchShape::gridX)),
-            of("K2", "threads that each do all the work", "blocks of 8x1x1", faults -> repeatLaunch(faults, LaunchShape::blockX)),
-            of("K3", "a launch that ignores its stream", "between the copies", faults -> faults.replace("launch", Call::jumpTheQueue)),
-            of("K4", "arguments that are read when the kernel runs", "keep the address", faults -> Backlog.keep(faults, "launch", Backlog.WAITS, false)),
-            of("K5", "launches that lose each other's arguments", "every launch", faults -> StreamMutants.keepOnlyFirstThread(faults, "launch")),
-            of("K6", "a missing name reported as another error", "it threw DriverException", faults -> faults.misreport("findKernel", DriverException::new)),
-            of("K7", "a loader that takes anything", "it succeeded", faults -> faults.replace("loadModule", call -> 1L)),
-            of("D1", "room for one record", "overlap", faults -> {
+            mutant(
+                    "K1",
+                    "blocks that each do all the work",
+                    "2x1x1 blocks",
+                    faults -> repeatLaunch(faults, LaunchShape::gridX)),
+            mutant(
+                    "K2",
+                    "threads that each do all the work",
+                    "blocks of 8x1x1",
+                    faults -> repeatLaunch(faults, LaunchShape::blockX)),
+            mutant(
+                    "K3",
+                    "a launch that ignores its stream",
+                    "between the copies",
+                    faults -> faults.replace("launch", Call::jumpTheQueue)),
+            mutant(
+                    "K4",
+                    "arguments that are read when the kernel runs",
+                    "keep the address",
+                    faults -> Backlog.keep(faults, "launch", Backlog.WAITS, false)),
+            mutant(
+                    "K5",
+                    "launches that lose each other's arguments",
+                    "every launch",
+                    faults -> StreamMutants.keepOnlyFirstThread(faults, "launch")),
+            mutant(
+                    "K6",
+                    "a missing name reported as another error",
+                    "it threw DriverException",
+                    faults -> faults.misreport("findKernel", DriverException::new)),
+            mutant(
+                    "K7",
+                    "a loader that takes anything",
+                    "it succeeded",
+                    faults -> faults.replace("loadModule", call -> 1L)),
+            mutant("D1", "room for one record", "overlap", faults -> {
                 AtomicLong next = new AtomicLong(1 << 20);
                 faults.replace("allocateAssertions", call -> next.getAndAdd(AssertionMemory.RECORD_BYTES));
             }),
-            of("D2", "a device address that leads to other memory", "what a kernel made", faults -> faults.replace("assertionsOnDevice", call -> call.sound().memory().allocate(0, AssertionMemory.BYTES))),
-            of("B1", "a name in capitals", "it is 'BLAS'", faults -> faults.replace("libraries", call -> Set.of("BLAS"))),
-            of("B2", "one handle for all streams", "two blas handles", faults -> faults.replace("createHandle", call -> 7L)),
-            of("R1", "a library that supports nothing", "support for SUM", faults -> faults.replace("supports", call -> false)),
-            of("R2", "an id that is padded to fit", "it succeeded", faults -> faults.replace("join", call -> call.with(1, Arrays.copyOf((byte[]) call.arguments()[1], TestCollectives.ID_BYTES)).proceed())),
-            of("R3", "a collective that ignores its stream", "between the copies", faults -> faults.replace("allGather", Call::jumpTheQueue)),
-            new Mutant("R4", "an abort that takes the device with it", "DeviceLostException", plugin -> plugin.faults.before("abort", call -> plugin.simulator().injectIllegalAccess(0))),
-            of("R5", "the greatest mistaken for the least", "the MAX of INT32", faults -> faults.replace("allReduce", call -> (call.arguments()[7] == Reduction.MAX ? call.with(7, Reduction.MIN) : call).proceed())),
-            of("R6", "a broadcast that is always from rank 0", "the elements of rank 1", faults -> faults.replace("broadcast", call -> call.with(6, 0).proceed())));
+            mutant(
+                    "D2",
+                    "a device address that leads to other memory",
+                    "what a kernel made",
+                    faults -> faults.replace(
+                            "assertionsOnDevice", call -> call.sound().memory().allocate(0, AssertionMemory.BYTES))),
+            mutant(
+                    "B1",
+                    "a name in capitals",
+                    "it is 'BLAS'",
+                    faults -> faults.replace("libraries", call -> Set.of("BLAS"))),
+            mutant(
+                    "B2",
+                    "one handle for all streams",
+                    "two blas handles",
+                    faults -> faults.replace("createHandle", call -> 7L)),
+            mutant(
+                    "R1",
+                    "a library that supports nothing",
+                    "support for SUM",
+                    faults -> faults.replace("supports", call -> false)),
+            mutant(
+                    "R2",
+                    "an id that is padded to fit",
+                    "it succeeded",
+                    faults -> faults.replace(
+                            "join",
+                            call -> call.with(1, Arrays.copyOf((byte[]) call.arguments()[1], TestCollectives.ID_BYTES))
+                                    .proceed())),
+            mutant(
+                    "R3",
+                    "a collective that ignores its stream",
+                    "between the copies",
+                    faults -> faults.replace("allGather", Call::jumpTheQueue)),
+            new Mutant(
+                    "R4",
+                    "an abort that takes the device with it",
+                    "DeviceLostException",
+                    plugin -> plugin.faults.before(
+                            "abort", call -> plugin.simulator().injectIllegalAccess(0))),
+            mutant(
+                    "R5",
+                    "the greatest mistaken for the least",
+                    "the MAX of INT32",
+                    faults -> faults.replace(
+                            "allReduce",
+                            call -> (call.arguments()[7] == Reduction.MAX ? call.with(7, Reduction.MIN) : call)
+                                    .proceed())),
+            mutant(
+                    "R6",
+                    "a broadcast that is always from rank 0",
+                    "the elements of rank 1",
+                    faults ->
+                            faults.replace("broadcast", call -> call.with(6, 0).proceed())));
 
     private ComputeMutants() {}
 

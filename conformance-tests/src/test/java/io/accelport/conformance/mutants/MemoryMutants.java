@@ -1,6 +1,6 @@
 package io.accelport.conformance.mutants;
 
-import static io.accelport.conformance.mutants.Mutant.of;
+import static io.accelport.conformance.mutants.Mutant.mutant;
 import static io.accelport.conformance.mutants.Mutant.refuseIf;
 
 import io.accelport.spi.DriverException;
@@ -16,43 +16,130 @@ final class MemoryMutants {
     private static final long LOW_32_BITS = 0xffff_ffffL;
 
     static final List<Mutant> ALL = List.of(
-            of("M1", "an alignment of 48", "it is 48", faults -> faults.replace("alignment", call -> 48)),
-            of("M2", "misaligned allocations", "a multiple of 512", faults -> faults.replace("allocate", call -> (Long) call.with(1, call.number(1) + 8).proceed() + 8).ignore("free")),
-            of("M3", "overlapping allocations", "overlap", faults -> {
+            mutant("M1", "an alignment of 48", "it is 48", faults -> faults.replace("alignment", call -> 48)),
+            mutant(
+                    "M2",
+                    "misaligned allocations",
+                    "a multiple of 512",
+                    faults -> faults.replace(
+                                    "allocate",
+                                    call -> (Long) call.with(1, call.number(1) + 8)
+                                                    .proceed()
+                                            + 8)
+                            .ignore("free")),
+            mutant("M3", "overlapping allocations", "overlap", faults -> {
                 AtomicLong next = new AtomicLong(1 << 20);
-                faults.replace("allocate", call -> next.getAndAdd(Math.max(512, call.number(1) & -512))).ignore("free");
+                faults.replace("allocate", call -> next.getAndAdd(Math.max(512, call.number(1) & -512)))
+                        .ignore("free");
             }),
-            of("M4", "out of memory reported as another error", "it threw DriverException", faults -> faults.misreport("allocate", DriverException::new)),
-            of("M4", "an allocation cut to 32 bits", "it succeeded", faults -> resize(faults, "allocate", 1, bytes -> bytes & LOW_32_BITS).ignore("free")),
-            of("M5", "an out-of-memory error that sticks", "sticky", faults -> {
+            mutant(
+                    "M4",
+                    "out of memory reported as another error",
+                    "it threw DriverException",
+                    faults -> faults.misreport("allocate", DriverException::new)),
+            mutant(
+                    "M4",
+                    "an allocation cut to 32 bits",
+                    "it succeeded",
+                    faults -> resize(faults, "allocate", 1, bytes -> bytes & LOW_32_BITS)
+                            .ignore("free")),
+            mutant("M5", "an out-of-memory error that sticks", "sticky", faults -> {
                 AtomicBoolean failed = new AtomicBoolean();
                 faults.before("allocate", call -> failed.set(call.number(1) > 1L << 32))
                         .before("download", call -> refuseIf(failed.get(), "sticky"));
             }),
-            of("M6", "more free memory than there is", "free bytes", faults -> faults.replace("freeBytes", call -> Long.MAX_VALUE)),
-            of("M7", "a free that leaks", "they fell", faults -> faults.ignore("free")),
-            new Mutant("M8", "a free that does not wait for queued work", "queued before the free", plugin -> plugin.model.freeWaits(false)),
-            of("M9", "threads that each think the memory is theirs", "to be apart", faults -> {
+            mutant(
+                    "M6",
+                    "more free memory than there is",
+                    "free bytes",
+                    faults -> faults.replace("freeBytes", call -> Long.MAX_VALUE)),
+            mutant("M7", "a free that leaks", "they fell", faults -> faults.ignore("free")),
+            new Mutant(
+                    "M8",
+                    "a free that does not wait for queued work",
+                    "queued before the free",
+                    plugin -> plugin.model.freeWaits(false)),
+            mutant("M9", "threads that each think the memory is theirs", "to be apart", faults -> {
                 ThreadLocal<AtomicLong> next = ThreadLocal.withInitial(() -> new AtomicLong(1 << 20));
-                faults.replace("allocate", call -> next.get().getAndAdd(1 << 14)).ignore("free");
+                faults.replace("allocate", call -> next.get().getAndAdd(1 << 14))
+                        .ignore("free");
             }),
-            of("C1", "an upload that drops its last byte", "upload of size 1", faults -> shorten(faults, "upload", 2, bytes -> bytes - 1)),
-            of("C2", "an upload that aligns its target", "an upload of size 2 at offset 1025", faults -> resize(faults, "upload", 3, address -> address & -4)),
-            of("C3", "a download that drops its last byte", "a download of size 1 ", faults -> shorten(faults, "download", 3, bytes -> bytes - 1)),
-            of("C4", "a copy that drops its last byte", "a copy of size 1 ", faults -> resize(faults, "copy", 4, bytes -> bytes - 1)),
-            of("C4", "a copy that needs aligned addresses", "unaligned", faults -> faults.before("copy", call -> refuseIf(((call.number(2) | call.number(3)) & 63) != 0, "unaligned"))),
-            of("C5", "a fill of whole words", "byte 1025 is 0x00", faults -> resize(faults, "fill", 3, bytes -> (bytes + 3) & -4)),
-            of("C6", "an upload that ignores its stream", "an upload to overwrite", faults -> faults.replace("upload", Call::jumpTheQueue)),
-            of("C7", "a download that ignores its stream", "a download to see", faults -> faults.replace("download", Call::jumpTheQueue)),
-            of("C8", "a fill that ignores its stream", "a fill to overwrite", faults -> faults.replace("fill", Call::jumpTheQueue)),
-            of("C9", "a copy whose size is cut to 32 bits", "a copy of 4294975488 bytes", faults -> resize(faults, "copy", 4, bytes -> bytes & LOW_32_BITS)),
-            of("C10", "an upload whose size is cut to 32 bits", "an upload of 4294975488 bytes", faults -> shorten(faults, "upload", 2, bytes -> bytes & LOW_32_BITS)),
-            of("T1", "a send of the allocation's start in place of a slice", "at offset 129", faults -> resize(faults, "prepareToSend", 2, address -> address & -512)),
-            of("T2", "a send that ignores its stream", "an earlier write", faults -> faults.replace("prepareToSend", Call::jumpTheQueue)),
-            of("T3", "a land that does nothing", "a copy after land", faults -> faults.ignore("land")),
-            of("T4", "one staging buffer for all transfers", "overlapping receives", faults -> {
+            mutant(
+                    "C1",
+                    "an upload that drops its last byte",
+                    "upload of size 1",
+                    faults -> shorten(faults, "upload", 2, bytes -> bytes - 1)),
+            mutant(
+                    "C2",
+                    "an upload that aligns its target",
+                    "an upload of size 2 at offset 1025",
+                    faults -> resize(faults, "upload", 3, address -> address & -4)),
+            mutant(
+                    "C3",
+                    "a download that drops its last byte",
+                    "a download of size 1 ",
+                    faults -> shorten(faults, "download", 3, bytes -> bytes - 1)),
+            mutant(
+                    "C4",
+                    "a copy that drops its last byte",
+                    "a copy of size 1 ",
+                    faults -> resize(faults, "copy", 4, bytes -> bytes - 1)),
+            mutant(
+                    "C4",
+                    "a copy that needs aligned addresses",
+                    "unaligned",
+                    faults -> faults.before(
+                            "copy", call -> refuseIf(((call.number(2) | call.number(3)) & 63) != 0, "unaligned"))),
+            mutant(
+                    "C5",
+                    "a fill of whole words",
+                    "byte 1025 is 0x00",
+                    faults -> resize(faults, "fill", 3, bytes -> (bytes + 3) & -4)),
+            mutant(
+                    "C5",
+                    "a fill that stops short",
+                    "a fill of size 1 ",
+                    faults -> resize(faults, "fill", 3, bytes -> bytes - 1)),
+            mutant(
+                    "C6",
+                    "an upload that ignores its stream",
+                    "an upload to overwrite",
+                    faults -> faults.replace("upload", Call::jumpTheQueue)),
+            mutant(
+                    "C7",
+                    "a download that ignores its stream",
+                    "a download to see",
+                    faults -> faults.replace("download", Call::jumpTheQueue)),
+            mutant(
+                    "C8",
+                    "a fill that ignores its stream",
+                    "a fill to overwrite",
+                    faults -> faults.replace("fill", Call::jumpTheQueue)),
+            mutant(
+                    "C9",
+                    "a copy whose size is cut to 32 bits",
+                    "a copy of 4294975488 bytes",
+                    faults -> resize(faults, "copy", 4, bytes -> bytes & LOW_32_BITS)),
+            mutant(
+                    "C10",
+                    "an upload whose size is cut to 32 bits",
+                    "an upload of 4294975488 bytes",
+                    faults -> shorten(faults, "upload", 2, bytes -> bytes & LOW_32_BITS)),
+            mutant(
+                    "T1",
+                    "a send of the allocation's start in place of a slice",
+                    "at offset 129",
+                    faults -> resize(faults, "prepareToSend", 2, address -> address & -512)),
+            mutant(
+                    "T2",
+                    "a send that ignores its stream",
+                    "an earlier write",
+                    faults -> faults.replace("prepareToSend", Call::jumpTheQueue)),
+            mutant("T3", "a land that does nothing", "a copy after land", faults -> faults.ignore("land")),
+            mutant("T4", "one staging buffer for all transfers", "overlapping receives", faults -> {
                 AtomicReference<Object> only = new AtomicReference<>();
-                faults.replace("allocateToReceive", call -> only.updateAndGet(kept -> kept == null ? call.proceed() : kept));
+                faults.replace(
+                        "allocateToReceive", call -> only.updateAndGet(kept -> kept == null ? call.proceed() : kept));
             }));
 
     private MemoryMutants() {}

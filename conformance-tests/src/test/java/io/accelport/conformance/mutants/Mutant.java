@@ -1,5 +1,6 @@
 package io.accelport.conformance.mutants;
 
+import io.accelport.spi.BackendProvider;
 import io.accelport.spi.DriverException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -11,7 +12,7 @@ import java.util.stream.Stream;
  * @param rule the rule that must catch it
  * @param clue a part of that rule's message, which shows that it failed for this reason and no other
  */
-record Mutant(String rule, String fault, String clue, Consumer<TestPlugin> change) {
+public record Mutant(String rule, String fault, String clue, Consumer<TestPlugin> change) {
     static List<Mutant> all() {
         return Stream.of(
                         ProviderMutants.ALL,
@@ -24,8 +25,16 @@ record Mutant(String rule, String fault, String clue, Consumer<TestPlugin> chang
                 .toList();
     }
 
-    static Mutant of(String rule, String fault, String clue, Consumer<Faults> change) {
+    static Mutant mutant(String rule, String fault, String clue, Consumer<Faults> change) {
         return new Mutant(rule, fault, clue, plugin -> change.accept(plugin.faults));
+    }
+
+    static Mutant with(String fault) {
+        return all().stream().filter(it -> it.fault.equals(fault)).findFirst().orElseThrow();
+    }
+
+    public static BackendProvider pluginWith(String fault) {
+        return with(fault).plugin();
     }
 
     /** Fails as a driver would. */

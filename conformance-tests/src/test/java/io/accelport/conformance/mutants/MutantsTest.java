@@ -2,12 +2,8 @@ package io.accelport.conformance.mutants;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.accelport.conformance.rig.Limits;
-import io.accelport.conformance.rig.Subject;
-import io.accelport.conformance.rig.Violation;
 import io.accelport.conformance.rules.Rule;
 import io.accelport.conformance.rules.Rules;
-import io.accelport.conformance.run.RuleRunner;
 import io.accelport.conformance.run.Verdict;
 import io.accelport.conformance.run.Verdict.Result;
 import io.accelport.spi.BackendProvider;
@@ -15,8 +11,6 @@ import io.accelport.spi.BackendUnavailableException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -80,9 +74,12 @@ class MutantsTest {
             throw new BackendUnavailableException("No card is plugged in.");
         });
 
-        assertThat(Rules.ALL).allSatisfy(rule -> assertThat(run(plugin, rule, PATIENT))
-                .returns(Result.FAILED, Verdict::result)
-                .returns("Expected a backend with a device, but it is unavailable: No card is plugged in.", Verdict::message));
+        assertThat(Rules.ALL)
+                .allSatisfy(rule -> assertThat(run(plugin, rule, PATIENT))
+                        .returns(Result.FAILED, Verdict::result)
+                        .returns(
+                                "Expected a backend with a device, but it is unavailable: No card is plugged in.",
+                                Verdict::message));
     }
 
     @Test
@@ -91,7 +88,8 @@ class MutantsTest {
         plugin.model.capacity(256 << 20);
         plugin.faults.ignore("free");
 
-        assertThat(run(plugin, Rules.find("M7").orElseThrow(), PATIENT).result()).isEqualTo(Result.FAILED);
+        assertThat(run(plugin, Rules.find("M7").orElseThrow(), PATIENT).result())
+                .isEqualTo(Result.FAILED);
         assertThat(plugin.simulator().bytesHeld()).isLessThan(64 << 20);
     }
 
@@ -100,7 +98,8 @@ class MutantsTest {
         TestPlugin plugin = new TestPlugin();
         plugin.model.devices(1).capacity(1 << 30).virtualMemory(false);
 
-        assertThat(Stream.of("G5", "C9", "V1").map(id -> run(plugin, Rules.find(id).orElseThrow(), PATIENT)))
+        assertThat(Stream.of("G5", "C9", "V1")
+                        .map(id -> run(plugin, Rules.find(id).orElseThrow(), PATIENT)))
                 .allMatch(verdict -> verdict.result() == Result.UNSUPPORTED)
                 .extracting(Verdict::message)
                 .containsExactly(
@@ -109,23 +108,7 @@ class MutantsTest {
                         "The backend has no VirtualMemory capability.");
     }
 
-    /** The simulator keeps no memory for bytes that repeat, so the machine's own is no limit. */
     private static Verdict run(BackendProvider plugin, Rule rule, Duration deadline) {
-        Limits limits = new Limits(deadline, Duration.ZERO, Long.MAX_VALUE, () -> Long.MAX_VALUE);
-        return RuleRunner.run(
-                new Subject(plugin, Map.of("folder", folder.toString()), limits, MutantsTest::inThisProcess), rule);
-    }
-
-    /** To the simulator, another of its backends is another process. */
-    private static CompletableFuture<Void> inThisProcess(Subject subject, String ruleId, List<byte[]> message) {
-        return CompletableFuture.runAsync(
-                () -> {
-                    Verdict verdict =
-                            RuleRunner.runSecondHalf(subject, Rules.find(ruleId).orElseThrow(), message);
-                    if (verdict.result() != Result.PASSED) {
-                        throw Violation.inSecondProcess(verdict.message(), "");
-                    }
-                },
-                task -> new Thread(task).start());
+        return Trial.run(plugin, rule, deadline, folder);
     }
 }

@@ -75,7 +75,14 @@ record TestCollectives(HostSide host, Path folder) implements Collectives {
 
     @Override
     public void allReduce(
-            int device, long stream, long group, long source, long target, long count, ElementType type, Reduction how) {
+            int device,
+            long stream,
+            long group,
+            long source,
+            long target,
+            long count,
+            ElementType type,
+            Reduction how) {
         host.write(device, stream, target, reduce(exchange(group, host.read(device, stream, source, 4 * count)), how));
     }
 
@@ -95,7 +102,14 @@ record TestCollectives(HostSide host, Path folder) implements Collectives {
 
     @Override
     public void reduceScatter(
-            int device, long stream, long group, long source, long target, long count, ElementType type, Reduction how) {
+            int device,
+            long stream,
+            long group,
+            long source,
+            long target,
+            long count,
+            ElementType type,
+            Reduction how) {
         Member member = MEMBERS.get(group);
         int part = (int) (4 * count);
         byte[] all = reduce(exchange(group, host.read(device, stream, source, 4 * count * member.size)), how);
@@ -140,7 +154,8 @@ record TestCollectives(HostSide host, Path folder) implements Collectives {
         ByteBuffer result = ByteBuffer.allocate(parts.get(0).length).order(ByteOrder.nativeOrder());
         while (result.hasRemaining()) {
             int[] values = parts.stream()
-                    .mapToInt(part -> ByteBuffer.wrap(part).order(result.order()).getInt(result.position()))
+                    .mapToInt(
+                            part -> ByteBuffer.wrap(part).order(result.order()).getInt(result.position()))
                     .toArray();
             IntSummaryStatistics all = Arrays.stream(values).summaryStatistics();
             result.putInt(

@@ -1,5 +1,7 @@
 package io.accelport.registry.table;
 
+import io.accelport.registry.validation.Ledger;
+import io.accelport.registry.validation.Validation;
 import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendInfo;
@@ -25,6 +27,7 @@ public final class Generation {
     private final Candidate candidate;
     private final Backend backend;
     private final @Nullable Estate adopted;
+    private final @Nullable Ledger ledger;
     private final DeviceGuardProvider devices;
     private final AllocatorHooks memory;
     private final StreamProvider streams;
@@ -35,10 +38,11 @@ public final class Generation {
     private final CallCounter calls = new CallCounter();
     private volatile @Nullable Kernels kernels;
 
-    private Generation(Candidate candidate, Backend backend, @Nullable Estate adopted) {
+    private Generation(Candidate candidate, Backend backend, @Nullable Estate adopted, @Nullable Ledger ledger) {
         this.candidate = candidate;
         this.backend = backend;
         this.adopted = adopted;
+        this.ledger = ledger;
         devices = Objects.requireNonNull(backend.devices(), "devices() returned null");
         memory = Objects.requireNonNull(backend.memory(), "memory() returned null");
         streams = Objects.requireNonNull(backend.streams(), "streams() returned null");
@@ -57,6 +61,7 @@ public final class Generation {
     /** Opens a candidate, and lets it adopt one of the estates. Throws whatever the plugin does, keeping nothing. */
     static Generation open(Candidate candidate, RegistryOwner<?> owner, List<Estate> offered) {
         PluginContext context = new PluginContext(owner, candidate.info().type(), offered);
+        Optional<Validation> validation = Validation.askedFor(context);
         Backend backend;
         Estate adopted;
         try {
@@ -65,7 +70,11 @@ public final class Generation {
             adopted = context.withdrawOffer();
         }
         try {
-            return new Generation(candidate, backend, adopted);
+            if (validation.isEmpty()) {
+                return new Generation(candidate, backend, adopted, null);
+            }
+            Ledger ledger = adopted != null && adopted.ledger() != null ? adopted.ledger() : new Ledger();
+            return new Generation(candidate, validation.get().wrap(backend, candidate.info(), ledger), adopted, ledger);
         } catch (Throwable e) {
             end(backend, candidate.info(), adopted == null);
             throw e;
@@ -161,7 +170,7 @@ public final class Generation {
     Estate estate(Lineage lineage) {
         try {
             return capability(Handover.class)
-                    .map(it -> new Estate(lineage, it.domain(), it.state(), deviceCount, capabilitiesInUse))
+                    .map(it -> new Estate(lineage, it.domain(), it.state(), deviceCount, capabilitiesInUse, ledger))
                     .orElse(null);
         } catch (Throwable e) {
             LoggerFactory.getLogger(Generation.class).warn("{} cannot hand over", candidate.info(), e);

@@ -1,0 +1,41 @@
+package io.accelport.conformance.mutants;
+
+import io.accelport.conformance.rig.Limits;
+import io.accelport.conformance.rig.Subject;
+import io.accelport.conformance.rig.Violation;
+import io.accelport.conformance.rules.Rule;
+import io.accelport.conformance.rules.Rules;
+import io.accelport.conformance.run.RuleRunner;
+import io.accelport.conformance.run.Verdict;
+import io.accelport.conformance.run.Verdict.Result;
+import io.accelport.spi.BackendProvider;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** Runs a rule on a {@link TestPlugin}. */
+final class Trial {
+    private Trial() {}
+
+    /** The simulator keeps no memory for bytes that repeat, so the machine's own is no limit. */
+    static Verdict run(BackendProvider plugin, Rule rule, Duration deadline, Path folder) {
+        Limits limits = new Limits(deadline, Duration.ZERO, Long.MAX_VALUE, () -> Long.MAX_VALUE);
+        return RuleRunner.run(
+                new Subject(plugin, Map.of("folder", folder.toString()), limits, Trial::inThisProcess), rule);
+    }
+
+    /** To the simulator, another of its backends is another process. */
+    private static CompletableFuture<Void> inThisProcess(Subject subject, String ruleId, List<byte[]> message) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    Verdict verdict =
+                            RuleRunner.runSecondHalf(subject, Rules.find(ruleId).orElseThrow(), message);
+                    if (verdict.result() != Result.PASSED) {
+                        throw Violation.inSecondProcess(verdict.message(), "");
+                    }
+                },
+                task -> new Thread(task).start());
+    }
+}
