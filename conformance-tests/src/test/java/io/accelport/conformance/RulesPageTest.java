@@ -31,13 +31,17 @@ class RulesPageTest {
     @Test
     void eachChapterHasALetterOfItsOwnAndEachRuleItsOwnId() {
         assertThat(Rules.ALL).extracting(Rule::id).doesNotHaveDuplicates();
-        assertThat(Rules.CHAPTERS).allSatisfy(chapter -> assertThat(Rules.select(chapter.rules().get(0).id().substring(0, 1)))
-                .isEqualTo(chapter.rules()));
+        assertThat(Rules.CHAPTERS)
+                .allSatisfy(chapter -> assertThat(
+                                Rules.select(chapter.rules().get(0).id().substring(0, 1)))
+                        .isEqualTo(chapter.rules()));
     }
 
     @Test
     void rulesArePickedByIdOrChapterAsPeopleTypeThem() {
-        assertThat(Rules.select(" e10, T e1,")).extracting(Rule::id).containsExactly("E1", "E10", "T1", "T2", "T3", "T4");
+        assertThat(Rules.select(" e10, T e1,"))
+                .extracting(Rule::id)
+                .containsExactly("E1", "E10", "T1", "T2", "T3", "T4");
         assertThat(Rules.select("")).isEqualTo(Rules.ALL);
         assertThatThrownBy(() -> Rules.select("E1,E99"))
                 .isInstanceOf(BadArgumentException.class)
