@@ -32,6 +32,11 @@
     </dependency>
     <dependency>
       <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-opencl</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
       <artifactId>accelport-plugin-sim</artifactId>
     </dependency>
     <dependency>
