@@ -4,6 +4,7 @@ package io.accelport.vendortests;
 public interface VendorContract
         extends StartupContract,
                 DeviceContract,
+                MappedPagesContract,
                 RuntimeContract,
                 KernelContract,
                 HandoverContract,

@@ -1,6 +1,7 @@
 package io.accelport.allocator.cache;
 
 import io.accelport.spi.BadArgumentException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -59,7 +60,7 @@ final class DeviceState {
             return action.get();
         } finally {
             lock.unlock();
-            ledger.settle();
+            ledger.settleIfOverdrawn();
             journal.deliver();
         }
     }
@@ -76,10 +77,12 @@ final class DeviceState {
 
     /** Returns the pools that pass a test, over all streams. The caller holds no stream's lock. */
     List<BlockPool> pools(Predicate<BlockPool> test) {
-        return ledger.streams().stream()
-                .flatMap(stream -> stream.compute(stream::pools).stream())
-                .filter(test)
-                .toList();
+        List<BlockPool> pools = new ArrayList<>();
+        for (StreamCache stream : ledger.streams()) {
+            pools.addAll(stream.compute(stream::pools));
+        }
+        pools.removeIf(test.negate());
+        return pools;
     }
 
     long largestFreeBlock() {

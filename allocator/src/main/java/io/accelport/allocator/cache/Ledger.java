@@ -84,6 +84,16 @@ final class Ledger {
         }
     }
 
+    /** Reads the flags without a lock, which is enough: a thread sees those that it set, and settles them itself. */
+    void settleIfOverdrawn() {
+        for (StreamCache stream : streams) {
+            if (stream.overdrawn) {
+                settle();
+                return;
+            }
+        }
+    }
+
     MemoryStats stats(long maxSplitSize) {
         StreamCache[] locked = lockAll();
         try {

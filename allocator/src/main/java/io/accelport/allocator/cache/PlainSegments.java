@@ -2,6 +2,7 @@ package io.accelport.allocator.cache;
 
 import io.accelport.allocator.HistoryEntry.Action;
 import io.accelport.allocator.SegmentSource;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,9 +83,15 @@ final class PlainSegments {
 
     /** Returns the pool's wholly free segments that pass the test. */
     static List<Segment> idle(BlockPool pool, Predicate<Segment> test) {
-        return pool.home.compute(() -> pool.segments.stream()
-                .filter(segment -> segment.isIdle() && test.test(segment))
-                .toList());
+        List<Segment> idle = new ArrayList<>();
+        pool.home.locked(() -> {
+            for (Segment segment : pool.segments) {
+                if (segment.isIdle() && test.test(segment)) {
+                    idle.add(segment);
+                }
+            }
+        });
+        return idle;
     }
 
     /** Gives a segment back, unless it has come into use. If the driver fails, it stays in the cache. */

@@ -131,6 +131,9 @@ public final class PrivatePools {
 
     /** Forgets the pools that have neither a use nor a segment. */
     void dropEmpty() {
+        if (pools.isEmpty()) {
+            return;
+        }
         Set<PrivatePool> holding = new HashSet<>();
         for (StreamCache stream : device.ledger.streams()) {
             stream.locked(() -> {
