@@ -1,5 +1,6 @@
 package io.accelport.cli.replay;
 
+import io.accelport.allocator.Setting;
 import io.accelport.allocator.cache.CacheSettings;
 import io.accelport.allocator.settings.AllocatorSettings;
 import io.accelport.cli.replay.recording.Recording;
@@ -7,7 +8,12 @@ import io.accelport.cli.replay.simulation.Replay;
 import io.accelport.cli.replay.simulation.WorkloadReplay;
 import io.accelport.cli.replay.workload.Workload;
 import io.accelport.cli.terminal.Terminal;
+import io.accelport.registry.discovery.Finding;
+import io.accelport.registry.discovery.ServiceScan;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -53,10 +59,18 @@ final class WhatIf {
 
     /** Refuses bad settings before a long file is read. */
     void check(Terminal terminal) {
+        AllocatorSettings parsed = parse(settings());
         // The parser does not see --fraction, and would say that garbage collection lacks a fraction.
-        parse(settings()).warnings().stream()
+        parsed.warnings().stream()
                 .filter(warning -> fraction() >= 1 || !warning.contains("fraction below 1"))
                 .forEach(terminal::warn);
+        parsed.values().stream()
+                .filter(setting ->
+                        setting.type().isPresent() && setting.source().isPresent())
+                .map(Setting::key)
+                .distinct()
+                .filter(key -> parsed.warnings().stream().noneMatch(warning -> warning.contains(key + " is accepted")))
+                .forEach(key -> terminal.warn("a replay ignores " + key + " where it is meant for one type of device"));
         if (capacity != null && capacity < SMALLEST_SEGMENT) {
             terminal.warn(
                     "a device of " + capacity + " bytes holds no segment; for gibibytes, write " + capacity + "GiB");
@@ -101,7 +115,16 @@ final class WhatIf {
                 Objects.requireNonNullElse(passes, 1));
     }
 
+    /** The bundled vendors' keys are known, so that a string can be pasted from a real job. */
     private static AllocatorSettings parse(String text) {
-        return AllocatorSettings.of("--settings", text);
+        AllocatorSettings parsed = AllocatorSettings.load("--settings", text, new Properties(), Map.of());
+        if (!text.isEmpty()) {
+            ServiceScan.visibleTo(List.of(WhatIf.class.getClassLoader())).stream()
+                    .map(Finding::provider)
+                    .filter(Objects::nonNull)
+                    .forEach(provider -> parsed.admit(provider.info().type(), provider.configHook()));
+        }
+        parsed.check();
+        return parsed;
     }
 }

@@ -97,6 +97,14 @@ class ReplayOptionsTest {
     }
 
     @Test
+    void aVendorsKeyIsAcceptedAndSaidToHaveNoEffect() {
+        CommandRun run = replay("--settings", "release_lock_on_cudamalloc:True,expandable_segments:True");
+
+        assertThat(run.json().get("peak_reserved").asLong()).isEqualTo(620 * MIB);
+        assertThat(run.err()).contains("warning", "release_lock_on_cudamalloc");
+    }
+
+    @Test
     void theEnvironmentsSettingsAreIgnored() {
         Map<String, String> environment =
                 Map.of("ACCELPORT_ALLOC_CONF", "expandable_segments:True", "PYTORCH_ALLOC_CONF", "nonsense");

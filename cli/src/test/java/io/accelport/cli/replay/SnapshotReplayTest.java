@@ -113,6 +113,48 @@ class SnapshotReplayTest {
     }
 
     @Test
+    void aPoolThatOutgrewItsFirstExpandableSegmentReplaysToItsAddresses() throws IOException {
+        // Block 1 splits the first range into two gaps, and block 2 fits neither.
+        Path trace = Files.writeString(
+                folder.resolve("trace"),
+                "a 0 %d 0\na 1 %d 0\nf 0\ne\na 2 %d 0\n".formatted(100 * MIB, 20 * MIB, 140 * MIB));
+        Path written = folder.resolve("written.pickle");
+        accelport(
+                "replay",
+                trace,
+                "--settings",
+                "expandable_segments:True",
+                "--capacity",
+                "200MiB",
+                "--snapshot",
+                written);
+
+        assertThat(accelport("replay", written, "--json")
+                        .json()
+                        .get("matched_addresses")
+                        .asLong())
+                .isEqualTo(3);
+    }
+
+    @Test
+    void aStitchedSnapshotReplaysOnlyAsAWhatIf() {
+        Path written = folder.resolve("written.pickle");
+        JsonNode original = accelport(
+                        "replay",
+                        Samples.trace("unet-train-multires"),
+                        "--json",
+                        "--settings",
+                        "backend:stitched",
+                        "--snapshot",
+                        written)
+                .json();
+
+        assertThat(accelport("replay", written).refusal()).contains("backend:stitched", "--passes 1");
+        assertThat(accelport("replay", written, "--json", "--passes", 1).json().get("peak_requested"))
+                .isEqualTo(original.get("peak_requested"));
+    }
+
+    @Test
     void ofSeveralDevicesTheLongestHistoryIsTakenUnlessAnotherIsNamed() throws IOException {
         Path file = edited(snapshot -> {
             List<Map<String, Object>> longest = history(snapshot);

@@ -92,8 +92,9 @@ final class SegmentMap {
 
     /** Fills a band of the rows' height over the bytes passed and not yet drawn. */
     private void drawBar(Use use, double bottom, double share) {
-        double start = pixels(drawnBytes);
-        double end = pixels(passedBytes);
+        // Rounded as they will be written, so that no hairline opens between neighbours.
+        double start = Math.rint(10 * pixels(drawnBytes)) / 10;
+        double end = Math.rint(10 * pixels(passedBytes)) / 10;
         for (int row = (int) (start / WIDTH); row * WIDTH < end; row++) {
             double x = Math.max(0, start - row * WIDTH);
             double width = Math.min(WIDTH, end - row * WIDTH) - x;

@@ -1,7 +1,9 @@
 package io.accelport.cli.replay.recording;
 
 import io.accelport.cli.replay.recording.Entry.Action;
+import io.accelport.spi.BadArgumentException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,11 +12,13 @@ import java.util.TreeSet;
 
 /**
  * Works out the address ranges of expandable segments, which a snapshot does not state: it shows only the pages that
- * were mapped. A stream has one range for small blocks and one for large, which lasts while it has a page.
+ * were mapped. A range serves the small or the large blocks of one stream, and lasts while it has a page.
  */
 public final class PageRanges {
     /** Stands for the unmapped rest of a range, where nothing above bounds it. */
     private static final long LONGEST_TAIL = 1L << 40;
+
+    private static final int MOST_PER_POOL = 64;
 
     /**
      * A range.
@@ -38,9 +42,17 @@ public final class PageRanges {
             this.pool = pool;
             this.firstEntry = firstEntry;
         }
+
+        /**
+         * Pages are mapped at the start of a gap, so pages past the highest so far begin another range. Where a range
+         * that is older than the history starts is unknown, and all of a pool's opening pages are taken to be in one.
+         */
+        boolean admits(long address, int entry) {
+            return entry < 0 || (address <= high && (address >= low || firstEntry < 0));
+        }
     }
 
-    private final Map<Pool, Extent> current = new HashMap<>();
+    private final Map<Pool, List<Extent>> current = new HashMap<>();
     private final List<Extent> extents = new ArrayList<>();
     private final NavigableSet<Long> starts = new TreeSet<>();
 
@@ -76,10 +88,17 @@ public final class PageRanges {
     }
 
     private void map(Pool pool, long address, long size, int entry) {
-        Extent extent = current.get(pool);
+        List<Extent> live = current.computeIfAbsent(pool, unused -> new ArrayList<>());
+        Extent extent = live.stream()
+                .filter(candidate -> candidate.admits(address, entry))
+                .min(Comparator.comparingLong(candidate -> Math.max(0, candidate.low - address)))
+                .orElse(null);
         if (extent == null) {
+            if (live.size() == MOST_PER_POOL) {
+                throw new BadArgumentException("One stream has over " + MOST_PER_POOL + " expandable segments.");
+            }
             extent = new Extent(pool, entry);
-            current.put(pool, extent);
+            live.add(extent);
             extents.add(extent);
         }
         extent.low = Math.min(extent.low, address);
@@ -89,14 +108,14 @@ public final class PageRanges {
 
     private void unmap(Entry entry, int index) {
         for (boolean small : new boolean[] {true, false}) {
-            Extent extent = current.get(new Pool(entry.stream(), small));
-            if (extent != null && entry.address() >= extent.low && entry.address() < extent.high) {
-                extent.mapped -= entry.size();
-                if (extent.mapped <= 0) {
-                    extent.lastEntry = index;
-                    current.remove(extent.pool);
+            List<Extent> live = current.getOrDefault(new Pool(entry.stream(), small), new ArrayList<>());
+            for (Extent extent : live) {
+                if (entry.address() >= extent.low && entry.address() < extent.high) {
+                    extent.mapped -= entry.size();
+                    extent.lastEntry = extent.mapped <= 0 ? index : -1;
                 }
             }
+            live.removeIf(extent -> extent.mapped <= 0);
         }
     }
 

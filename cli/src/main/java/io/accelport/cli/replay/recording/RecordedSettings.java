@@ -23,7 +23,7 @@ final class RecordedSettings {
         CacheSettings defaults = CacheSettings.DEFAULTS;
         long largeSegment = typedSize(settings, "large_segment_size_mb", defaults.largeSegmentSize());
         return new CacheSettings(
-                defaults.strategy(),
+                isStitched(settings) ? CacheSettings.Strategy.STITCHED : defaults.strategy(),
                 settings.get("max_split_size") instanceof Long size && size >= largeSegment
                         ? size
                         : CacheSettings.NO_LIMIT,
@@ -31,11 +31,17 @@ final class RecordedSettings {
                 largeSegment,
                 0,
                 divisions(settings),
-                expandable,
+                expandable && !isStitched(settings),
                 1,
                 false,
                 defaults.pinnedMaxRoundThreshold(),
                 defaults.pinnedMaxCachedSize());
+    }
+
+    private static boolean isStitched(Fields settings) {
+        return VARIABLES.stream()
+                .anyMatch(variable ->
+                        settings.get(variable) instanceof String typed && typed.contains("backend:stitched"));
     }
 
     /** Some keys are kept only inside the settings string, which may also hold keys that we do not know. */

@@ -32,6 +32,8 @@ public record RecordedReplay(String name, Recording recording) implements Replay
     /** The recorded run fitted its device, whose size a snapshot does not give. */
     private static final long ROOMY = 4L << 40;
 
+    private static final String WHAT_IF = "\nTo replay its requests on an empty device instead, add --passes 1.";
+
     private static final int ENTRIES_BETWEEN_REPORTS = 1 << 16;
 
     @Override
@@ -41,13 +43,15 @@ public record RecordedReplay(String name, Recording recording) implements Replay
 
     @Override
     public Outcome run(Observer observer, Consumer<String> progress) {
+        if (settings().strategy() != CacheSettings.Strategy.NATIVE) {
+            throw new BadInputException(name
+                    + ": it was recorded with backend:stitched, and a snapshot does not say which pages were stitched."
+                    + WHAT_IF);
+        }
         try {
             return new Run(recording).run(observer, progress);
         } catch (BadArgumentException | OutOfDeviceMemoryException e) {
-            throw new BadInputException(
-                    name + ": cannot lay out the recorded memory. " + e.getMessage()
-                            + "\nTo replay its requests on an empty device instead, add --passes 1.",
-                    e);
+            throw new BadInputException(name + ": cannot lay out the recorded memory. " + e.getMessage() + WHAT_IF, e);
         }
     }
 
