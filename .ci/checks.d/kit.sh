@@ -1,0 +1,26 @@
+# The kit, unpacked under an awkward name, runs with an empty PATH and no JAVA_HOME.
+lab=$(mktemp -d)
+trap 'rm -rf "$lab"' EXIT
+mkdir "$lab/läb machine"
+
+for home in "$JDK17_HOME" "$JDK25_HOME"; do
+  archive=$(JAVA_HOME=$home scripts/make-kit "$lab")
+  (($(wc -c <"$archive") < 55 << 20))
+  rm -rf "$lab/läb machine/accelport-kit"
+  tar -C "$lab/läb machine" -xzf "$archive"
+  in_lab() {
+    env -i -C / PATH= JAVA_HOME= HOME="$lab" POCL_DEVICES='pthread pthread' "$lab/läb machine/accelport-kit/accelport" "$@"
+  }
+
+  report=$(in_lab check)
+  echo "$report"
+  grep -Eq '^host:0 .* passed$' <<<"$report"
+  grep -Eq '^opencl:1 .* passed$' <<<"$report"
+  for plugin in plugin-*/src/main/java/io/accelport/plugin/*/*Provider.java; do
+    type=$(basename "$(dirname "$plugin")")
+    grep -Eq "^$type\b" <<<"$report" || { echo "The kit lacks the $type plugin." && exit 1; }
+  done
+
+  in_lab conformance --type opencl --json >"$lab/rules.json" || { cat "$lab/rules.json" && exit 1; }
+  grep -Eq '"passed" *: *[1-9]' "$lab/rules.json"
+done
