@@ -13,6 +13,8 @@ module io.accelport.registry {
             io.accelport.runtime,
             io.accelport.conformance,
             io.accelport.osgi;
+    exports io.accelport.registry.folder to
+            io.accelport.runtime;
 
     uses io.accelport.spi.BackendProvider;
 }

@@ -71,6 +71,7 @@ public final class Accelport implements AutoCloseable {
         try {
             port.discovery.run(options, port.registry);
             port.core.allocatorSettings().start(new SettingsRelay(port.core));
+            port.discovery.startWatching();
             return port;
         } catch (Throwable e) {
             port.close();
@@ -202,6 +203,7 @@ public final class Accelport implements AutoCloseable {
         if (!closed.compareAndSet(false, true)) {
             return;
         }
+        discovery.stopWatching();
         List<OpenHandle> leaks = openHandles();
         try (discovery) {
             registry.close();

@@ -3,6 +3,8 @@ package io.accelport.runtime;
 import io.accelport.registry.discovery.Finding;
 import io.accelport.registry.discovery.PluginFolder;
 import io.accelport.registry.discovery.ServiceScan;
+import io.accelport.registry.folder.FolderPlugins;
+import io.accelport.registry.folder.FolderWatcher;
 import io.accelport.registry.table.Registry;
 import io.accelport.spi.BackendProvider;
 import java.nio.file.Path;
@@ -14,6 +16,8 @@ import java.util.Set;
 /** Feeds a registry from the places that the options name, and owns the plugin folders. */
 final class Discovery implements AutoCloseable {
     private final List<PluginFolder> folders = new ArrayList<>();
+    private final List<FolderPlugins> toWatch = new ArrayList<>();
+    private final List<FolderWatcher> watchers = new ArrayList<>();
 
     /** Says where providers will be looked for, in a text that keeps no class loader alive. */
     static String describe(Options options) {
@@ -50,11 +54,22 @@ final class Discovery implements AutoCloseable {
         for (Path path : options.pluginFolders) {
             PluginFolder folder = new PluginFolder(path);
             folders.add(folder);
-            folder.libraryProblems().forEach(registry::add);
-            for (Path jar : folder.jars()) {
-                folder.load(jar).forEach(registry::add);
+            FolderPlugins plugins = new FolderPlugins(folder, registry, options.successorTimeout, System::nanoTime);
+            if (options.watchedFolders.contains(path)) {
+                toWatch.add(plugins);
             }
         }
+    }
+
+    void startWatching() {
+        for (FolderPlugins plugins : toWatch) {
+            watchers.add(new FolderWatcher(plugins));
+        }
+    }
+
+    /** To be called before the registry closes. */
+    void stopWatching() {
+        watchers.forEach(FolderWatcher::close);
     }
 
     /** To be called after the registry has closed. */

@@ -7,16 +7,19 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link Accelport#open(Consumer)} can be told. It is for one thread, and has no effect once that has returned. */
 public final class Options {
     final List<ClassLoader> classLoaders = new ArrayList<>();
-    final List<Path> pluginFolders = new ArrayList<>();
+    final Set<Path> pluginFolders = new LinkedHashSet<>();
+    final Set<Path> watchedFolders = new LinkedHashSet<>();
     final List<BackendProvider> providers = new ArrayList<>();
     final Map<String, String> backendOptions = new HashMap<>();
     final Map<DeviceType, DeviceType> aliases = new HashMap<>();
@@ -45,6 +48,16 @@ public final class Options {
     /** Also loads each jar in a folder, with a class loader of its own. Jars in its {@code lib/} are shared by them. */
     public Options pluginFolder(Path folder) {
         pluginFolders.add(Objects.requireNonNull(folder, "folder"));
+        return this;
+    }
+
+    /**
+     * As {@link #pluginFolder}, and keeps watching it: a new jar is installed, a changed one replaces its predecessor, and
+     * a deleted one is uninstalled, though the active backend only after the {@link #successorTimeout}.
+     */
+    public Options watchPluginFolder(Path folder) {
+        pluginFolder(folder);
+        watchedFolders.add(folder);
         return this;
     }
 

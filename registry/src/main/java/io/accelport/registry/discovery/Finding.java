@@ -1,6 +1,10 @@
 package io.accelport.registry.discovery;
 
+import io.accelport.spi.Backend;
+import io.accelport.spi.BackendContext;
+import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
+import io.accelport.spi.BackendUnavailableException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +17,31 @@ import org.jspecify.annotations.Nullable;
 public record Finding(
         String name, String source, @Nullable BackendProvider provider, String problem, Runnable release) {
     public static Finding of(BackendProvider provider, String source) {
+        if (provider instanceof Unloadable carrier) {
+            return carrier.finding();
+        }
         return new Finding(provider.getClass().getName(), source, provider, "", () -> {});
     }
 
     public static Finding broken(String name, String source, String problem) {
         return new Finding(name, source, null, problem, () -> {});
+    }
+
+    /** Returns the provider or, for a broken finding, a stand-in that {@link #of} turns back into it. */
+    public BackendProvider asProvider() {
+        return provider != null ? provider : new Unloadable(this);
+    }
+
+    private record Unloadable(Finding finding) implements BackendProvider {
+        @Override
+        public BackendInfo info() {
+            throw new BackendUnavailableException(finding.problem());
+        }
+
+        @Override
+        public Backend open(BackendContext context) {
+            throw new BackendUnavailableException(finding.problem());
+        }
     }
 
     public Finding releasing(Runnable action) {

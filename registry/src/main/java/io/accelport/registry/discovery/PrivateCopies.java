@@ -1,9 +1,15 @@
 package io.accelport.registry.discovery;
 
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Collections;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import org.slf4j.LoggerFactory;
@@ -18,13 +24,27 @@ final class PrivateCopies {
         Path copy = folder.resolve(jar.getFileName().toString());
         try {
             Files.copy(jar, copy, StandardCopyOption.REPLACE_EXISTING);
-            new ZipFile(copy.toFile()).close();
+            verify(copy);
             return copy;
         } catch (IOException e) {
             delete(copy);
-            throw e instanceof ZipException
+            throw e instanceof ZipException || e instanceof EOFException
                     ? new ZipException("it is truncated or is not a jar (" + e.getMessage() + ")")
                     : e;
+        }
+    }
+
+    /** A file that is being overwritten in place can have a whole index and still be part old, part new. */
+    private static void verify(Path copy) throws IOException {
+        try (ZipFile archive = new ZipFile(copy.toFile())) {
+            for (ZipEntry entry : Collections.list(archive.entries())) {
+                try (CheckedInputStream bytes = new CheckedInputStream(archive.getInputStream(entry), new CRC32())) {
+                    bytes.transferTo(OutputStream.nullOutputStream());
+                    if (bytes.getChecksum().getValue() != entry.getCrc()) {
+                        throw new ZipException("an entry's checksum is wrong");
+                    }
+                }
+            }
         }
     }
 
