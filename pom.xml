@@ -30,6 +30,7 @@
     <module>vendor-tests</module>
     <module>plugin-cuda</module>
     <module>plugin-opencl</module>
+    <module>osgi</module>
     <module>cli</module>
     <module>examples</module>
   </modules>
@@ -362,8 +363,8 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <compilerArgs>
-                <!-- "try" objects to an unused guard, and "exports" to JSpecify being optional. -->
-                <arg>-Xlint:all,-processing,-requires-automatic,-module,-try,-exports</arg>
+                <!-- "try" objects to an unused guard, "exports" to JSpecify being optional, "classfile" to others' jars. -->
+                <arg>-Xlint:all,-processing,-requires-automatic,-module,-classfile,-try,-exports</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

@@ -1,0 +1,11 @@
+/** Feeds bundles' providers to Accelport, in an embedded Felix or a stock OSGi framework. */
+module io.accelport.osgi {
+    requires static org.jspecify;
+    requires transitive io.accelport.runtime;
+    requires transitive org.apache.felix.framework;
+    requires org.slf4j;
+
+    exports io.accelport.osgi;
+
+    uses org.osgi.framework.launch.FrameworkFactory;
+}
