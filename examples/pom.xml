@@ -19,6 +19,10 @@
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>
+      <artifactId>accelport-osgi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
       <artifactId>accelport-runtime</artifactId>
     </dependency>
     <dependency>

@@ -1,5 +1,6 @@
 package io.accelport.examples;
 
+import io.accelport.examples.hotswap.HotSwapCommand;
 import io.accelport.examples.pipeline.PipelineCommand;
 import io.accelport.examples.roundtrip.RoundTrip;
 import io.accelport.spi.AccelportException;
@@ -18,6 +19,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             RoundTrip.class,
             PipelineCommand.class,
+            HotSwapCommand.class,
         })
 public final class Examples {
     @CommandLine.Option(
@@ -37,6 +39,7 @@ public final class Examples {
     public static CommandLine commandLine() {
         return new CommandLine(new Examples())
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     if (!(failure instanceof AccelportException || failure instanceof IOException)) {
                         throw failure;
