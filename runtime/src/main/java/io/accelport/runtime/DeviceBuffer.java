@@ -176,7 +176,7 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         return block != null && block.ticket() != ticket;
     }
 
-    private void checkCurrent() {
+    void checkCurrent() {
         if (isStale()) {
             context().driver().checkUsable();
             throw new BadArgumentException("The " + this + " is stale: its pool was reset to a checkpoint.");

@@ -4,6 +4,7 @@ import io.accelport.runtime.driver.Holds;
 import io.accelport.runtime.driver.Marker;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -15,39 +16,60 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transfer extends Handle implements AutoCloseable {
     private final DeviceStream stream;
-    private final DeviceSlice slice;
+    private final Handle keeper;
+    private final long bytes;
     private final Conversion conversion;
     private final AtomicBoolean mayLand;
     private final Holds.Hold hold;
+    private volatile Runnable whenRevoked = () -> {};
 
-    private Transfer(DeviceStream stream, DeviceSlice slice, Conversion conversion, boolean receiving) {
+    private Transfer(DeviceStream stream, Handle keeper, long bytes, Conversion conversion, boolean receiving) {
         this.stream = stream;
-        this.slice = slice;
+        this.keeper = keeper;
+        this.bytes = bytes;
         this.conversion = conversion;
         this.mayLand = new AtomicBoolean(receiving);
         this.hold = stream.context()
                 .tenant()
                 .holds()
-                .add("transfer", stream.device().id(), slice.size());
+                .add("transfer", stream.device().id(), bytes, this::revoked);
     }
 
     static Transfer start(DeviceStream stream, DeviceSlice slice, boolean receiving) {
         stream.enter();
         try {
             long address = slice.buffer().acquireFor(stream.lane()) + slice.offset();
-            try {
-                Conversion conversion = receiving
-                        ? Conversion.toReceive(stream.lane(), address, slice.size())
-                        : Conversion.toSend(stream.lane(), address, slice.size());
-                return new Transfer(stream, slice, conversion, receiving);
-            } catch (Throwable e) {
-                slice.buffer().release();
-                throw e;
-            }
+            return start(stream, slice.buffer(), address, slice.size(), receiving);
         } catch (Throwable e) {
             stream.exit();
             throw e;
         }
+    }
+
+    /** Takes over a use of the keeper, which keeps the range alive, and releases it even if this fails. */
+    static Transfer start(DeviceStream stream, Handle keeper, long address, long bytes, boolean receiving) {
+        try {
+            Conversion conversion = receiving
+                    ? Conversion.toReceive(stream.lane(), address, bytes)
+                    : Conversion.toSend(stream.lane(), address, bytes);
+            return new Transfer(stream, keeper, bytes, conversion, receiving);
+        } catch (Throwable e) {
+            keeper.release();
+            throw e;
+        }
+    }
+
+    /**
+     * Sets what stops the channel if the backend closes before this transfer does. The action runs on the closing thread,
+     * and the memory goes when it returns, so it must wait until the channel has let go. Set it before asking for the
+     * {@link #region}.
+     */
+    public void onRevoke(Runnable stopChannel) {
+        whenRevoked = Objects.requireNonNull(stopChannel, "stopChannel");
+    }
+
+    private void revoked() {
+        whenRevoked.run();
     }
 
     /**
@@ -108,7 +130,7 @@ public final class Transfer extends Handle implements AutoCloseable {
     void dispose() {
         try {
             conversion.close();
-            slice.buffer().release();
+            keeper.release();
         } finally {
             stream.exit();
         }
@@ -116,6 +138,6 @@ public final class Transfer extends Handle implements AutoCloseable {
 
     @Override
     public String toString() {
-        return "transfer of the " + slice;
+        return "transfer of " + bytes + " bytes on " + stream.device();
     }
 }

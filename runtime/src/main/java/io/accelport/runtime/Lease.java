@@ -1,0 +1,100 @@
+package io.accelport.runtime;
+
+import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.driver.Lane;
+import io.accelport.spi.StreamPriority;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Ranges of device memory that a channel reads later, a part at a time. Their buffers may be closed meanwhile, but must
+ * not be changed. The parts are read on streams of the lease's own, so work queued later does not hold them up.
+ */
+public final class Lease extends Handle implements AutoCloseable {
+    private final List<Range> ranges = new ArrayList<>();
+    private final Map<DeviceContext, DeviceStream> ownStreams = new HashMap<>();
+
+    private record Range(DeviceSlice slice, DeviceStream stream, long address) {}
+
+    private Lease() {}
+
+    /**
+     * Keeps ranges as the work queued so far leaves them: that on the stream which each came from, and that on any of the
+     * given streams that is on its device. It does not wait.
+     */
+    public static Lease of(List<? extends DeviceSlice> ranges, List<DeviceStream> streams) {
+        Lease lease = new Lease();
+        try {
+            Set<Lane> homes = new HashSet<>();
+            for (DeviceSlice range : ranges) {
+                DeviceBuffer buffer = range.buffer();
+                DeviceStream own = lease.streamFor(buffer, streams);
+                lease.ranges.add(new Range(range, own, buffer.acquireFor(own.lane()) + range.offset()));
+                // A pooled lane that has used the buffer before does not wait for its home by itself.
+                if (homes.add(buffer.home())) {
+                    own.lane().waitFor(buffer.home());
+                }
+            }
+            return lease;
+        } catch (Throwable e) {
+            lease.close();
+            throw e;
+        }
+    }
+
+    private DeviceStream streamFor(DeviceBuffer buffer, List<DeviceStream> streams) {
+        DeviceStream own = ownStreams.get(buffer.context());
+        if (own == null) {
+            own = DeviceStream.pooled(buffer.device(), buffer.context(), StreamPriority.NORMAL);
+            ownStreams.put(buffer.context(), own);
+            streams.stream().filter(it -> it.device() == buffer.device()).forEach(own::waitFor);
+        }
+        return own;
+    }
+
+    /** Returns a future for the work that the ranges wait for, on all their devices. */
+    public CompletableFuture<?> ready() {
+        return CompletableFuture.allOf(ownStreams.values().stream()
+                .filter(stream -> !stream.isIdle())
+                .map(DeviceStream::completion)
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    /**
+     * Opens a part of one range for a channel to read. It does not wait.
+     *
+     * @param range the range's position in the list that the lease was made from
+     */
+    public Transfer prepareToSend(int range, long offset, long length) {
+        Range whole = ranges.get(range);
+        Bounds.checkInside(offset, length, whole.slice().size(), whole.slice());
+        whole.slice().buffer().checkCurrent();
+        acquire();
+        return Transfer.start(whole.stream(), this, whole.address() + offset, length, false);
+    }
+
+    /** Lets the ranges go, once the transfers of their parts are closed too. It does not wait. */
+    @Override
+    public void close() {
+        markClosed();
+    }
+
+    @Override
+    void dispose() {
+        try {
+            ranges.forEach(range -> range.slice().buffer().release());
+        } finally {
+            ownStreams.values().forEach(DeviceStream::close);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "lease of " + ranges.size() + (ranges.size() == 1 ? " range" : " ranges");
+    }
+}
