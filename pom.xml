@@ -26,6 +26,7 @@
     <module>plugin-sim</module>
     <module>plugin-host</module>
     <module>runtime</module>
+    <module>transport</module>
     <module>conformance-tests</module>
     <module>vendor-tests</module>
     <module>plugin-cuda</module>

@@ -1,0 +1,136 @@
+package io.accelport.transport.codec;
+
+import io.accelport.runtime.Accelport;
+import io.accelport.runtime.DeviceStream;
+import io.accelport.transport.DeviceMap;
+import io.accelport.transport.IncomingMessage;
+import io.accelport.transport.Limits;
+import io.accelport.transport.Message;
+import io.accelport.transport.OutgoingMessage;
+import io.accelport.transport.TransportException;
+import io.accelport.transport.TransportException.Reason;
+import io.accelport.transport.wire.Allocated;
+import io.accelport.transport.wire.Descriptor;
+import io.accelport.transport.wire.DescriptorParser;
+import io.accelport.transport.wire.Endpoint;
+import io.accelport.transport.wire.Frames;
+import io.accelport.transport.wire.Serialized;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.WritableByteChannel;
+import java.util.Objects;
+
+/**
+ * Puts messages on any channel, in three steps: {@link #serialize} at the sender, and {@link #allocate} and {@link
+ * IncomingMessage#deserialize} at the receiver. Between them the channel carries a descriptor and then each chunk.
+ * Immutable.
+ *
+ * <p>Each step takes at most one stream for each device, and uses the calling thread's current stream for a device that
+ * has none.
+ */
+public final class MessageCodec {
+    private final Endpoint endpoint;
+
+    private MessageCodec(Accelport port, Limits limits, DeviceMap sendMap, DeviceMap receiveMap) {
+        endpoint = new Endpoint(port, limits, sendMap, receiveMap);
+    }
+
+    /** Returns the codec with the default limits, which leaves each tensor's device id as it is. */
+    public static MessageCodec of(Accelport port) {
+        return new MessageCodec(
+                Objects.requireNonNull(port, "port"), Limits.defaults(), DeviceMap.identity(), DeviceMap.identity());
+    }
+
+    /** Returns this codec with other limits. */
+    public MessageCodec withLimits(Limits limits) {
+        return new MessageCodec(
+                endpoint.port(), Objects.requireNonNull(limits, "limits"), endpoint.sendMap(), endpoint.receiveMap());
+    }
+
+    /** Returns this codec with a map from this process's devices to those that the peer is asked to use. */
+    public MessageCodec withSendMap(DeviceMap map) {
+        return new MessageCodec(
+                endpoint.port(), endpoint.limits(), Objects.requireNonNull(map, "map"), endpoint.receiveMap());
+    }
+
+    /** Returns this codec with a map from the devices that a message names to this process's. */
+    public MessageCodec withReceiveMap(DeviceMap map) {
+        return new MessageCodec(
+                endpoint.port(), endpoint.limits(), endpoint.sendMap(), Objects.requireNonNull(map, "map"));
+    }
+
+    /**
+     * Starts to send the tensors as the work queued so far leaves them, on these streams and on those that they were
+     * allocated on. It does not wait. Their buffers may be closed at once, but must not be changed until the result is
+     * closed; borrowed memory is copied on its stream, and is free of that rule.
+     *
+     * @throws io.accelport.spi.BadArgumentException if the message is past the limits, or a buffer is closed
+     */
+    public OutgoingMessage serialize(Message message, DeviceStream... streams) {
+        return Serialized.of(endpoint, message, Endpoint.oneForEachDevice(streams), false);
+    }
+
+    /**
+     * Checks a descriptor, which may come from anyone, and then allocates its tensors. The streams must stay open until
+     * the result is closed. The buffer's position does not move.
+     *
+     * @throws TransportException if it is corrupt, unknown or past the limits, or names a device that is not here
+     * @throws io.accelport.spi.OutOfDeviceMemoryException if the tensors do not fit
+     */
+    public IncomingMessage allocate(ByteBuffer descriptor, DeviceStream... streams) {
+        requireBytes(descriptor, Frames.HEADER_BYTES);
+        int rest = restOf(descriptor);
+        requireBytes(descriptor, Frames.HEADER_BYTES + rest);
+        if (descriptor.remaining() > Frames.HEADER_BYTES + rest) {
+            throw Frames.corrupt("The descriptor is followed by bytes that are no part of it.");
+        }
+        ByteBuffer copy =
+                ByteBuffer.allocate(rest).put(0, descriptor, descriptor.position() + Frames.HEADER_BYTES, rest);
+        return allocateFor(copy, streams);
+    }
+
+    /** Writes a whole message to a blocking channel, as a pipe would. If a backend closes meanwhile, so does the channel. */
+    public void write(Message message, WritableByteChannel channel, DeviceStream... streams) throws IOException {
+        try (OutgoingMessage outgoing = serialize(message, streams)) {
+            BlockingChannels.write(outgoing, channel);
+        }
+    }
+
+    /**
+     * Reads one whole message from a blocking channel, and no byte more. If a backend closes meanwhile, so does the
+     * channel.
+     *
+     * @throws TransportException as {@link #allocate} does, and if the bytes end or a chunk is corrupt
+     */
+    public Message read(ReadableByteChannel channel, DeviceStream... streams) throws IOException {
+        int rest = restOf(BlockingChannels.readHeader(channel));
+        try (IncomingMessage incoming = allocateFor(BlockingChannels.read(channel, rest), streams)) {
+            BlockingChannels.read(channel, incoming);
+            return incoming.deserialize();
+        }
+    }
+
+    private int restOf(ByteBuffer start) {
+        Frames.Header header = Frames.header(start, endpoint.limits());
+        if (header.kind() != Frames.Kind.MESSAGE) {
+            throw new TransportException(
+                    Reason.UNSUPPORTED, "The frame is of the kind " + header.kind() + ", which only a pipe can read.");
+        }
+        return header.bodyBytes() + Frames.CHECKSUM_BYTES;
+    }
+
+    private IncomingMessage allocateFor(ByteBuffer rest, DeviceStream... streams) {
+        Descriptor descriptor = DescriptorParser.parse(Frames.Kind.MESSAGE, Frames.body(rest), endpoint.limits());
+        return Allocated.of(endpoint, descriptor, Endpoint.oneForEachDevice(streams));
+    }
+
+    private static void requireBytes(ByteBuffer descriptor, int bytes) {
+        if (descriptor.remaining() < bytes) {
+            throw new TransportException(
+                    Reason.TRUNCATED,
+                    "The descriptor is truncated: it has " + descriptor.remaining() + " bytes of at least " + bytes
+                            + ".");
+        }
+    }
+}

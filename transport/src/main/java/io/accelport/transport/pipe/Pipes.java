@@ -1,0 +1,169 @@
+package io.accelport.transport.pipe;
+
+import io.accelport.runtime.Accelport;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.transport.TransportException;
+import io.accelport.transport.TransportException.Reason;
+import io.accelport.transport.wire.Futures;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.nio.NioDomainSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+
+/** Makes pipes and listeners, and owns the threads that they share. Close it before its {@link Accelport}. */
+public final class Pipes implements AutoCloseable {
+    private final PipeThreads threads = new PipeThreads();
+    private final Settings settings;
+    private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
+    private final Set<Listener> listeners = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private Pipes(Accelport port, PipeOptions options) {
+        settings = options.freeze(port, threads.pool);
+    }
+
+    /** Opens it with the default options: no TLS, no shared memory, and each tensor on the device that it left. */
+    public static Pipes open(Accelport port) {
+        return open(port, options -> {});
+    }
+
+    /** Opens it with options that hold for all its pipes. */
+    public static Pipes open(Accelport port, Consumer<? super PipeOptions> configure) {
+        PipeOptions options = new PipeOptions();
+        configure.accept(options);
+        return new Pipes(Objects.requireNonNull(port, "port"), options);
+    }
+
+    /** Listens on a TCP port of the loopback address. Port 0 picks a free one. */
+    public Listener listen(int port) {
+        return listen(loopback(port));
+    }
+
+    /**
+     * Listens on an {@link InetSocketAddress} or a {@link java.net.UnixDomainSocketAddress}. Without TLS, whoever can
+     * reach it can send.
+     *
+     * @throws TransportException if the address cannot be bound
+     */
+    public Listener listen(SocketAddress address) {
+        checkOpen();
+        Listener listener = new Listener(this, threads.loops, address, settings);
+        listeners.add(listener);
+        return listener;
+    }
+
+    /** Connects to a TCP port of the loopback address. */
+    public CompletableFuture<Pipe> connect(int port) {
+        return connect(loopback(port));
+    }
+
+    /** Connects to a listener. With TLS, the future completes once each side has trusted the other. */
+    public CompletableFuture<Pipe> connect(SocketAddress address) {
+        checkOpen();
+        Promise<Pipe> result = new Promise<>(settings.completions());
+        if (address instanceof InetSocketAddress host && host.isUnresolved()) {
+            result.fail(new TransportException(
+                    Reason.CONNECTION, "Cannot connect to " + host.getHostString() + ": the name is not resolved."));
+            return result;
+        }
+        new Bootstrap()
+                .group(threads.loops)
+                .channel(Sockets.isUnix(address) ? NioDomainSocketChannel.class : NioSocketChannel.class)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int)
+                        settings.stallTimeout().toMillis())
+                .handler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        Connection connection = attach(channel, address, false);
+                        connection.after(connection.established, () -> hand(connection, result));
+                    }
+                })
+                .connect(address)
+                .addListener(attempt -> {
+                    if (!attempt.isSuccess()) {
+                        result.fail(new TransportException(
+                                Reason.CONNECTION,
+                                "Cannot connect to " + address + ": " + Sockets.describe(attempt.cause()) + ".",
+                                attempt.cause()));
+                    }
+                });
+        return result;
+    }
+
+    private static void hand(Connection connection, Promise<Pipe> result) {
+        try {
+            if (!result.succeed(Futures.join(connection.established))) {
+                connection.close();
+            }
+        } catch (RuntimeException e) {
+            // Otherwise the attempt to connect fails too, and knows why.
+            if (connection.hasConnected()) {
+                result.fail(e);
+            }
+        }
+    }
+
+    /** Runs on the channel's event loop. */
+    Connection attach(Channel channel, SocketAddress peer, boolean accepted) {
+        Sockets.tune(channel, peer);
+        SSLContext tls = settings.tls();
+        if (tls != null) {
+            channel.pipeline().addLast(Tls.handler(tls, peer, accepted, settings.stallTimeout()));
+        }
+        Connection connection = new Connection(channel, settings, threads.pool, peer, accepted);
+        channel.pipeline().addLast(connection);
+        connections.add(connection);
+        connection.after(connection.finished, () -> connections.remove(connection));
+        if (closed.get()) {
+            connection.close();
+        }
+        return connection;
+    }
+
+    void forget(Listener listener) {
+        listeners.remove(listener);
+    }
+
+    /** Closes every listener and pipe, as their own {@code close} does, and ends the threads. */
+    @Override
+    public void close() {
+        if (!closed.compareAndSet(false, true)) {
+            return;
+        }
+        listeners.forEach(Listener::close);
+        List<Connection> open = List.copyOf(connections);
+        open.forEach(Connection::close);
+        CompletableFuture<?> all = CompletableFuture.allOf(
+                open.stream().map(connection -> connection.finished).toArray(CompletableFuture<?>[]::new));
+        CompletableFuture<?> ending = all.thenRun(threads::shutDown);
+        if (!PipeThreads.onEventLoop() && open.stream().allMatch(Connection::mayBeAwaited)) {
+            ending.join();
+        }
+    }
+
+    private void checkOpen() {
+        if (closed.get()) {
+            throw new BadArgumentException("These pipes have been closed.");
+        }
+    }
+
+    private static InetSocketAddress loopback(int port) {
+        if (port < 0 || port > 0xFFFF) {
+            throw new BadArgumentException("A TCP port is from 0 to 65535, but was given as " + port + ".");
+        }
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+    }
+}
