@@ -18,6 +18,9 @@ public final class Bench {
     private final Map<Long, Long> allocations = new ConcurrentHashMap<>();
     private final Set<Long> createdStreams = ConcurrentHashMap.newKeySet();
 
+    /** What the copies that delay a stream work on. Nobody reads it, so all slow streams share it. */
+    private long lagScratch;
+
     Bench(Session session, int ordinal) {
         this.session = session;
         this.ordinal = ordinal;
@@ -151,8 +154,12 @@ public final class Bench {
         return slow(newStream());
     }
 
-    public SlowStream slow(long stream) {
-        return new SlowStream(this, session.rig().subject().lag().on(this), stream);
+    public synchronized SlowStream slow(long stream) {
+        Lag.Work work = session.rig().subject().lag().on(this);
+        if (lagScratch == 0) {
+            lagScratch = allocate(2 * work.bytes());
+        }
+        return new SlowStream(this, work, lagScratch, stream);
     }
 
     public Event newEvent() {

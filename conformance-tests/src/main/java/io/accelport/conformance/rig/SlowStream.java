@@ -7,10 +7,10 @@ public final class SlowStream {
     private final long scratch;
     private final long handle;
 
-    SlowStream(Bench device, Lag.Work work, long handle) {
+    SlowStream(Bench device, Lag.Work work, long scratch, long handle) {
         this.device = device;
         this.work = work;
-        this.scratch = device.allocate(2 * work.bytes());
+        this.scratch = scratch;
         this.handle = handle;
     }
 

@@ -9,7 +9,7 @@ import io.accelport.conformance.rig.LateWrite;
 import io.accelport.conformance.rig.Rig;
 import io.accelport.conformance.rig.SlowStream;
 import io.accelport.spi.HostRegion;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 final class EventRules {
     static final Chapter CHAPTER = Chapter.of(
@@ -86,23 +86,23 @@ final class EventRules {
     }
 
     private static void holdsBack(Rig rig) {
-        expectWaitToHold(rig.device(), "", (event, reader) -> {});
+        expectWaitToHold(rig.device(), "", event -> {});
     }
 
     private static void keepsMark(Rig rig) {
         long idle = rig.device().newStream();
-        expectWaitToHold(rig.device(), ", though the event was recorded again", (event, reader) -> event.record(idle));
+        expectWaitToHold(rig.device(), ", though the event was recorded again", event -> event.record(idle));
     }
 
     private static void outlivesEvent(Rig rig) {
-        expectWaitToHold(rig.device(), ", though the event was destroyed", (event, reader) -> event.destroy());
+        expectWaitToHold(rig.device(), ", though the event was destroyed", event -> event.destroy());
     }
 
-    private static void expectWaitToHold(Bench device, String though, BiConsumer<Event, Long> afterWait) {
+    private static void expectWaitToHold(Bench device, String though, Consumer<Event> afterWait) {
         for (Event event : new Event[] {device.newEvent(), device.newTimedEvent()}) {
             LateWrite late = new LateWrite(device);
             event.record(late.queue()).holdBack(late.reader());
-            afterWait.accept(event, late.reader());
+            afterWait.accept(event);
             late.expectDone("work after waitFor to see the write before the event" + though);
         }
     }
