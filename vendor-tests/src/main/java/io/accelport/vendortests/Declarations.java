@@ -34,7 +34,11 @@ public final class Declarations {
         Map<String, Long> values = header.values(expressions.values());
         Map<String, Long> expected = new TreeMap<>();
         expressions.forEach((name, expression) -> expected.put(name, values.get(expression)));
+        assertThat(constants(owners)).isEqualTo(expected);
+    }
 
+    /** Returns the numeric constants that the classes declare, by name. */
+    public static Map<String, Long> constants(Class<?>... owners) {
         Map<String, Long> declared = new TreeMap<>();
         for (Class<?> owner : owners) {
             for (Field field : owner.getDeclaredFields()) {
@@ -43,7 +47,7 @@ public final class Declarations {
                 }
             }
         }
-        assertThat(declared).isEqualTo(expected);
+        return declared;
     }
 
     private static long valueOf(Field field) {
@@ -68,7 +72,7 @@ public final class Declarations {
                     .matcher(code);
             assertThat(prototype.find()).as("a prototype of %s", name).isTrue();
             List<String> parameters = Arrays.stream(prototype.group(1).split(",", -1))
-                    .map(parameter -> parameter.strip().replaceAll("\\s+", " "))
+                    .map(parameter -> parameter.replaceAll("=.*", "").strip().replaceAll("\\s+", " "))
                     .filter(parameter -> !parameter.isEmpty() && !parameter.equals("void"))
                     .toList();
             assertThat(function.getParameterCount()).as(name).isEqualTo(parameters.size());

@@ -40,6 +40,7 @@ public interface DeviceContract extends PluginUnderTest {
     default void setsNothingWhenTheDeviceIsCurrentAlready() {
         String call = VendorCalls.of(vendor()).setBinding();
         try (Rig rig = rig()) {
+            rig.on(0, () -> {});
             rig.on(1, () -> {
                 long before = rig.driver().calls(call);
                 rig.on(1, () -> {});
@@ -85,6 +86,7 @@ public interface DeviceContract extends PluginUnderTest {
             long stream = rig.stream(1);
             long address = rig.holding(0, new byte[] {1, 2, 3});
             rig.driver().loseDevice(1);
+            rig.mayStrand("stream");
             assertThatExceptionOfType(DeviceLostException.class)
                     .isThrownBy(() -> rig.on(1, () -> rig.streams().synchronizeStream(1, stream)))
                     .withMessageContaining(Integer.toString(vendor().illegalAccess()));

@@ -2,6 +2,7 @@ package io.accelport.vendortests;
 
 import io.accelport.conformance.BackendConformance;
 import io.accelport.doubles.DriverDouble;
+import io.accelport.spi.BackendProvider;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -42,7 +43,29 @@ public abstract class DoubleConformance implements BackendConformance {
                 driver.assertClean();
             }
         });
-        return Stream.concat(BackendConformance.super.rules(), Stream.of(clean))
+        return Stream.of(
+                        BackendConformance.super.rules().filter(rule -> !needsKernel(rule)),
+                        withLentKernel().rules().filter(DoubleConformance::needsKernel),
+                        Stream.of(clean))
+                .flatMap(tests -> tests)
                 .map(test -> DynamicTest.dynamicTest(binding + ": " + test.getDisplayName(), test.getExecutable()));
+    }
+
+    private static boolean needsKernel(DynamicTest rule) {
+        return rule.getDisplayName().matches("(K\\d+|D2|H7) .*");
+    }
+
+    private BackendConformance withLentKernel() {
+        return new BackendConformance() {
+            @Override
+            public BackendProvider provider() {
+                return LentSelfTest.wrap(DoubleConformance.this.provider());
+            }
+
+            @Override
+            public Map<String, String> options() {
+                return options;
+            }
+        };
     }
 }

@@ -103,10 +103,10 @@ public interface KernelContract extends PluginUnderTest {
                 try {
                     kernels.unloadModule(0, module);
                 } catch (DeviceLostException sticky) {
-                    // Some drivers refuse everything now, and drop the module with the context.
+                    rig.mayStrand("module");
                 }
             });
-            rig.driver().takeViolations();
+            assertThat(rig.driver().takeViolations()).singleElement().asString().contains("0x1000");
         }
     }
 

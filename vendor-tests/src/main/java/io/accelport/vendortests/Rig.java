@@ -1,5 +1,7 @@
 package io.accelport.vendortests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.accelport.doubles.DriverDouble;
 import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.LibrarySearch;
@@ -17,8 +19,10 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +33,7 @@ public final class Rig implements AutoCloseable {
     private final Map<String, String> options = new ConcurrentHashMap<>();
     private final Map<String, String> settings = new ConcurrentHashMap<>();
     private final Deque<Runnable> releases = new ArrayDeque<>();
+    private final Set<String> stranded = new HashSet<>();
     private Backend backend;
 
     Rig(DriverDouble driver, BackendProvider provider) {
@@ -165,13 +170,19 @@ public final class Rig implements AutoCloseable {
         return get(0, () -> capability(Kernels.class).findKernel(0, module, name));
     }
 
+    /** Allows for a kind of handle that the driver refuses to release on a lost device. */
+    public void mayStrand(String kind) {
+        stranded.add(kind);
+    }
+
     @Override
     public void close() {
         try (driver) {
             driver.resume();
             releases.forEach(Runnable::run);
             backend.close();
-            driver.assertClean();
+            assertThat(driver.violations()).isEmpty();
+            assertThat(driver.leaks().keySet()).isSubsetOf(stranded);
         }
     }
 }

@@ -98,6 +98,15 @@ class RealToolkitTest {
     }
 
     @Test
+    void everyNcclFunctionHasTheHeadersParameters() throws Exception {
+        String header = Files.readString(Prerequisites.ncclHeaders().resolve("nccl.h"), UTF_8);
+        Class<?> api = Class.forName(GpuCalls.class.getPackageName() + ".NcclApi");
+        Declarations.assertParameters(HeaderProbe.nccl(), header, api);
+        Declarations.assertConstants(
+                HeaderProbe.nccl(), "ID_BYTES sizeof(ncclUniqueId)\nIN_PROGRESS ncclInProgress", api);
+    }
+
+    @Test
     void theStubExportsEverySymbol() {
         Declarations.assertExportedBy(Prerequisites.cudaStub(), CudaApi.class, CudaMappingApi.class);
     }
