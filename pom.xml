@@ -30,6 +30,9 @@
     <module>conformance-tests</module>
     <module>vendor-tests</module>
     <module>plugin-cuda</module>
+    <module>plugin-hip</module>
+    <module>plugin-bang</module>
+    <module>plugin-npu</module>
     <module>plugin-opencl</module>
     <module>osgi</module>
     <module>cli</module>

@@ -37,6 +37,21 @@
     </dependency>
     <dependency>
       <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-hip</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-bang</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-npu</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
       <artifactId>accelport-plugin-sim</artifactId>
     </dependency>
     <dependency>

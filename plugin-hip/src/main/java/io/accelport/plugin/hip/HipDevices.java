@@ -1,0 +1,101 @@
+package io.accelport.plugin.hip;
+
+import io.accelport.plugin.support.DriverErrors;
+import io.accelport.plugin.support.Scratch;
+import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.spi.BackendUnavailableException;
+import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.DeviceProperties;
+import java.util.stream.IntStream;
+
+/**
+ * Devices. Every thread has a current one, at first device 0, and a token is its ordinal. The properties structure is
+ * avoided, since each major release lays it out anew.
+ */
+record HipDevices(HipApi api, CallChecks checks, int count) implements DeviceGuardProvider {
+    /** The token of a binding that found its device current, and so has nothing to undo. */
+    private static final long UNCHANGED = -1;
+
+    private static final int NAME_BYTES = 256;
+
+    /** Initialises the runtime, which has no call to undo that, and counts the devices. */
+    static HipDevices start(HipApi api, CallChecks checks, HipVersion version) {
+        int status = api.hipInit(0);
+        if (status != 0) {
+            throw cannotStart(checks.errors(), status, "hipInit", version);
+        }
+        try (Scratch scratch = Scratch.open()) {
+            long out = scratch.word();
+            status = api.hipGetDeviceCount(out);
+            if (status != 0 || scratch.getInt(out) == 0) {
+                throw cannotStart(
+                        checks.errors(), status != 0 ? status : HipErrors.NO_DEVICE, "hipGetDeviceCount", version);
+            }
+            return new HipDevices(api, checks, scratch.getInt(out));
+        }
+    }
+
+    private static BackendUnavailableException cannotStart(
+            DriverErrors errors, int status, String call, HipVersion version) {
+        // Without a GPU, release 5 says "invalid device" and release 6 "no device".
+        if (status == HipErrors.NO_DEVICE || status == HipErrors.INVALID_DEVICE) {
+            return errors.unavailable(
+                    status,
+                    call,
+                    version + " has no device.",
+                    "Check that rocminfo lists an AMD GPU, that this user may open /dev/kfd, and that none of"
+                            + " ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES hides it.");
+        }
+        return errors.unavailable(
+                status, call, version + " did not start.", "Check that rocminfo works, and that amdgpu is up to date.");
+    }
+
+    @Override
+    public DeviceProperties properties(int device) {
+        try (Scratch scratch = Scratch.open()) {
+            long name = scratch.allocate(NAME_BYTES + 1);
+            checks.check(api.hipDeviceGetName(name, NAME_BYTES, device), device, "hipDeviceGetName");
+            // The runtime looks the name up in a table of products, and leaves it empty for a card that is not there.
+            String product = scratch.getString(name);
+            long bytes = checks.longFrom(device, "hipDeviceTotalMem", out -> api.hipDeviceTotalMem(out, device));
+            int major = attribute(device, HipApi.ATTRIBUTE_CAPABILITY_MAJOR);
+            int minor = attribute(device, HipApi.ATTRIBUTE_CAPABILITY_MINOR);
+            return DeviceProperties.of(product.isBlank() ? "AMD GPU" : product, bytes)
+                    .withAttribute("compute_capability", major + "." + minor)
+                    .withAttribute(
+                            "multiprocessors", Integer.toString(attribute(device, HipApi.ATTRIBUTE_MULTIPROCESSORS)))
+                    .withAttribute("warp_size", Integer.toString(attribute(device, HipApi.ATTRIBUTE_WARP_SIZE)));
+        }
+    }
+
+    private int attribute(int device, int attribute) {
+        return CallChecks.intIfKnown(out -> api.hipDeviceGetAttribute(out, attribute, device))
+                .orElse(0);
+    }
+
+    boolean allHave(int attribute) {
+        return IntStream.range(0, count).allMatch(device -> attribute(device, attribute) != 0);
+    }
+
+    @Override
+    public long bind(int device) {
+        int previous;
+        try (Scratch scratch = Scratch.open()) {
+            long out = scratch.word();
+            checks.check(api.hipGetDevice(out), device, "hipGetDevice");
+            previous = scratch.getInt(out);
+        }
+        if (previous == device) {
+            return UNCHANGED;
+        }
+        checks.check(api.hipSetDevice(device), device, "hipSetDevice");
+        return previous;
+    }
+
+    @Override
+    public void restore(long token) {
+        if (token != UNCHANGED) {
+            checks.check(api.hipSetDevice((int) token), (int) token, "hipSetDevice");
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package io.accelport.plugin.hip;
+
+import io.accelport.plugin.support.Scratch;
+import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.spi.AllocatorHooks;
+import io.accelport.spi.HostRegion;
+
+/** Device memory and copies. AMD promises no alignment, so none is claimed beyond the default. */
+record HipMemory(HipApi api, CallChecks checks) implements AllocatorHooks {
+    @Override
+    public long allocate(int device, long bytes) {
+        return checks.longFrom(device, "hipMalloc", out -> api.hipMalloc(out, bytes));
+    }
+
+    @Override
+    public void free(int device, long address, long bytes) {
+        // This waits for all of the device's streams by itself.
+        checks.check(api.hipFree(address), device, "hipFree");
+    }
+
+    @Override
+    public void upload(int device, long stream, HostRegion source, long target) {
+        queueCopy(device, stream, source.address(), target, source.size(), HipApi.HOST_TO_DEVICE);
+    }
+
+    @Override
+    public void download(int device, long stream, long source, HostRegion target) {
+        queueCopy(device, stream, source, target.address(), target.size(), HipApi.DEVICE_TO_HOST);
+    }
+
+    @Override
+    public void copy(int device, long stream, long source, long target, long bytes) {
+        queueCopy(device, stream, source, target, bytes, HipApi.DEVICE_TO_DEVICE);
+    }
+
+    private void queueCopy(int device, long stream, long source, long target, long bytes, int direction) {
+        checks.check(api.hipMemcpyAsync(target, source, bytes, direction, stream), device, "hipMemcpyAsync");
+    }
+
+    @Override
+    public void fill(int device, long stream, long address, long bytes, byte value) {
+        checks.check(api.hipMemsetAsync(address, Byte.toUnsignedInt(value), bytes, stream), device, "hipMemsetAsync");
+    }
+
+    @Override
+    public long freeBytes(int device) {
+        try (Scratch scratch = Scratch.open()) {
+            return checks.longFrom(device, "memoryInfo", free -> api.memoryInfo(free, scratch.word()));
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package io.accelport.plugin.hip;
+
+import com.google.auto.service.AutoService;
+import io.accelport.plugin.support.LibrarySearch;
+import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.plugin.support.backend.DriverSession;
+import io.accelport.plugin.support.backend.MappedMemory;
+import io.accelport.plugin.support.backend.PluginFiles;
+import io.accelport.plugin.support.gpu.GpuAssertionMemory;
+import io.accelport.plugin.support.gpu.GpuIpcMemory;
+import io.accelport.plugin.support.gpu.GpuPinnedMemory;
+import io.accelport.plugin.support.gpu.GpuSettings;
+import io.accelport.plugin.support.gpu.GpuStreams;
+import io.accelport.plugin.support.gpu.GpuStructures;
+import io.accelport.plugin.support.gpu.Nccl;
+import io.accelport.spi.Backend;
+import io.accelport.spi.BackendContext;
+import io.accelport.spi.BackendInfo;
+import io.accelport.spi.BackendProvider;
+import io.accelport.spi.ConfigParserHook;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
+
+/** The backend of the type {@code hip}. */
+@AutoService(BackendProvider.class)
+public final class HipProvider implements BackendProvider {
+    static final String TYPE = "hip";
+
+    private final BackendInfo info = BackendInfo.builder(SPI_VERSION, TYPE)
+            .name("AMD HIP")
+            .version(PluginFiles.version(HipProvider.class.getResourceAsStream("version.txt")))
+            .rank(90)
+            .build();
+
+    /** PyTorch for ROCm takes CUDA's spellings too, and its users rely on that. */
+    private final GpuSettings settings =
+            new GpuSettings(List.of("hip", "cuda"), List.of("PYTORCH_HIP_ALLOC_CONF", "PYTORCH_CUDA_ALLOC_CONF"));
+
+    /** Creates the provider. */
+    public HipProvider() {}
+
+    @Override
+    public BackendInfo info() {
+        return info;
+    }
+
+    @Override
+    public ConfigParserHook configHook() {
+        return settings;
+    }
+
+    @Override
+    public Backend open(BackendContext context) {
+        LibrarySearch search = inRocm("the HIP runtime")
+                .linux("libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so")
+                .windows("amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll")
+                .remedy("Install ROCm, or on Windows AMD's display driver.");
+        return DriverSession.open(context, "hip/1", search, this::assemble);
+    }
+
+    private Backend assemble(DriverSession session) {
+        HipApi api = session.library().bind(MethodHandles.lookup(), HipApi.class);
+        CallChecks checks = new CallChecks(HipErrors.of(api), HipApi.class);
+        HipVersion version = HipVersion.of(api, session.library().location());
+        HipDevices devices = HipDevices.start(api, checks, version);
+        GpuStreams streams = new GpuStreams(api, checks);
+
+        session.offer(new GpuPinnedMemory(session, api, checks, settings));
+        session.offer(new HipPeerAccess(api, checks));
+        session.offer(new GpuIpcMemory(session, api, checks, version.ipcLazyPeerAccess()));
+        session.offer(new HipKernels(session, api, checks));
+        session.offer(
+                Nccl.collectives(session, TYPE, "RCCL", () -> inRocm("RCCL").linux("librccl.so.1")));
+        if (devices.allHave(HipApi.ATTRIBUTE_CAN_MAP_HOST_MEMORY)) {
+            session.offer(new GpuAssertionMemory(api, checks, HipApi.HOST_COHERENT));
+        }
+        if (version.mayMapMemory() && devices.allHave(HipApi.ATTRIBUTE_VIRTUAL_MEMORY)) {
+            CallChecks mapping = new CallChecks(checks.errors(), HipMappingApi.class);
+            DriverSession.bindIfComplete(session.library(), MethodHandles.lookup(), HipMappingApi.class)
+                    .map(calls -> new MappedMemory(calls, new GpuStructures(), mapping, streams, false))
+                    .ifPresent(session::offer);
+        }
+        return session.backend(version.toString(), devices, new HipMemory(api, checks), streams);
+    }
+
+    private static LibrarySearch inRocm(String description) {
+        return LibrarySearch.of(TYPE, description)
+                .home("ROCM_PATH", "lib")
+                .home("HIP_PATH", "lib", "bin")
+                .folders("/opt/rocm/lib");
+    }
+}

@@ -1,0 +1,5 @@
+/** AMD GPUs, through the HIP runtime and RCCL. */
+@NullMarked
+package io.accelport.plugin.hip;
+
+import org.jspecify.annotations.NullMarked;

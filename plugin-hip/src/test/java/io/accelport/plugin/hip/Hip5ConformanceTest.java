@@ -1,0 +1,19 @@
+package io.accelport.plugin.hip;
+
+import io.accelport.doubles.DriverDouble;
+import io.accelport.doubles.Vendor;
+import io.accelport.spi.BackendProvider;
+import io.accelport.vendortests.DoubleConformance;
+
+/** The same rules against the behaviour of release 5.2. */
+class Hip5ConformanceTest extends DoubleConformance {
+    @Override
+    public BackendProvider provider() {
+        return new HipProvider();
+    }
+
+    @Override
+    protected DriverDouble.Builder driver() {
+        return DriverDouble.builder(Vendor.HIP).hip5();
+    }
+}

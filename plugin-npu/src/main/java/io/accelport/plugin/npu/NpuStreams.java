@@ -1,0 +1,125 @@
+package io.accelport.plugin.npu;
+
+import io.accelport.plugin.support.Scratch;
+import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.plugin.support.backend.DeviceHandles;
+import io.accelport.plugin.support.backend.DriverSession;
+import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.StreamPriority;
+import io.accelport.spi.StreamProvider;
+
+/** Streams and events. The default stream is a created one, so that it can be handed to HCCL like any other. */
+final class NpuStreams implements StreamProvider {
+    private final Cann cann;
+    private final AclApi api;
+    private final CallChecks checks;
+    private final boolean hasPriorities;
+    private final boolean destroysByForce;
+    private final DeviceHandles defaults;
+
+    NpuStreams(DriverSession session, Cann cann, DeviceGuardProvider devices) {
+        this.cann = cann;
+        api = cann.api();
+        checks = cann.checks();
+        hasPriorities = cann.library().has("aclrtDeviceGetStreamPriorityRange", "aclrtCreateStreamWithConfig");
+        destroysByForce = cann.library().has("aclrtDestroyStreamForce");
+        defaults = DeviceHandles.defaultStreams(session, devices, this);
+    }
+
+    @Override
+    public long defaultStream(int device) {
+        return defaults.of(device);
+    }
+
+    @Override
+    public long createStream(int device, StreamPriority priority) {
+        // The default level is the most urgent one already.
+        int level = priority == StreamPriority.LOW && hasPriorities ? leastUrgentLevel() : 0;
+        return level == 0
+                ? checks.longFrom(device, "aclrtCreateStream", api::aclrtCreateStream)
+                : checks.longFrom(
+                        device, "aclrtCreateStreamWithConfig", out -> api.aclrtCreateStreamWithConfig(out, level, 0));
+    }
+
+    private int leastUrgentLevel() {
+        try (Scratch scratch = Scratch.open()) {
+            long least = scratch.word();
+            if (api.aclrtDeviceGetStreamPriorityRange(least, scratch.word()) == 0) {
+                return scratch.getInt(least);
+            }
+            cann.forgetFailure();
+            return 0;
+        }
+    }
+
+    @Override
+    public void destroyStream(int device, long stream) {
+        int status = api.aclrtDestroyStream(stream);
+        // The plain call may refuse a stream whose work has failed.
+        if (status != 0 && destroysByForce && api.aclrtDestroyStreamForce(stream) == 0) {
+            cann.forgetFailure();
+            return;
+        }
+        checks.check(status, device, "aclrtDestroyStream");
+    }
+
+    @Override
+    public boolean isIdle(int device, long stream) {
+        try (Scratch scratch = Scratch.open()) {
+            long state = scratch.word();
+            checks.check(api.aclrtStreamQuery(stream, state), device, "aclrtStreamQuery");
+            return scratch.getInt(state) == AclApi.STREAM_COMPLETE;
+        }
+    }
+
+    @Override
+    public boolean isFinished(int device, long event) {
+        try (Scratch scratch = Scratch.open()) {
+            long state = scratch.word();
+            checks.check(api.aclrtQueryEventStatus(event, state), device, "aclrtQueryEventStatus");
+            return scratch.getInt(state) == AclApi.EVENT_COMPLETE;
+        }
+    }
+
+    @Override
+    public long createEvent(int device, boolean timed) {
+        int flags = AclApi.EVENT_FOR_WAITING | (timed ? AclApi.EVENT_FOR_TIMING : 0);
+        return checks.longFrom(device, "aclrtCreateEventExWithFlag", out -> api.aclrtCreateEventExWithFlag(out, flags));
+    }
+
+    @Override
+    public void synchronizeDevice(int device) {
+        checks.check(api.aclrtSynchronizeDevice(), device, "aclrtSynchronizeDevice");
+    }
+
+    @Override
+    public void synchronizeStream(int device, long stream) {
+        checks.check(api.aclrtSynchronizeStream(stream), device, "aclrtSynchronizeStream");
+    }
+
+    @Override
+    public void synchronizeEvent(int device, long event) {
+        checks.check(api.aclrtSynchronizeEvent(event), device, "aclrtSynchronizeEvent");
+    }
+
+    @Override
+    public void waitFor(int device, long stream, long event) {
+        checks.check(api.aclrtStreamWaitEvent(stream, event), device, "aclrtStreamWaitEvent");
+    }
+
+    @Override
+    public long record(int device, long event, long stream) {
+        checks.check(api.aclrtRecordEvent(event, stream), device, "aclrtRecordEvent");
+        return event;
+    }
+
+    @Override
+    public long elapsedNanos(int device, long start, long end) {
+        return checks.nanosFrom(device, "aclrtEventElapsedTime", out -> api.aclrtEventElapsedTime(out, start, end));
+    }
+
+    @Override
+    public void destroyEvent(int device, long event) {
+        checks.check(api.aclrtDestroyEvent(event), device, "aclrtDestroyEvent");
+    }
+}

@@ -1,0 +1,5 @@
+/** Huawei Ascend NPUs, through AscendCL and HCCL. */
+@NullMarked
+package io.accelport.plugin.npu;
+
+import org.jspecify.annotations.NullMarked;
