@@ -1,5 +1,6 @@
 /** What a framework calls: devices, guards, streams, events and buffers. */
 module io.accelport.runtime {
+    requires static jdk.jfr;
     requires static org.jspecify;
     requires transitive io.accelport.spi;
     requires transitive io.accelport.registry;

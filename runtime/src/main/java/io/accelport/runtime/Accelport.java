@@ -182,6 +182,14 @@ public final class Accelport implements AutoCloseable {
                 .toList();
     }
 
+    /**
+     * Lists a monitor for each device of each backend that is active or draining. It loads no driver, so a backend shows
+     * only once something else has needed it, which {@link #onBackendEvent} tells.
+     */
+    public List<DeviceMonitor> monitors() {
+        return core.liveTenants().stream().flatMap(DeviceMonitor::allOf).toList();
+    }
+
     /** Tells a listener, in order and on another thread, when a backend arrives, is swapped or departs. */
     public Registration onBackendEvent(Consumer<? super BackendEvent> listener) {
         return core.backendListeners().add(listener);

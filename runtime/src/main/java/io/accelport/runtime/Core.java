@@ -9,6 +9,7 @@ import io.accelport.runtime.driver.BackendTenant;
 import io.accelport.runtime.driver.Callbacks;
 import io.accelport.runtime.driver.CoreServices;
 import io.accelport.runtime.driver.MemoryChoices;
+import io.accelport.runtime.flight.FlightEvents;
 import io.accelport.spi.ConfigParserHook;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;
@@ -96,6 +97,7 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
 
     @Override
     public void publish(BackendEvent event) {
+        FlightEvents.backendChanged(event);
         backendListeners.tell(listener -> listener.accept(event));
     }
 
@@ -126,6 +128,7 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
 
     @Override
     public void deviceLost(DeviceId device, DeviceLostException failure) {
+        FlightEvents.deviceLost(device, failure);
         lossListeners.tell(listener -> listener.accept(device, failure));
     }
 }

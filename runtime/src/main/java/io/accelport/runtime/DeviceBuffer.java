@@ -11,6 +11,7 @@ import io.accelport.spi.UnsupportedFeatureException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,6 +111,21 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
     /** Tells whether the memory belongs to someone else, as with {@link DeviceStream#borrow}. */
     public boolean isBorrowed() {
         return loan != null;
+    }
+
+    /**
+     * Keeps the memory for native code that may outlive this handle: a {@link #close} gives it back only once the
+     * registration has been closed too. Until then the buffer counts as open for a drain. Revoking its backend, resetting
+     * its pool and closing Accelport still take the memory away.
+     */
+    public Registration retain() {
+        acquire();
+        AtomicBoolean retained = new AtomicBoolean(true);
+        return () -> {
+            if (retained.getAndSet(false)) {
+                release();
+            }
+        };
     }
 
     /** Tells whether {@link #close} has been called. */

@@ -66,7 +66,7 @@ public final class BackendTenant implements Tenant {
         return holds;
     }
 
-    boolean isDraining() {
+    public boolean isDraining() {
         return draining;
     }
 
@@ -99,6 +99,11 @@ public final class BackendTenant implements Tenant {
         } finally {
             opening.unlock();
         }
+    }
+
+    /** Returns a device's state only if it is in use already. */
+    public @Nullable DeviceContext contextIfOpen(int ordinal) {
+        return contexts.get(ordinal);
     }
 
     /** Lists the devices that are in use. */

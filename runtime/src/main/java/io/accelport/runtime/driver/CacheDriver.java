@@ -2,6 +2,9 @@ package io.accelport.runtime.driver;
 
 import io.accelport.allocator.cache.MemoryDriver;
 import io.accelport.allocator.cache.PageDriver;
+import io.accelport.runtime.flight.DriverCall;
+import io.accelport.runtime.flight.FlightEvents;
+import io.accelport.runtime.flight.MemoryKind;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.memory.VirtualMemory;
 import org.jspecify.annotations.Nullable;
@@ -52,12 +55,17 @@ final class CacheDriver implements MemoryDriver {
 
     @Override
     public long allocate(long bytes) {
-        return driver.call(backend -> backend.memory().allocate(driver.ordinal(), bytes));
+        DriverCall call = FlightEvents.beginAllocation();
+        long address = driver.call(backend -> backend.memory().allocate(driver.ordinal(), bytes));
+        call.succeeded(driver.id(), MemoryKind.SEGMENT, address, bytes);
+        return address;
     }
 
     @Override
     public void free(long address, long bytes) {
+        DriverCall call = FlightEvents.beginFree();
         driver.run(backend -> backend.memory().free(driver.ordinal(), address, bytes));
+        call.succeeded(driver.id(), MemoryKind.SEGMENT, address, bytes);
     }
 
     @Override

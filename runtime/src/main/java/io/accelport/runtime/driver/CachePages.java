@@ -1,6 +1,9 @@
 package io.accelport.runtime.driver;
 
 import io.accelport.allocator.cache.PageDriver;
+import io.accelport.runtime.flight.DriverCall;
+import io.accelport.runtime.flight.FlightEvents;
+import io.accelport.runtime.flight.MemoryKind;
 import io.accelport.spi.memory.VirtualMemory;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -32,12 +35,17 @@ final class CachePages implements PageDriver {
 
     @Override
     public long createPage(long bytes) {
-        return call(memory -> memory.createPage(device, bytes));
+        DriverCall creation = FlightEvents.beginAllocation();
+        long page = call(memory -> memory.createPage(device, bytes));
+        creation.succeeded(driver.id(), MemoryKind.PAGE, page, bytes);
+        return page;
     }
 
     @Override
     public void destroyPage(long page, long bytes) {
+        DriverCall destruction = FlightEvents.beginFree();
         run(memory -> memory.destroyPage(device, page, bytes));
+        destruction.succeeded(driver.id(), MemoryKind.PAGE, page, bytes);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.accelport.runtime.driver;
 import io.accelport.allocator.cache.CachingAllocator;
 import io.accelport.allocator.cache.LiveBlock;
 import io.accelport.registry.table.Tenant;
+import io.accelport.runtime.flight.FlightEvents;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.memory.PeerAccess;
 import java.util.List;
@@ -44,6 +45,7 @@ public final class DeviceContext {
         sites = tenant.services().tracksAllocationSites() ? new ConcurrentHashMap<>() : null;
         lanes = new LanePool(this);
         ipc = new IpcSegments(driver);
+        allocator.addOutOfMemoryObserver(FlightEvents::outOfMemory);
         memoryChoices().attach(allocator);
     }
 

@@ -1,6 +1,9 @@
 package io.accelport.runtime.driver;
 
 import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.runtime.flight.DriverCall;
+import io.accelport.runtime.flight.FlightEvents;
+import io.accelport.runtime.flight.MemoryKind;
 import io.accelport.spi.HostMemory;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import io.accelport.spi.memory.PinnedMemory;
@@ -123,7 +126,8 @@ public final class HostCache {
 
     private HostBlock allocateNew(DeviceDriver driver, long size) {
         boolean pin = driver.supports(PinnedMemory.class);
-        return driver.keep(
+        DriverCall call = FlightEvents.beginAllocation();
+        HostBlock block = driver.keep(
                 backend -> {
                     long address = pin
                             ? backend.require(PinnedMemory.class).allocatePinned(driver.ordinal(), size)
@@ -131,24 +135,37 @@ public final class HostCache {
                     return new HostBlock(address, size, driver, pin);
                 },
                 all::add);
+        call.succeeded(driver.id(), MemoryKind.HOST, block.address(), size);
+        return block;
     }
 
     /** A block that the driver cannot be asked to free now stays on the books, and goes when the backend closes. */
     private void giveUp(HostBlock block) {
-        DeviceDriver driver = block.driver();
         try (Cleanup cleanup = new Cleanup("host memory")) {
             cleanup.attempt(() -> {
-                if (block.pinned()) {
-                    driver.run(backend -> {
-                        if (all.remove(block)) {
-                            backend.require(PinnedMemory.class)
-                                    .freePinned(driver.ordinal(), block.address(), block.size());
-                        }
-                    });
-                } else if (all.remove(block)) {
-                    HostMemory.free(block.address());
+                DriverCall call = FlightEvents.beginFree();
+                if (freeIfHeld(block)) {
+                    call.succeeded(block.driver().id(), MemoryKind.HOST, block.address(), block.size());
                 }
             });
         }
+    }
+
+    private boolean freeIfHeld(HostBlock block) {
+        DeviceDriver driver = block.driver();
+        if (block.pinned()) {
+            return driver.call(backend -> {
+                boolean held = all.remove(block);
+                if (held) {
+                    backend.require(PinnedMemory.class).freePinned(driver.ordinal(), block.address(), block.size());
+                }
+                return held;
+            });
+        }
+        boolean held = all.remove(block);
+        if (held) {
+            HostMemory.free(block.address());
+        }
+        return held;
     }
 }

@@ -1,0 +1,77 @@
+package io.accelport.runtime;
+
+import io.accelport.allocator.MemoryStats;
+import io.accelport.runtime.driver.BackendTenant;
+import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.driver.DeviceDriver;
+import io.accelport.spi.BackendInfo;
+import io.accelport.spi.DeviceId;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A live view of one device of one backend, for metrics and health checks. It never opens the device or calls the driver,
+ * and it still answers after the backend has closed. Any thread may call.
+ *
+ * <p>It follows the memory through a handover. After any other swap the device has two monitors until the old backend has
+ * drained. Monitors are equal when they watch the same memory.
+ */
+public final class DeviceMonitor {
+    private final BackendTenant tenant;
+    private final DeviceDriver driver;
+
+    private DeviceMonitor(BackendTenant tenant, int ordinal) {
+        this.tenant = tenant;
+        this.driver = tenant.driver(ordinal);
+    }
+
+    static Stream<DeviceMonitor> allOf(BackendTenant tenant) {
+        return IntStream.range(0, tenant.lineage().deviceCount())
+                .mapToObj(ordinal -> new DeviceMonitor(tenant, ordinal));
+    }
+
+    /** Returns the device. */
+    public DeviceId device() {
+        return driver.id();
+    }
+
+    /** Returns the plugin that serves this memory. */
+    public BackendInfo backend() {
+        return tenant.lineage().info();
+    }
+
+    /** Tells whether new work goes to another backend, or to none. */
+    public boolean isDraining() {
+        return tenant.isDraining();
+    }
+
+    /** Tells whether a call has reported the device as lost. */
+    public boolean isLost() {
+        return driver.isLost();
+    }
+
+    /** Returns the allocator's statistics as they are now; empty until the device is first used. */
+    public Optional<MemoryStats> memoryStats() {
+        DeviceContext context = tenant.contextIfOpen(driver.ordinal());
+        return context == null
+                ? Optional.empty()
+                : Optional.of(context.allocator().stats());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof DeviceMonitor monitor && monitor.driver == driver;
+    }
+
+    @Override
+    public int hashCode() {
+        return driver.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return device() + " of " + backend();
+    }
+}
