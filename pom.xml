@@ -37,6 +37,7 @@
     <module>osgi</module>
     <module>cli</module>
     <module>examples</module>
+    <module>integrations/micrometer</module>
   </modules>
 
   <properties>

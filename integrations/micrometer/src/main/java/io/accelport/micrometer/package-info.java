@@ -1,0 +1,5 @@
+/** The Micrometer binder. */
+@NullMarked
+package io.accelport.micrometer;
+
+import org.jspecify.annotations.NullMarked;
