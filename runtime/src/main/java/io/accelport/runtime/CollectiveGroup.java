@@ -1,0 +1,182 @@
+package io.accelport.runtime;
+
+import io.accelport.runtime.driver.Cleanup;
+import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.driver.DeviceDriver;
+import io.accelport.runtime.driver.Holds;
+import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.driver.Marker;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.collective.Collectives;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * One rank's communicator in a vendor's library. It survives a handover, holds up a drain, and is released when its
+ * backend closes. Applications use the transport module's {@code Communicator}, which is built on this.
+ */
+public final class CollectiveGroup implements AutoCloseable {
+    private final DeviceContext context;
+    private final DeviceDriver driver;
+    private final long handle;
+    private final AtomicBoolean released = new AtomicBoolean();
+    private final Holds.Hold hold;
+
+    /** Keeps the handle valid for a call. It is never held while waiting for a stream, so an abort gets through. */
+    private final ReentrantLock lock = new ReentrantLock();
+
+    private final Map<Lane, Marker> lastWork = new HashMap<>();
+    private boolean closing;
+
+    /** One call of the library, which must not keep its arguments. */
+    @FunctionalInterface
+    public interface Operation {
+        /** Queues the work, with the device bound. It must stay within the ranges that the addresses start. */
+        void queue(Collectives library, int device, long stream, long communicator, long source, long target);
+    }
+
+    private CollectiveGroup(DeviceContext context, long handle) {
+        this.context = context;
+        this.driver = context.driver();
+        this.handle = handle;
+        this.hold = context.tenant().holds().add("communicator", driver.id(), 0, () -> release(false));
+    }
+
+    /**
+     * Joins a communicator, which may block until every rank has.
+     *
+     * @param groupId from rank 0's {@link Collectives#newGroupId}
+     */
+    public static CollectiveGroup join(Device device, byte[] groupId, int worldSize, int rank) {
+        if (rank < 0 || rank >= worldSize) {
+            throw new BadArgumentException("There is no rank " + rank + " among " + worldSize + ".");
+        }
+        DeviceContext context = device.context();
+        int ordinal = device.id().ordinal();
+        long handle = context.driver()
+                .call(backend -> backend.require(Collectives.class).join(ordinal, groupId.clone(), worldSize, rank));
+        return new CollectiveGroup(context, handle);
+    }
+
+    /** Queues an operation on a stream, and tracks its two ranges, which may be the same, as a copy would. */
+    public void queue(DeviceStream stream, DeviceSlice source, DeviceSlice target, Operation operation) {
+        if (stream.context() != context) {
+            throw new BadArgumentException("The " + this + " cannot use " + stream + ", of another device or backend.");
+        }
+        Lane lane = stream.lane();
+        stream.enter();
+        try {
+            long from = source.buffer().acquireFor(lane) + source.offset();
+            try {
+                long to = target.buffer().acquireFor(lane) + target.offset();
+                try {
+                    queue(lane, from, to, operation);
+                } finally {
+                    target.buffer().release();
+                }
+            } finally {
+                source.buffer().release();
+            }
+        } finally {
+            stream.exit();
+        }
+    }
+
+    private void queue(Lane lane, long source, long target, Operation operation) {
+        lock.lock();
+        try {
+            if (closing || released.get()) {
+                driver.checkUsable();
+                throw new BadArgumentException("The " + this + " has been closed.");
+            }
+            driver.run(backend -> operation.queue(
+                    backend.require(Collectives.class), driver.ordinal(), lane.handle(), handle, source, target));
+            Marker earlier = lastWork.put(lane, lane.mark(false));
+            if (earlier != null) {
+                earlier.recycle();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Throws if the library has seen a failure in the background, such as a dead rank. */
+    public void checkHealth() {
+        lock.lock();
+        try {
+            driver.checkUsable();
+            if (!released.get()) {
+                driver.run(backend -> backend.require(Collectives.class).checkHealth(driver.ordinal(), handle));
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Gives up the unfinished work, as far as the library can, and leaves. It also ends a {@link #close} that waits. */
+    public void abort() {
+        end(true);
+    }
+
+    /** Waits for the work that was queued, and leaves. */
+    @Override
+    public void close() {
+        List<Marker> unfinished;
+        lock.lock();
+        try {
+            closing = true;
+            unfinished = new ArrayList<>(lastWork.values());
+            lastWork.clear();
+        } finally {
+            lock.unlock();
+        }
+        boolean finished = false;
+        try {
+            Cleanup.unlessGone(() -> unfinished.forEach(Marker::synchronize));
+            finished = true;
+        } finally {
+            unfinished.forEach(Marker::recycle);
+            end(!finished);
+        }
+    }
+
+    private void end(boolean abort) {
+        lock.lock();
+        try {
+            lastWork.values().forEach(Marker::recycle);
+            lastWork.clear();
+            Cleanup.unlessGone(() -> release(abort));
+        } finally {
+            lock.unlock();
+            // On a lost device the driver cannot be reached until the backend closes, which the hold then sees to.
+            if (released.get()) {
+                hold.end();
+            }
+        }
+    }
+
+    private void release(boolean abort) {
+        if (released.get()) {
+            return;
+        }
+        driver.run(backend -> {
+            if (released.compareAndSet(false, true)) {
+                Collectives library = backend.require(Collectives.class);
+                if (abort || driver.isLost()) {
+                    library.abort(driver.ordinal(), handle);
+                } else {
+                    library.leave(driver.ordinal(), handle);
+                }
+            }
+        });
+    }
+
+    @Override
+    public String toString() {
+        return "communicator on " + driver.id();
+    }
+}
