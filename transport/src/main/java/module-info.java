@@ -11,5 +11,6 @@ module io.accelport.transport {
 
     exports io.accelport.transport;
     exports io.accelport.transport.codec;
+    exports io.accelport.transport.collective;
     exports io.accelport.transport.pipe;
 }

@@ -270,6 +270,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     /** Goes round the TLS handler, which would wait to flush: from here on nothing may touch a message's memory. */
     private void closeSocket() {
+        if (!channel.isOpen()) {
+            return;
+        }
         ChannelHandlerContext first = channel.pipeline().firstContext();
         (first != null ? first.close() : channel.close()).addListener(done -> {});
     }

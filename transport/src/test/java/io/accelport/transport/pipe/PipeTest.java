@@ -225,6 +225,7 @@ class PipeTest {
         large.close();
 
         pipes.close();
+        link.client().close();
 
         assertThat(left.allocatedBytes("sim:0")).isZero();
         pending.add(link.client().send(numbered(1)));

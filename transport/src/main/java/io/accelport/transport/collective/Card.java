@@ -1,0 +1,35 @@
+package io.accelport.transport.collective;
+
+import io.accelport.transport.TransportException;
+import io.accelport.transport.TransportException.Reason;
+import java.net.InetSocketAddress;
+
+/**
+ * What a rank tells the others at the rendezvous.
+ *
+ * @param token what a caller must show, so that a stray connection cannot take a rank's place
+ * @param library the device type whose library the rank would use, or {@link #NO_LIBRARY}
+ */
+record Card(String host, int port, String token, int worldSize, String library) {
+    static final String NO_LIBRARY = "-";
+
+    private static final String VERSION = "accelport-1";
+
+    static Card parse(String text, int rank) {
+        String[] words = text.split(" ", -1);
+        if (words.length != 6
+                || !words[0].equals(VERSION)
+                || !(words[2] + " " + words[4]).matches("\\d{1,5} \\d{1,9}")) {
+            throw new TransportException(Reason.MISMATCH, "Rank " + rank + "'s card is not of this release's form.");
+        }
+        return new Card(words[1], Integer.parseInt(words[2]), words[3], Integer.parseInt(words[4]), words[5]);
+    }
+
+    InetSocketAddress address() {
+        return new InetSocketAddress(host, port);
+    }
+
+    String text() {
+        return VERSION + " " + host + " " + port + " " + token + " " + worldSize + " " + library;
+    }
+}

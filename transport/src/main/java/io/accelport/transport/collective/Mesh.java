@@ -1,0 +1,182 @@
+package io.accelport.transport.collective;
+
+import io.accelport.runtime.Accelport;
+import io.accelport.transport.Limits;
+import io.accelport.transport.Message;
+import io.accelport.transport.TransportException;
+import io.accelport.transport.TransportException.Reason;
+import io.accelport.transport.pipe.Listener;
+import io.accelport.transport.pipe.Pipe;
+import io.accelport.transport.pipe.Pipes;
+import io.accelport.transport.wire.Futures;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** A pipe from one rank to each other. A message's type says which operation its sender is in. */
+// A stage whose result is dropped here passes its outcome to another future, or has none that matters.
+@SuppressWarnings("FutureReturnValueIgnored")
+final class Mesh implements AutoCloseable {
+    static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+    final String name;
+    final int size;
+    final int rank;
+    final Duration timeout;
+    private final Pipes pipes;
+    private final Map<Integer, Pipe> peers = new ConcurrentHashMap<>();
+
+    Mesh(Accelport port, String name, int size, int rank, CommunicatorOptions options) {
+        this.name = name;
+        this.size = size;
+        this.rank = rank;
+        timeout = options.operationTimeout;
+        pipes = Pipes.open(port, own -> {
+            options.pipes.accept(own);
+            own.limits(Limits.defaults().withTensors(0));
+        });
+    }
+
+    /** Each rank calls those below it. Returns everyone's card. */
+    List<Card> connect(Rendezvous rendezvous, CommunicatorOptions options, String library, Deadline deadline) {
+        try (Listener listener = pipes.listen(new InetSocketAddress(options.host, 0))) {
+            String host = new InetSocketAddress(options.host, 0).getHostString();
+            int port = ((InetSocketAddress) listener.address()).getPort();
+            Card own = new Card(host, port, UUID.randomUUID().toString(), size, library);
+            CompletableFuture<Boolean> called = new CompletableFuture<>();
+            acceptCallers(listener, own.token(), called);
+            List<Card> cards = read(rendezvous.exchange(name, size, rank, own.text(), options.joinTimeout), own);
+            for (int other = 0; other < rank; other++) {
+                Card card = cards.get(other);
+                Pipe pipe = deadline.await(blaming(other, pipes.connect(card.address())), this::unconnected);
+                Message hello = Message.builder(card.token()).id(rank).build();
+                deadline.await(blaming(other, pipe.send(hello)), this::unconnected);
+                peers.put(other, pipe);
+            }
+            if (peers.size() < size - 1) {
+                deadline.await(called, this::unconnected);
+            }
+            return cards;
+        } finally {
+            rendezvous.leave(name, rank);
+        }
+    }
+
+    private List<Card> read(List<String> texts, Card own) {
+        if (texts.size() != size || !texts.get(rank).equals(own.text())) {
+            throw new TransportException(
+                    Reason.MISMATCH,
+                    "The rendezvous of '" + name + "' did not give " + size + " cards with this one as rank " + rank
+                            + ".");
+        }
+        List<Card> cards = new ArrayList<>();
+        for (String text : texts) {
+            Card card = Card.parse(text, cards.size());
+            if (card.worldSize() != size) {
+                throw new TransportException(
+                        Reason.MISMATCH,
+                        "Rank " + cards.size() + " of '" + name + "' counts " + card.worldSize() + " ranks, and rank "
+                                + rank + " counts " + size + ".");
+            }
+            cards.add(card);
+        }
+        return cards;
+    }
+
+    private void acceptCallers(Listener listener, String token, CompletableFuture<Boolean> called) {
+        listener.accept().thenAccept(pipe -> {
+            pipe.receive().whenComplete((hello, failure) -> {
+                boolean expected =
+                        hello != null && hello.type().equals(token) && hello.id() > rank && hello.id() < size;
+                if (!expected || peers.putIfAbsent((int) hello.id(), pipe) != null) {
+                    pipe.close();
+                } else if (IntStream.range(rank + 1, size).allMatch(peers::containsKey)) {
+                    called.complete(true);
+                }
+            });
+            acceptCallers(listener, token, called);
+        });
+    }
+
+    private String unconnected() {
+        return "the ranks "
+                + others().stream().filter(it -> !peers.containsKey(it)).toList() + " of '" + name + "' to connect";
+    }
+
+    List<Integer> others() {
+        return IntStream.range(0, size).filter(it -> it != rank).boxed().toList();
+    }
+
+    CompletableFuture<?> send(int peer, String operation, ByteBuffer bytes) {
+        return blaming(
+                peer,
+                pipeTo(peer).send(Message.builder(operation).payload(bytes).build()));
+    }
+
+    CompletableFuture<ByteBuffer> receive(int peer, String operation) {
+        return blaming(peer, pipeTo(peer).receive()).thenApply(message -> {
+            if (!message.type().equals(operation)) {
+                throw new TransportException(
+                        Reason.MISMATCH,
+                        "The ranks of '" + name + "' disagree: rank " + rank + " expects " + operation + ", but rank "
+                                + peer + " called " + message.type().replaceAll("\\p{C}", " ") + ".");
+            }
+            return message.payload();
+        });
+    }
+
+    /** Sends each rank its part, and returns what each sent here; this rank's own part passes straight through. */
+    List<ByteBuffer> exchange(String operation, IntFunction<ByteBuffer> parts) {
+        Map<Integer, CompletableFuture<ByteBuffer>> arrivals = new TreeMap<>();
+        CompletableFuture<Boolean> failed = new CompletableFuture<>();
+        for (int peer : others()) {
+            CompletableFuture<ByteBuffer> received = receive(peer, operation);
+            CompletableFuture<?> sent = send(peer, operation, parts.apply(peer));
+            // The first failure ends the wait, even if another rank is slow.
+            received.exceptionally(failure -> {
+                failed.completeExceptionally(failure);
+                return NOTHING;
+            });
+            arrivals.put(peer, received.thenCombine(sent, (bytes, unused) -> bytes));
+        }
+        CompletableFuture<?> all = CompletableFuture.allOf(arrivals.values().toArray(CompletableFuture<?>[]::new));
+        new Deadline(timeout).await(CompletableFuture.anyOf(all, failed), () -> {
+            arrivals.values().removeIf(CompletableFuture::isDone);
+            return "the ranks " + arrivals.keySet() + " of '" + name + "' to call " + operation;
+        });
+        arrivals.put(rank, CompletableFuture.completedFuture(parts.apply(rank)));
+        return arrivals.values().stream().map(CompletableFuture::join).toList();
+    }
+
+    private Pipe pipeTo(int peer) {
+        return Objects.requireNonNull(peers.get(peer));
+    }
+
+    private <T> CompletableFuture<T> blaming(int peer, CompletableFuture<T> future) {
+        return future.exceptionally(failure -> {
+            RuntimeException cause = Futures.unwrap(failure);
+            throw new TransportException(
+                    cause instanceof TransportException ours && ours.reason() == Reason.UNTRUSTED
+                            ? Reason.UNTRUSTED
+                            : Reason.CONNECTION,
+                    "Rank " + rank + " of '" + name + "' has lost rank " + peer + ", which died, failed or left. "
+                            + cause.getMessage(),
+                    cause);
+        });
+    }
+
+    @Override
+    public void close() {
+        pipes.close();
+    }
+}

@@ -1,0 +1,177 @@
+package io.accelport.transport.collective;
+
+import io.accelport.runtime.DeviceSlice;
+import io.accelport.runtime.DeviceStream;
+import io.accelport.spi.ElementType;
+import io.accelport.spi.collective.Reduction;
+import io.accelport.transport.Tensor;
+import io.accelport.transport.wire.Frames;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * Collectives through the host, a bounded piece at a time. Each element is reduced by one rank, in the order of the ranks,
+ * so all get the same bits as a sequential loop would give, and an all-reduce sends about twice the tensor's bytes.
+ */
+final class PipeRoute implements Route {
+    private static final int ROUND_BYTES = 4 << 20;
+    private static final int SMALLEST_PIECE = 16 << 10;
+
+    private final Mesh mesh;
+
+    /** What one rank sends another in one round; a whole number of any element. */
+    private final int pieceBytes;
+
+    PipeRoute(Mesh mesh) {
+        this.mesh = mesh;
+        pieceBytes = Math.max(SMALLEST_PIECE, ROUND_BYTES / mesh.size) & -Long.BYTES;
+    }
+
+    private interface Round {
+        void run(long offset, int length);
+    }
+
+    /** An empty tensor has one round too, so that ranks which disagree find out. */
+    private static void inRounds(long bytes, int most, Round round) {
+        long offset = 0;
+        do {
+            round.run(offset, (int) Math.min(most, bytes - offset));
+            offset += most;
+        } while (offset < bytes);
+    }
+
+    @Override
+    public boolean supports(ElementType type) {
+        return true;
+    }
+
+    @Override
+    public boolean supports(Reduction reduction) {
+        return true;
+    }
+
+    @Override
+    public void allReduce(DeviceStream stream, Tensor source, Tensor target, Reduction reduction) {
+        String operation = describe("allReduce " + reduction, source);
+        ElementType type = source.elementType();
+        inRounds(source.data().size(), pieceBytes * mesh.size, (offset, length) -> {
+            ByteBuffer all = download(stream, source.data().slice(offset, length));
+            List<ByteBuffer> shares = mesh.exchange(operation, rank -> shareOf(all, rank, type));
+            ByteBuffer reduced = Arithmetic.reduce(shares, type, reduction);
+            List<ByteBuffer> results = mesh.exchange(operation, rank -> reduced);
+            for (int rank = 0; rank < mesh.size; rank++) {
+                ByteBuffer share = shareOf(all, rank, type);
+                share.put(exactly(share.remaining(), results.get(rank)));
+            }
+            stream.copy(all, target.data().slice(offset, length));
+        });
+    }
+
+    private ByteBuffer shareOf(ByteBuffer all, int rank, ElementType type) {
+        long count = all.capacity() / type.bytes();
+        int start = (int) (count * rank / mesh.size);
+        int end = (int) (count * (rank + 1) / mesh.size);
+        return all.slice(start * type.bytes(), (end - start) * type.bytes());
+    }
+
+    @Override
+    public void broadcast(DeviceStream stream, Tensor tensor, int root) {
+        String operation = describe("broadcast from rank " + root, tensor);
+        inRounds(tensor.data().size(), pieceBytes, (offset, length) -> {
+            DeviceSlice piece = tensor.data().slice(offset, length);
+            ByteBuffer own = mesh.rank == root ? download(stream, piece) : Mesh.NOTHING;
+            List<ByteBuffer> pieces = mesh.exchange(operation, rank -> own);
+            if (mesh.rank != root) {
+                upload(stream, pieces.get(root), piece);
+            }
+        });
+    }
+
+    @Override
+    public void allGather(DeviceStream stream, Tensor source, Tensor target) {
+        String operation = describe("allGather", source);
+        long each = source.data().size();
+        inRounds(each, pieceBytes, (offset, length) -> {
+            ByteBuffer own = download(stream, source.data().slice(offset, length));
+            List<ByteBuffer> pieces = mesh.exchange(operation, rank -> own);
+            for (int rank = 0; rank < mesh.size; rank++) {
+                upload(stream, pieces.get(rank), target.data().slice(rank * each + offset, length));
+            }
+        });
+    }
+
+    @Override
+    public void reduceScatter(DeviceStream stream, Tensor source, Tensor target, Reduction reduction) {
+        String operation = describe("reduceScatter " + reduction, source);
+        long each = target.data().size();
+        inRounds(each, pieceBytes, (offset, length) -> {
+            List<ByteBuffer> pieces = mesh.exchange(
+                    operation, rank -> download(stream, source.data().slice(rank * each + offset, length)));
+            upload(
+                    stream,
+                    Arithmetic.reduce(pieces, source.elementType(), reduction),
+                    target.data().slice(offset, length));
+        });
+    }
+
+    @Override
+    public void send(DeviceStream stream, Tensor source, int peer) {
+        String operation = describe("send", source);
+        inRounds(source.data().size(), ROUND_BYTES, (offset, length) -> {
+            ByteBuffer piece = download(stream, source.data().slice(offset, length));
+            new Deadline(mesh.timeout).await(mesh.send(peer, operation, piece), () -> "rank " + peer + " to receive");
+        });
+    }
+
+    @Override
+    public void receive(DeviceStream stream, Tensor target, int peer) {
+        String operation = describe("send", target);
+        inRounds(target.data().size(), ROUND_BYTES, (offset, length) -> {
+            ByteBuffer piece =
+                    new Deadline(mesh.timeout).await(mesh.receive(peer, operation), () -> "rank " + peer + " to send");
+            upload(stream, piece, target.data().slice(offset, length));
+        });
+    }
+
+    @Override
+    public void barrier(DeviceStream stream) {
+        stream.synchronize();
+        mesh.exchange("barrier", rank -> Mesh.NOTHING);
+    }
+
+    @Override
+    public void await(DeviceStream stream) {
+        stream.synchronize();
+    }
+
+    @Override
+    public void abort() {
+        mesh.close();
+    }
+
+    @Override
+    public void leave() {
+        mesh.close();
+    }
+
+    private static String describe(String operation, Tensor tensor) {
+        return operation + " of " + Route.countOf(tensor) + " " + tensor.elementType();
+    }
+
+    private static ByteBuffer download(DeviceStream stream, DeviceSlice source) {
+        ByteBuffer bytes = ByteBuffer.allocate((int) source.size());
+        stream.copy(source, bytes);
+        return bytes;
+    }
+
+    private static void upload(DeviceStream stream, ByteBuffer bytes, DeviceSlice target) {
+        stream.copy(exactly(target.size(), bytes), target);
+    }
+
+    static ByteBuffer exactly(long size, ByteBuffer bytes) {
+        if (bytes.remaining() != size) {
+            throw Frames.corrupt("A rank sent " + bytes.remaining() + " bytes where " + size + " were due.");
+        }
+        return bytes;
+    }
+}
