@@ -27,12 +27,41 @@
     </dependency>
     <dependency>
       <groupId>io.accelport</groupId>
+      <artifactId>accelport-transport</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
       <artifactId>accelport-plugin-host</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.accelport</groupId>
       <artifactId>accelport-plugin-sim</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-opencl</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-cuda</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-hip</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-bang</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-npu</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>

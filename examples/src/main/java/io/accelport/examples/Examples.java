@@ -3,6 +3,8 @@ package io.accelport.examples;
 import io.accelport.examples.hotswap.HotSwapCommand;
 import io.accelport.examples.pipeline.PipelineCommand;
 import io.accelport.examples.roundtrip.RoundTrip;
+import io.accelport.examples.transfer.Receive;
+import io.accelport.examples.transfer.Send;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import java.io.IOException;
@@ -19,6 +21,8 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             RoundTrip.class,
             PipelineCommand.class,
+            Send.class,
+            Receive.class,
             HotSwapCommand.class,
         })
 public final class Examples {
