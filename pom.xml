@@ -319,6 +319,13 @@
 
   <profiles>
     <profile>
+      <!-- Off unless asked for, since Spark is a large download. -->
+      <id>spark</id>
+      <modules>
+        <module>integrations/spark</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- A module with a bnd.bnd is an OSGi bundle. -->
       <id>bundle</id>
       <activation>
