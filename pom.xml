@@ -36,6 +36,7 @@
     <module>plugin-opencl</module>
     <module>osgi</module>
     <module>cli</module>
+    <module>system-tests</module>
     <module>examples</module>
     <module>integrations/micrometer</module>
   </modules>
