@@ -38,6 +38,9 @@
     <module>cli</module>
     <module>system-tests</module>
     <module>examples</module>
+    <module>examples/lwjgl</module>
+    <module>integrations/dlpack</module>
+    <module>integrations/kotlin</module>
     <module>integrations/micrometer</module>
   </modules>
 

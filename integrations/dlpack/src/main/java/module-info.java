@@ -1,0 +1,11 @@
+/** Exchanges device buffers with other libraries through DLPack. */
+module io.accelport.dlpack {
+    requires static org.jspecify;
+    requires transitive io.accelport.runtime;
+    requires com.sun.jna;
+
+    exports io.accelport.dlpack;
+
+    opens io.accelport.dlpack to
+            com.sun.jna;
+}

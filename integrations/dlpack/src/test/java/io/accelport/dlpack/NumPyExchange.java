@@ -1,0 +1,123 @@
+package io.accelport.dlpack;
+
+import static io.accelport.dlpack.ElementType.FLOAT32;
+import static io.accelport.dlpack.ElementType.INT32;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.accelport.runtime.Accelport;
+import io.accelport.runtime.DeviceBuffer;
+import io.accelport.runtime.DeviceStream;
+import java.util.List;
+
+/** The program that {@link NumPyTest} runs. */
+final class NumPyExchange {
+    private final Python python;
+    private final Form form;
+    private final Accelport port = Accelport.open();
+    private final DeviceStream stream = port.device("host:0").defaultStream();
+
+    private NumPyExchange(Python python, Form form) {
+        this.python = python;
+        this.form = form;
+    }
+
+    public static void main(String[] args) {
+        Python python = new Python(args[0]);
+        for (Form form : Form.values()) {
+            NumPyExchange exchange = new NumPyExchange(python, form);
+            exchange.numPySeesOurMemoryUntilItsLastViewGoes();
+            exchange.typesAndOddShapesMeanTheSameOnBothSides();
+            if (form == Form.VERSIONED) {
+                exchange.writesAndTheBanOnThemCross();
+            }
+            exchange.weSeeNumPysMemoryAndReleaseItOnce();
+            System.out.println(form + " passed");
+        }
+    }
+
+    private void give(TensorExport export) {
+        python.give((form == Form.LEGACY ? export.legacy() : export).afterSynchronizing(stream));
+    }
+
+    private long allocated() {
+        return stream.device().memory().stats().allocations().current();
+    }
+
+    private void numPySeesOurMemoryUntilItsLastViewGoes() {
+        try (DeviceBuffer buffer = stream.allocate(28)) {
+            stream.copy(new float[] {0, 1, 2, 3, 4, 5, 6}, buffer);
+            give(TensorExport.of(
+                    buffer.slice(4, 24), TensorLayout.strided(FLOAT32, new long[] {3, 2}, new long[] {-1, 3})));
+            assertThat(python.evaluate("a.ctypes.data")).isEqualTo(buffer.address() + 12);
+        }
+        python.run("assert a.tolist() == [[3, 6], [2, 5], [1, 4]], a");
+        python.run("view = a[1:]; del a");
+        assertThat(allocated()).isOne();
+        python.run("del view");
+        assertThat(allocated()).isZero();
+    }
+
+    private void typesAndOddShapesMeanTheSameOnBothSides() {
+        try (DeviceBuffer buffer = stream.allocate(64)) {
+            for (ElementType type : List.of(
+                    ElementType.INT8,
+                    ElementType.INT16,
+                    INT32,
+                    ElementType.INT64,
+                    ElementType.UINT8,
+                    ElementType.FLOAT16,
+                    FLOAT32,
+                    ElementType.FLOAT64,
+                    ElementType.BOOL,
+                    ElementType.of(5, 128, 1))) {
+                for (long[] shape : new long[][] {{}, {2, 0, 3}, {2, 2}}) {
+                    give(TensorExport.of(buffer, TensorLayout.of(type, shape)));
+                    python.run("assert a.dtype == '" + (type.equals(ElementType.BOOL) ? "bool" : type) + "', a.dtype");
+                    try (ManagedTensor back = python.take("a.copy()", form)) {
+                        assertThat(back.layout().type()).isEqualTo(type);
+                        assertThat(back.layout().shape()).isEqualTo(shape);
+                    }
+                }
+            }
+            python.run("del a");
+        }
+        assertThat(allocated()).isZero();
+    }
+
+    private void writesAndTheBanOnThemCross() {
+        try (DeviceBuffer buffer = stream.allocate(8)) {
+            TensorExport export = TensorExport.of(buffer, TensorLayout.of(INT32, 2));
+            give(export);
+            python.run("a[:] = [41, 42]");
+            int[] values = new int[2];
+            stream.copy(buffer, values);
+            assertThat(values).containsExactly(41, 42);
+
+            give(export.readOnly());
+            python.run("assert not a.flags.writeable");
+            try (ManagedTensor back = python.take("a", form)) {
+                assertThatThrownBy(() -> back.toBuffer(stream)).hasMessageContaining("read-only");
+            }
+            python.run("del a");
+        }
+        assertThat(allocated()).isZero();
+    }
+
+    private void weSeeNumPysMemoryAndReleaseItOnce() {
+        python.run("import sys; b = np.arange(6, dtype='int32'); v = b.reshape(2, 3)[::-1, 1:]");
+        long references = python.evaluate("sys.getrefcount(v)");
+        try (ManagedTensor tensor = python.take("v", form)) {
+            assertThat(tensor.layout()).isEqualTo(TensorLayout.strided(INT32, new long[] {2, 2}, new long[] {-3, 1}));
+            try (DeviceBuffer buffer = tensor.toBuffer(stream)) {
+                assertThat(buffer.address()).isEqualTo(python.evaluate("b.ctypes.data") + 4);
+                assertThat(buffer.size()).isEqualTo(20);
+                stream.copy(new int[] {-1, -2}, buffer);
+                assertThat(python.evaluate("sys.getrefcount(v)")).isEqualTo(references + 1);
+            }
+        }
+        port.close();
+        python.run("assert b.tolist() == [0, -1, -2, 3, 4, 5], b");
+        assertThat(python.evaluate("sys.getrefcount(v)")).isEqualTo(references);
+    }
+}
