@@ -8,32 +8,7 @@
 
 launch_root=$(CDPATH='' cd -P -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 launch_cache=$launch_root/target/launch
-
-launch_fail() {
-  printf 'accelport: %s\n' "$1" >&2
-  exit 2
-}
-
-# Sets launch_java, launch_java_version and launch_java_major.
-launch_find_java() {
-  if [[ -n ${JAVA_HOME:-} ]]; then
-    launch_java=$JAVA_HOME/bin/java
-    [[ -x $launch_java ]] || launch_fail "JAVA_HOME is $JAVA_HOME, which has no bin/java. Point it at JDK 17 or later."
-  else
-    launch_java=$(command -v java) || launch_fail "no Java found. Install JDK 17 or later, or set JAVA_HOME."
-  fi
-
-  # Reading the JDK's release file saves starting a JVM.
-  local real about='' pattern='(JAVA_VERSION=|version )"(([0-9]+)[^"]*)"'
-  real=$(readlink -f "$launch_java" 2>/dev/null) || real=$launch_java
-  [[ ! -r ${real%/bin/java}/release ]] || about=$(<"${real%/bin/java}/release")
-  [[ $about =~ $pattern ]] || about=$("$launch_java" -version 2>&1) || true
-  [[ $about =~ $pattern ]] || launch_fail "$launch_java does not run. Install JDK 17 or later, or set JAVA_HOME."
-  launch_java_version=${BASH_REMATCH[2]}
-  launch_java_major=${BASH_REMATCH[3]}
-  ((launch_java_major >= 17)) ||
-    launch_fail "$launch_java is Java $launch_java_version. Install JDK 17 or later, or set JAVA_HOME."
-}
+source "$launch_root/scripts/java.sh"
 
 # A checksum of everything that goes into the jars. File times would miss a restored file, and clocks differ.
 launch_fingerprint() (
@@ -96,29 +71,22 @@ launch_prepare() {
 }
 
 launch() {
-  local module=$1 main=$2 options=(--enable-native-access=ALL-UNNAMED) archive user=()
+  local module=$1 main=$2 archive
   shift 2
-  # In the C locale a JVM cannot open a file whose name is not ASCII.
-  if [[ $OSTYPE == linux* && ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} =~ ^(C|POSIX)$ ]]; then
-    export LC_ALL=C.UTF-8
-  fi
+  launch_use_utf8
   launch_prepare "$module"
-
-  ((launch_java_major < 23)) || options+=(--sun-misc-unsafe-memory-access=allow)
-  # The JVM's own log would otherwise go to standard output.
-  options+=(-Xlog:disable '-Xlog:all=warning,cds*=off:stderr' -cp "$launch_lib/*")
+  launch_set_options "$launch_lib"
 
   if [[ -n ${launch_rehearsal+set} ]]; then
     archive=${launch_lib%/lib}/classes-$launch_java_version.jsa
     if [[ ! -e $archive && -w ${archive%/*} ]]; then
-      "$launch_java" "${options[@]}" "-XX:ArchiveClassesAtExit=$archive.$$" "$main" "${launch_rehearsal[@]}" \
+      "$launch_java" "${launch_options[@]}" "-XX:ArchiveClassesAtExit=$archive.$$" "$main" "${launch_rehearsal[@]}" \
         </dev/null >/dev/null 2>&1 || true
       # An empty archive marks a JVM that cannot make one.
       mv -f "$archive.$$" "$archive" 2>/dev/null || : >>"$archive"
     fi
-    [[ ! -s $archive ]] || options+=("-XX:SharedArchiveFile=$archive")
+    [[ ! -s $archive ]] || launch_options+=("-XX:SharedArchiveFile=$archive")
   fi
 
-  read -r -d '' -a user <<<"${JAVA_OPTS:-}" || true
-  exec "$launch_java" "${options[@]}" ${user[@]+"${user[@]}"} "$main" "$@"
+  launch_exec "$main" "$@"
 }

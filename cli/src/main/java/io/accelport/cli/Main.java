@@ -33,12 +33,13 @@ public final class Main {
     public static int run(Terminal terminal, String... args) {
         Failures failures = new Failures(terminal);
         try {
+            CommandLine root = new CommandLine(new Main());
             // Each subcommand takes the terminal in its constructor, and returns an ExitStatus from call().
-            return new CommandLine(new Main())
-                    .addSubcommand(new CheckCommand(terminal))
+            return root.addSubcommand(new CheckCommand(terminal))
                     .addSubcommand(new ConformanceCommand(terminal))
                     .addSubcommand(new ReplayCommand(terminal))
                     .addSubcommand(new ConfigCommand(terminal))
+                    .addSubcommand(new CompletionCommand(terminal, root))
                     .addSubcommand(new HelpCommand())
                     .setOut(terminal.out())
                     .setErr(terminal.err())
