@@ -11,6 +11,11 @@
   <artifactId>accelport-osgi</artifactId>
   <description>Feeds bundles' providers to Accelport, in an embedded Felix or a stock OSGi framework.</description>
 
+  <properties>
+    <!-- SPI Fly's framework extension adds itself to the JVM's class path. -->
+    <reuseForks>false</reuseForks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>
@@ -19,6 +24,45 @@
     <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.framework</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-host</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-sim</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.gogo.runtime</artifactId>
+      <version>1.1.6</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.aries.spifly</groupId>
+      <artifactId>org.apache.aries.spifly.dynamic.framework.extension</artifactId>
+      <version>1.3.7</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

@@ -11,6 +11,11 @@
   <artifactId>accelport-registry</artifactId>
   <description>Finds providers, indexes them by device type and swaps them.</description>
 
+  <properties>
+    <!-- Lincheck warns about every lambda that it meets. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>
@@ -23,6 +28,12 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

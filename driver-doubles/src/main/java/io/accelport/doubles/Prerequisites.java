@@ -77,6 +77,13 @@ public final class Prerequisites {
                 "the CUDA stub library (conda-forge's cuda-driver-dev; set CUDA_STUB_LIBRARY)");
     }
 
+    /** Returns the file that registers PoCL, a real OpenCL driver for the CPU. */
+    public static Path pocl() {
+        return require(
+                Optional.of(Path.of("/etc/OpenCL/vendors/pocl.icd")).filter(Files::exists),
+                "PoCL (Debian's pocl-opencl-icd)");
+    }
+
     /** The compiler options that make a vendor's real headers visible; none where they are not public. */
     static List<String> headerOptions(Vendor vendor) {
         return switch (vendor) {

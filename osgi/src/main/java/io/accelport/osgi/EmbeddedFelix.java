@@ -49,6 +49,8 @@ public final class EmbeddedFelix implements AutoCloseable {
         configuration.putIfAbsent(Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE);
         // Felix's handlers replace the whole JVM's, which an embedded framework has no business doing.
         configuration.putIfAbsent("felix.service.urlhandlers", "false");
+        // Otherwise a class that a bundle lacks is silently taken from the application.
+        configuration.putIfAbsent("felix.bootdelegation.implicit", "false");
         Framework framework = ServiceLoader.load(FrameworkFactory.class, application)
                 .findFirst()
                 .orElseThrow()

@@ -13,6 +13,7 @@ import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import org.osgi.framework.Constants;
+import org.slf4j.LoggerFactory;
 
 /** The packages that an embedding application shares with its bundles, with the versions that their jars declare. */
 final class SharedPackages {
@@ -38,6 +39,8 @@ final class SharedPackages {
                     if (name != null && SHARED_BUNDLES.contains(name)) {
                         exports.putIfAbsent(name, manifest.getValue(Constants.EXPORT_PACKAGE));
                     }
+                } catch (IOException e) {
+                    LoggerFactory.getLogger(SharedPackages.class).debug("Passing over the manifest {}", url, e);
                 }
             }
         } catch (IOException e) {

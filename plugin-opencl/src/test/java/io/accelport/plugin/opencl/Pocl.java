@@ -3,11 +3,8 @@ package io.accelport.plugin.opencl;
 import io.accelport.doubles.Prerequisites;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** The real driver that these tests run on. The build asks it for two devices. */
 final class Pocl {
@@ -16,9 +13,7 @@ final class Pocl {
     private Pocl() {}
 
     static void require() {
-        Prerequisites.require(
-                Optional.of(Path.of("/etc/OpenCL/vendors/pocl.icd")).filter(Files::exists),
-                "PoCL (Debian's pocl-opencl-icd)");
+        Prerequisites.pocl();
     }
 
     static List<String> bindings() {

@@ -1,0 +1,175 @@
+package io.accelport.osgi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.felix.framework.FrameworkFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceReference;
+import org.osgi.framework.Version;
+import org.osgi.framework.launch.Framework;
+import org.osgi.framework.wiring.BundleCapability;
+import org.osgi.framework.wiring.BundleRevision;
+
+/** Everything is a bundle here, and the test shares no class with it: it works through the Gogo shell. */
+class StockFelixTest {
+    @TempDir
+    Path scratch;
+
+    private final Map<String, Bundle> bundles = new HashMap<>();
+    private Framework framework;
+    private Object shell;
+    private Method execute;
+
+    @BeforeEach
+    void installEverything() throws Exception {
+        framework = new FrameworkFactory()
+                .newFramework(Map.of(
+                        "org.osgi.framework.storage",
+                        scratch.resolve("felix").toString(),
+                        "accelport.drain.timeout.ms",
+                        "0"));
+        framework.start();
+        BundleContext context = framework.getBundleContext();
+        context.installBundle(Jars.named("org.apache.aries.spifly.dynamic.framework.extension")
+                .toUri()
+                .toString());
+        List<String> artifacts = List.of(
+                "slf4j-simple",
+                "slf4j-api",
+                "jna-jpms",
+                "asm",
+                "org.apache.felix.gogo.runtime",
+                "accelport-spi",
+                "accelport-registry",
+                "accelport-allocator",
+                "accelport-runtime",
+                "accelport-plugin-support",
+                "accelport-osgi",
+                "accelport-plugin-host");
+        for (String artifact : artifacts) {
+            // This module's own jar is built after its tests.
+            String location = artifact.equals("accelport-osgi")
+                    ? "reference:file:" + Path.of("target/classes").toAbsolutePath()
+                    : Jars.named(artifact).toUri().toString();
+            bundles.put(artifact, context.installBundle(location));
+        }
+
+        for (String artifact : artifacts) {
+            bundles.get(artifact).start();
+        }
+
+        Bundle gogo = bundles.get("org.apache.felix.gogo.runtime");
+        Class<?> processor = gogo.loadClass("org.apache.felix.service.command.CommandProcessor");
+        Class<?> shellType = gogo.loadClass("org.apache.felix.service.command.CommandSession");
+        shell = processor
+                .getMethod("createSession", InputStream.class, OutputStream.class, OutputStream.class)
+                .invoke(
+                        service(processor.getName()),
+                        InputStream.nullInputStream(),
+                        OutputStream.nullOutputStream(),
+                        OutputStream.nullOutputStream());
+        execute = shellType.getMethod("execute", CharSequence.class);
+        shellType
+                .getMethod("put", String.class, Object.class)
+                .invoke(shell, "port", service("io.accelport.runtime.Accelport"));
+    }
+
+    @AfterEach
+    void stop() throws Exception {
+        if (framework != null) {
+            framework.stop();
+            framework.waitForStop(0);
+        }
+    }
+
+    private Object service(String type) throws Exception {
+        ServiceReference<?>[] references = framework.getBundleContext().getAllServiceReferences(type, null);
+        assertThat(references).hasSize(1);
+        return framework.getBundleContext().getService(references[0]);
+    }
+
+    private String run(String command) throws Exception {
+        return String.valueOf(execute.invoke(shell, command));
+    }
+
+    @Test
+    void anOperatorListsUpdatesEmptiesDrainsAndRevokesFromTheShell() throws Exception {
+        assertThat(run("accelport:backends")).contains("(host) from bundle io.accelport.plugin.host", "is active");
+        run("stream = ($port device host:0) defaultStream");
+        run("weights = $stream allocate 1000");
+        run("($stream allocate 30000000) close");
+        String address = run("$weights address");
+
+        bundles.get("accelport-plugin-host").update(Files.newInputStream(Jars.named("accelport-plugin-host")));
+
+        run("$stream fill $weights 7");
+        assertThat(run("$weights address")).isEqualTo(address);
+        assertThat(run("accelport:holders")).isEqualTo("host:0 buffer: 1, 1000 B");
+        assertThat(run("accelport:emptycache host:0")).isEqualTo("host:0 held 32.00 MiB, and now holds 2.00 MiB.");
+        assertThat(run("accelport:drain host 0")).contains("still draining", "buffer of 1000 B on host:0");
+        assertThat(run("accelport:backends")).contains("is draining");
+        assertThat(run("accelport:revoke host")).startsWith("Revoked");
+        assertThatThrownBy(() -> run("$weights address")).rootCause().hasMessageContaining("revoked");
+        assertThatThrownBy(() -> run("accelport:drain hots")).rootCause().hasMessageContaining("'hots'");
+    }
+
+    @Test
+    void stoppingTheFrameworkClosesTheBackendsInsteadOfWaitingForSuccessors() throws Exception {
+        Object buffer = execute.invoke(shell, "(($port device host:0) defaultStream) allocate 8");
+        Method address = buffer.getClass().getMethod("address");
+        run("(($port device host:0) defaultStream) synchronize");
+
+        stop();
+
+        assertThatThrownBy(() -> address.invoke(buffer)).rootCause().hasMessageContaining("revoked");
+    }
+
+    @Test
+    void theManifestsVersionEveryExportAndMarkWhatIsNotApi() {
+        Version release = bundles.get("accelport-spi").getVersion();
+        Map<String, Boolean> friendsOnly = new HashMap<>();
+        bundles.forEach((artifact, bundle) -> {
+            for (BundleCapability export : artifact.startsWith("accelport")
+                    ? capabilities(artifact, "osgi.wiring.package")
+                    : List.<BundleCapability>of()) {
+                assertThat(export.getAttributes())
+                        .containsEntry(
+                                "version", new Version(release.getMajor(), release.getMinor(), release.getMicro()));
+                friendsOnly.put(
+                        (String) export.getAttributes().get("osgi.wiring.package"),
+                        export.getDirectives().containsKey("x-friends"));
+            }
+        });
+
+        assertThat(friendsOnly)
+                .containsEntry("io.accelport.spi.kernel", false)
+                .containsEntry("io.accelport.runtime", false)
+                .containsEntry("io.accelport.registry", false)
+                .containsEntry("io.accelport.registry.table", true)
+                .containsEntry("io.accelport.allocator.cache", true)
+                .doesNotContainKeys("io.accelport.runtime.driver", "io.accelport.plugin.host");
+        assertThat(capabilities("accelport-plugin-host", "osgi.serviceloader")).hasSize(1);
+        assertThat(capabilities("accelport-osgi", "osgi.extender")).hasSize(1);
+        assertThat(capabilities("accelport-osgi", "osgi.service")).hasSize(1);
+        assertThat(bundles.get("accelport-plugin-host").getHeaders().get("Bundle-Activator"))
+                .isNull();
+    }
+
+    private List<BundleCapability> capabilities(String artifact, String namespace) {
+        return bundles.get(artifact).adapt(BundleRevision.class).getDeclaredCapabilities(namespace);
+    }
+}

@@ -1,0 +1,79 @@
+package io.accelport.registry.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.function.Consumer;
+import org.jetbrains.lincheck.Lincheck;
+import org.junit.jupiter.api.Test;
+
+/** Lincheck runs two threads through many interleavings, and {@link Bookkeeper} fails on any breach of the life cycle. */
+class LifeCycleRaceTest {
+    private static final int INTERLEAVINGS = Integer.getInteger("accelport.interleavings", 50);
+
+    private static void race(Consumer<Bookkeeper> left, Consumer<Bookkeeper> right) {
+        race(books -> {}, left, right, books -> {});
+    }
+
+    private static void race(
+            Consumer<Bookkeeper> before,
+            Consumer<Bookkeeper> left,
+            Consumer<Bookkeeper> right,
+            Consumer<Bookkeeper> after) {
+        Runnable scenario = () -> {
+            Bookkeeper books = new Bookkeeper();
+            before.accept(books);
+            Thread other = new Thread(() -> books.run(right));
+            other.start();
+            books.run(left);
+            try {
+                other.join();
+            } catch (InterruptedException e) {
+                throw new AssertionError(e);
+            }
+            after.accept(books);
+            books.closeAndAudit();
+        };
+        // Classes are initialised outside the model checker, which would otherwise explore that too.
+        scenario.run();
+        Lincheck.runConcurrentTest(INTERLEAVINGS, scenario);
+    }
+
+    @Test
+    void aCallRacingAHandoverNeverReachesAnEndedGeneration() {
+        race(Bookkeeper::callThatMustSucceed, books -> books.swap(true));
+    }
+
+    @Test
+    void aCallRacingACloseSucceedsOrFindsTheBackendGone() {
+        race(Bookkeeper::call, books -> books.registry.close());
+    }
+
+    @Test
+    void aSwapRacingACloseEndsEveryGenerationOnce() {
+        race(books -> books.swap(true), books -> books.registry.close());
+    }
+
+    @Test
+    void aHandoverRacingADrainingSwapEndsEveryGenerationOnce() {
+        race(books -> books.swap(true), books -> books.swap(false));
+    }
+
+    @Test
+    void theLastCloseRacingTheStartOfADrainStillEndsIt() {
+        race(
+                Bookkeeper::openHandle,
+                Bookkeeper::closeHandle,
+                books -> books.swap(false),
+                books -> assertThat(books.registry.drains()).isEmpty());
+    }
+
+    @Test
+    void aNewHandleRacingADrainEitherFailsOrKeepsItsBackendOpen() {
+        race(
+                books -> {
+                    books.openHandle();
+                    books.callThatMustSucceed();
+                },
+                books -> books.swap(false));
+    }
+}
