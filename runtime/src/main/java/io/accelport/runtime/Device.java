@@ -28,6 +28,10 @@ public final class Device {
     private final DeviceId id;
     private final DeviceMemory memory;
     private volatile @Nullable DeviceStream defaultStream;
+    private volatile @Nullable Opened opened;
+
+    /** The context that gets new work at one version of the registry. */
+    private record Opened(Object version, DeviceContext context) {}
 
     Device(Registry<BackendTenant> registry, Guards guards, DeviceAssertions assertions, DeviceId id) {
         this.assertions = assertions;
@@ -169,7 +173,15 @@ public final class Device {
     }
 
     DeviceContext context() {
-        return registry.lookup(id.type()).context(id.ordinal());
+        Opened known = opened;
+        return known != null && known.version() == registry.version() ? known.context() : findContext();
+    }
+
+    private DeviceContext findContext() {
+        Object version = registry.version();
+        DeviceContext context = registry.lookup(id.type()).context(id.ordinal());
+        opened = new Opened(version, context);
+        return context;
     }
 
     DeviceDriver driver() {

@@ -21,8 +21,21 @@ final class DeviceTable {
     private final DeviceAssertions assertions;
     private final Map<DeviceId, Device> byRealId = new ConcurrentHashMap<>();
 
-    /** By the index of the type asked for, then by ordinal. Replaced as a whole. */
-    private volatile Device[][] rows = new Device[0][];
+    /** What each type that was asked for has meant since, so that an alias never falls back to another backend. */
+    private final Map<DeviceType, DeviceType> meanings = new ConcurrentHashMap<>();
+
+    private volatile Known known = new Known(this, new Device[0][]);
+
+    /** The devices at one version of the registry, by the index of the type asked for and then by ordinal. */
+    private static final class Known {
+        final Object version;
+        final Device[][] rows;
+
+        Known(Object version, Device[][] rows) {
+            this.version = version;
+            this.rows = rows;
+        }
+    }
 
     DeviceTable(Registry<BackendTenant> registry, BackendOptions options, Guards guards, DeviceAssertions assertions) {
         this.assertions = assertions;
@@ -32,17 +45,25 @@ final class DeviceTable {
     }
 
     Device get(DeviceType type, int ordinal) {
-        Device[][] table = rows;
-        Device[] row = type.index() < table.length ? table[type.index()] : null;
-        if (row != null && ordinal >= 0 && ordinal < row.length) {
-            Device device = row[ordinal];
-            if (ordinal < registry.lookup(device.id().type()).lineage().deviceCount()) {
-                return device;
+        Known table = known;
+        int index = type.index();
+        if (table.version == registry.version() && index >= 0 && index < table.rows.length) {
+            Device[] row = table.rows[index];
+            if (row != null && ordinal >= 0 && ordinal < row.length) {
+                return row[ordinal];
             }
         }
-        BackendTenant tenant = registry.lookup(realType(type));
+        return find(type, ordinal);
+    }
+
+    private Device find(DeviceType type, int ordinal) {
+        Object version = registry.version();
+        DeviceType meant = meanings.get(type);
+        DeviceType real = meant != null ? meant : realType(type);
+        BackendTenant tenant = registry.lookup(real);
         Device device = byRealId(tenant.driver(ordinal).id());
-        remember(type, allOf(tenant));
+        meanings.put(type, real);
+        remember(version, type, allOf(tenant));
         return device;
     }
 
@@ -72,9 +93,10 @@ final class DeviceTable {
         return options.aliasedInCode(asked).orElse(asked);
     }
 
-    private synchronized void remember(DeviceType type, List<Device> devices) {
+    private synchronized void remember(Object version, DeviceType type, List<Device> devices) {
+        Device[][] rows = known.version == version ? known.rows : new Device[0][];
         Device[][] table = Arrays.copyOf(rows, Math.max(rows.length, type.index() + 1));
         table[type.index()] = devices.toArray(new Device[0]);
-        rows = table;
+        known = new Known(version, table);
     }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The table from device type to the tenant that gets its new work. Any thread may call. */
@@ -50,6 +51,11 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
         @Nullable Object[] table = active;
         Object tenant = type.index() < table.length ? table[type.index()] : null;
         return tenant != null ? (T) tenant : open(type);
+    }
+
+    /** Returns a token, to compare by identity, that stays the same for as long as every {@link #lookup}'s answer does. */
+    public Object version() {
+        return active;
     }
 
     private T open(DeviceType type) {
@@ -200,13 +206,19 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
         synchronized (this) {
             closed = true;
         }
-        slots.values().forEach(Slot::close);
-        typeless.forEach(candidate -> remove(candidate, false));
+        for (Slot<T> slot : slots.values()) {
+            slot.close();
+        }
+        for (Candidate candidate : typeless) {
+            remove(candidate, false);
+        }
     }
 
     /** Refuses a close that would wait for the calling thread itself. */
     public void checkNotInScope() {
-        slots.values().forEach(Slot::checkNotInScope);
+        for (Slot<T> slot : slots.values()) {
+            slot.checkNotInScope();
+        }
     }
 
     private void checkOpen() {
@@ -230,7 +242,26 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
     private synchronized Slot<T> slotOf(Candidate candidate) {
         checkOpen();
         DeviceType type = candidate.info().type();
-        return slots.computeIfAbsent(type.name(), name -> new Slot<>(owner, tenant -> publish(type, tenant)));
+        Slot<T> slot = slots.get(type.name());
+        if (slot == null) {
+            slot = new Slot<>(owner, new Entry(type));
+            slots.put(type.name(), slot);
+        }
+        return slot;
+    }
+
+    /** Keeps one type's entry in the table. Not a lambda, because linking a program's first one would slow discovery. */
+    private final class Entry implements Consumer<@Nullable T> {
+        private final DeviceType type;
+
+        Entry(DeviceType type) {
+            this.type = type;
+        }
+
+        @Override
+        public void accept(@Nullable T tenant) {
+            publish(type, tenant);
+        }
     }
 
     private synchronized void publish(DeviceType type, @Nullable T tenant) {
