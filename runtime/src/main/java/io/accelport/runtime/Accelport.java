@@ -9,6 +9,7 @@ import io.accelport.registry.Installation;
 import io.accelport.registry.discovery.Finding;
 import io.accelport.registry.table.Registry;
 import io.accelport.runtime.driver.BackendTenant;
+import io.accelport.runtime.driver.Holder;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
@@ -176,10 +177,13 @@ public final class Accelport implements AutoCloseable {
 
     /** Lists the buffers, streams and other handles that are open now. */
     public List<OpenHandle> openHandles() {
-        return core.liveTenants().stream()
-                .flatMap(tenant -> tenant.openHandles().stream())
-                .map(OpenHandle::new)
-                .toList();
+        List<OpenHandle> open = new ArrayList<>();
+        for (BackendTenant tenant : core.liveTenants()) {
+            for (Holder holder : tenant.openHandles()) {
+                open.add(new OpenHandle(holder));
+            }
+        }
+        return List.copyOf(open);
     }
 
     /**

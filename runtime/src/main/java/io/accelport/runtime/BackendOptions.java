@@ -5,6 +5,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The options of each backend: from code, or else a system property, or else the environment. */
 final class BackendOptions {
@@ -25,15 +26,15 @@ final class BackendOptions {
 
     /** Reads a system property, or else the environment variable of the same name in capitals. A blank one is not set. */
     static Optional<String> fromOutside(String key) {
-        return notBlank(Optional.ofNullable(System.getProperty(key)))
-                .or(() -> notBlank(
-                        Optional.ofNullable(System.getenv(key.replace('.', '_').toUpperCase(Locale.ROOT)))));
+        Optional<String> property = notBlank(System.getProperty(key));
+        return property.isPresent()
+                ? property
+                : notBlank(System.getenv(key.replace('.', '_').toUpperCase(Locale.ROOT)));
     }
 
     static boolean isOnOutside(String key) {
-        return fromOutside(key)
-                .filter(value -> Set.of("1", "true", "yes", "on").contains(value.toLowerCase(Locale.ROOT)))
-                .isPresent();
+        return Set.of("1", "true", "yes", "on")
+                .contains(fromOutside(key).orElse("").toLowerCase(Locale.ROOT));
     }
 
     Optional<String> get(DeviceType type, String name) {
@@ -52,8 +53,9 @@ final class BackendOptions {
     }
 
     /** Drops the spaces, line ends and quotes that shells and environment files leave around a value. */
-    private static Optional<String> notBlank(Optional<String> value) {
-        return value.map(String::strip).map(BackendOptions::unquote).filter(text -> !text.isEmpty());
+    private static Optional<String> notBlank(@Nullable String value) {
+        String text = value == null ? "" : unquote(value.strip());
+        return text.isEmpty() ? Optional.empty() : Optional.of(text);
     }
 
     private static String unquote(String text) {

@@ -62,14 +62,22 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
 
     /** Lists the backends whose handles still work: the active ones, and those that drain. */
     List<BackendTenant> liveTenants() {
-        tenants.removeIf(tenant -> tenant.lineage().hasEnded());
+        forgetEnded();
         return List.copyOf(tenants);
+    }
+
+    private void forgetEnded() {
+        for (BackendTenant tenant : List.copyOf(tenants)) {
+            if (tenant.lineage().hasEnded()) {
+                tenants.remove(tenant);
+            }
+        }
     }
 
     @Override
     public BackendTenant moveIn(Lineage lineage) {
         BackendTenant tenant = new BackendTenant(lineage, this);
-        tenants.removeIf(earlier -> earlier.lineage().hasEnded());
+        forgetEnded();
         tenants.add(tenant);
         SettingsRelay.describe(lineage, settings);
         return tenant;

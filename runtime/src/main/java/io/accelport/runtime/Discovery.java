@@ -69,12 +69,16 @@ final class Discovery implements AutoCloseable {
 
     /** To be called before the registry closes. */
     void stopWatching() {
-        watchers.forEach(FolderWatcher::close);
+        for (FolderWatcher watcher : watchers) {
+            watcher.close();
+        }
     }
 
     /** To be called after the registry has closed. */
     @Override
     public void close() {
-        folders.forEach(PluginFolder::close);
+        for (PluginFolder folder : folders) {
+            folder.close();
+        }
     }
 }

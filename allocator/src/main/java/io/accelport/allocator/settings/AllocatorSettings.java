@@ -75,7 +75,9 @@ public final class AllocatorSettings implements Settings {
         List<Source> set = new ArrayList<>();
         addIfSet(set, codeName, code);
         addIfSet(set, PROPERTY, properties.getProperty(PROPERTY));
-        VARIABLES.forEach(name -> addIfSet(set, name, environment.get(name)));
+        for (String name : VARIABLES) {
+            addIfSet(set, name, environment.get(name));
+        }
         List<Assignment> assignments = set.isEmpty() ? List.of() : parse(set.get(0));
         return new AllocatorSettings(new Inputs(
                 Map.copyOf(environment), List.copyOf(set), assignments, Optional.empty(), List.of(), Map.of()));
@@ -89,14 +91,31 @@ public final class AllocatorSettings implements Settings {
      */
     public Runnable admit(DeviceType type, ConfigParserHook hook) {
         Vendor vendor = Vendor.of(type.name(), hook);
-        update(before -> new Resolution(before.inputs.with(vendor)));
-        AtomicReference<@Nullable Vendor> admitted = new AtomicReference<>(vendor);
-        return () -> {
+        Resolution before;
+        do {
+            before = resolution();
+        } while (!advance(before, new Resolution(before.inputs.with(vendor))));
+        return new Dismissal(vendor);
+    }
+
+    /** Neither this nor {@link #admit} has a lambda, because linking a program's first one would slow discovery. */
+    private final class Dismissal implements Runnable {
+        private final AtomicReference<@Nullable Vendor> admitted;
+
+        Dismissal(Vendor vendor) {
+            admitted = new AtomicReference<>(vendor);
+        }
+
+        @Override
+        public void run() {
             Vendor leaving = admitted.getAndSet(null);
             if (leaving != null) {
-                update(before -> new Resolution(before.inputs.without(leaving)));
+                Resolution before;
+                do {
+                    before = resolution();
+                } while (!advance(before, new Resolution(before.inputs.without(leaving))));
             }
-        };
+        }
     }
 
     /** Notes what an opened backend can do, so that a key that asks for more gets a warning. */
@@ -110,17 +129,21 @@ public final class AllocatorSettings implements Settings {
      * @throws BadArgumentException with the source, the position and the cause of the first error
      */
     public void check() {
-        resolution()
-                .findings
-                .firstFault(fault -> fault.gravity() != Gravity.BROKEN_HOOK)
-                .ifPresent(AllocatorSettings::refuse);
+        Resolution now = resolution();
+        if (!now.inputs.isBlank()) {
+            now.findings
+                    .firstFault(fault -> fault.gravity() != Gravity.BROKEN_HOOK)
+                    .ifPresent(AllocatorSettings::refuse);
+        }
     }
 
     /** Does {@link #check}, and from then on keeps a listener informed, starting with the present warnings. */
     public void start(Listener listener) {
         check();
         this.listener = listener;
-        warnings().forEach(listener::warn);
+        for (String warning : warnings()) {
+            listener.warn(warning);
+        }
     }
 
     @Override
@@ -199,17 +222,23 @@ public final class AllocatorSettings implements Settings {
 
     private void update(UnaryOperator<Resolution> step) {
         Resolution before;
-        Resolution after;
         do {
             before = resolution();
-            after = step.apply(before);
-        } while (!current.compareAndSet(before, after));
+        } while (!advance(before, step.apply(before)));
+    }
+
+    /** Does nothing, and returns false, if another thread's change came first. */
+    private boolean advance(Resolution before, Resolution after) {
+        if (!current.compareAndSet(before, after)) {
+            return false;
+        }
         announce(before, after);
+        return true;
     }
 
     private void announce(Resolution before, Resolution after) {
         Listener told = listener;
-        if (told != null) {
+        if (told != null && !(before.inputs.isBlank() && after.inputs.isBlank())) {
             Set<String> known = new HashSet<>(before.findings.warnings());
             after.findings.warnings().stream()
                     .filter(warning -> !known.contains(warning))

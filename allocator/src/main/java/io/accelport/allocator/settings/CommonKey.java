@@ -1,11 +1,9 @@
 package io.accelport.allocator.settings;
 
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** The keys that every backend has, in the order in which they are read and shown. */
 enum CommonKey {
@@ -22,8 +20,13 @@ enum CommonKey {
     PINNED_MAX_ROUND_THRESHOLD_MB(false),
     PINNED_MAX_CACHED_SIZE_MB(false);
 
-    private static final Map<String, CommonKey> BY_KEY =
-            Arrays.stream(values()).collect(Collectors.toMap(CommonKey::key, Function.identity()));
+    private static final Map<String, CommonKey> BY_KEY = new HashMap<>();
+
+    static {
+        for (CommonKey key : values()) {
+            BY_KEY.put(key.key(), key);
+        }
+    }
 
     private final boolean resets;
 

@@ -43,7 +43,11 @@ record Inputs(
 
     Inputs with(Vendor arrival) {
         List<Vendor> next = new ArrayList<>(vendors);
-        next.removeIf(vendor -> !vendor.isPresent() && vendor.type().equals(arrival.type()));
+        for (Vendor vendor : vendorsOf(arrival.type())) {
+            if (!vendor.isPresent()) {
+                next.remove(vendor);
+            }
+        }
         next.add(arrival);
         return new Inputs(environment, initial, assignments, lastChange, List.copyOf(next), pagingByType);
     }
@@ -63,7 +67,25 @@ record Inputs(
     }
 
     List<Vendor> vendorsOf(String type) {
-        return vendors.stream().filter(vendor -> vendor.type().equals(type)).toList();
+        List<Vendor> own = new ArrayList<>();
+        for (Vendor vendor : vendors) {
+            if (vendor.type().equals(type)) {
+                own.add(vendor);
+            }
+        }
+        return own;
+    }
+
+    /** Tells whether no source at all is set, so that every value is its default. */
+    boolean isBlank() {
+        for (Vendor vendor : vendors) {
+            for (String name : vendor.variables()) {
+                if (environment.containsKey(name)) {
+                    return false;
+                }
+            }
+        }
+        return initial.isEmpty() && lastChange.isEmpty();
     }
 
     /** Returns those of a type's own variables that are set, best first. */

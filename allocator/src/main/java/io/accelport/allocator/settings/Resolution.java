@@ -13,18 +13,38 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The values of every type that some inputs give, and what had to be ignored on the way. Never changes once built. */
+/**
+ * The values of every type that some inputs give, and what had to be ignored on the way. Its answers never change.
+ *
+ * <p>Blank inputs reach no hook and can have no findings, so they are resolved only when a value is asked for. That
+ * keeps this work out of a program's start-up.
+ */
 final class Resolution {
     final Inputs inputs;
     final Findings findings = new Findings();
 
-    private final TypeValues shared;
+    private @Nullable TypeValues shared;
     private final Map<String, TypeValues> byType = new LinkedHashMap<>();
     private final Map<String, Source> variableByType = new HashMap<>();
 
     Resolution(Inputs inputs) {
         this.inputs = inputs;
+        if (!inputs.isBlank()) {
+            shared = resolve();
+        }
+    }
+
+    /** Returns the shared values. Afterwards {@link #byType} is complete. */
+    private synchronized TypeValues resolved() {
+        if (shared == null) {
+            shared = resolve();
+        }
+        return shared;
+    }
+
+    private TypeValues resolve() {
         inputs.initial().stream()
                 .skip(1)
                 .forEach(loser ->
@@ -34,17 +54,19 @@ final class Resolution {
         inputs.assignments().stream().filter(given -> !given.isPlain()).forEach(given -> types.add(given.type()));
         types.forEach(this::chooseVariable);
         inputs.assignments().forEach(given -> checkKnown(given, vendor -> true));
-        shared = new TypeValues(Assignment.EVERY_TYPE, List.of(), inputs, findings);
+        TypeValues common = new TypeValues(Assignment.EVERY_TYPE, List.of(), inputs, findings);
         types.forEach(type -> byType.put(type, new TypeValues(type, readVariable(type), inputs, findings)));
-        warnOfIdleKeys();
+        warnOfIdleKeys(common);
+        return common;
     }
 
     TypeValues of(String type) {
-        return byType.getOrDefault(type, shared);
+        TypeValues common = resolved();
+        return byType.getOrDefault(type, common);
     }
 
     List<Setting> overview() {
-        List<Setting> values = new ArrayList<>(shared.byKey.values());
+        List<Setting> values = new ArrayList<>(resolved().byKey.values());
         byType.forEach((type, own) -> own.byKey.values().stream()
                 .filter(value -> own.ownKeys.contains(value.key()))
                 .filter(value -> value.source().isPresent() || isPresent(type))
@@ -129,9 +151,9 @@ final class Resolution {
                 .map(name -> " Did you mean '" + name + "'?");
     }
 
-    private void warnOfIdleKeys() {
+    private void warnOfIdleKeys(TypeValues common) {
         List<TypeValues> all =
-                Stream.concat(Stream.of(shared), byType.values().stream()).toList();
+                Stream.concat(Stream.of(common), byType.values().stream()).toList();
         all.forEach(values -> values.idle.forEach((given, partner) -> {
             if (all.stream().noneMatch(other -> other.effective.contains(given))) {
                 findings.warn(given, given.key() + " has no effect without " + partner + ".");

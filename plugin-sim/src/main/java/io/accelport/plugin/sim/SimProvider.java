@@ -10,7 +10,7 @@ import io.accelport.spi.BadArgumentException;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
-import java.util.UUID;
+import java.util.Random;
 import java.util.WeakHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,7 +26,7 @@ public final class SimProvider implements BackendProvider {
     private static final Pattern SIZE = Pattern.compile("(\\d+) *(?:([kmgtp])(?:ib)?|b)?");
 
     /** A driver is made of this plugin's classes, so only a successor from the same class loader can adopt it. */
-    private static final String DOMAIN = "simulator " + UUID.randomUUID();
+    private static final String DOMAIN = "simulator " + Long.toHexString(new Random().nextLong());
 
     private static final String TICKET = "driver";
     private static final Map<Object, Driver> DRIVERS_BY_TICKET = Collections.synchronizedMap(new WeakHashMap<>());
@@ -36,8 +36,13 @@ public final class SimProvider implements BackendProvider {
 
     @Override
     public BackendInfo info() {
-        Model model = Simulator.builder().rank(RANK).model();
-        return model.info(model.version());
+        // Written out, so that discovery loads none of the simulator's classes.
+        return BackendInfo.builder(SPI_VERSION, "sim")
+                .name("Simulator")
+                .version("1")
+                .rank(RANK)
+                .onlyOnRequest()
+                .build();
     }
 
     @Override

@@ -20,16 +20,24 @@ public record Finding(
         if (provider instanceof Unloadable carrier) {
             return carrier.finding();
         }
-        return new Finding(provider.getClass().getName(), source, provider, "", () -> {});
+        return new Finding(provider.getClass().getName(), source, provider, "", Release.NOTHING);
     }
 
     public static Finding broken(String name, String source, String problem) {
-        return new Finding(name, source, null, problem, () -> {});
+        return new Finding(name, source, null, problem, Release.NOTHING);
     }
 
     /** Returns the provider or, for a broken finding, a stand-in that {@link #of} turns back into it. */
     public BackendProvider asProvider() {
         return provider != null ? provider : new Unloadable(this);
+    }
+
+    /** Not a lambda, because linking a program's first one would slow discovery. */
+    private enum Release implements Runnable {
+        NOTHING;
+
+        @Override
+        public void run() {}
     }
 
     private record Unloadable(Finding finding) implements BackendProvider {

@@ -62,6 +62,9 @@ final class Slot<T extends Tenant> {
 
     /** Adds a candidate, which takes over if it is better than the incumbent or there is a vacancy. */
     void add(Candidate candidate) {
+        if (addIfUnwanted(candidate)) {
+            return;
+        }
         change(() -> {
             insert(candidate);
             Candidate incumbent = succession.incumbent();
@@ -72,6 +75,21 @@ final class Slot<T extends Tenant> {
                 succession.promote(candidate, false);
             }
         });
+    }
+
+    /** Discovery's case: until the type is needed there is no choice to make. */
+    private boolean addIfUnwanted(Candidate candidate) {
+        checkNotInScope();
+        lock.lock();
+        try {
+            boolean unwanted = !wanted && !closed && succession.tenant() == null && !succession.awaitsSuccessor();
+            if (unwanted) {
+                insert(candidate);
+            }
+            return unwanted;
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Adds a successor, and removes its predecessor unless the successor is unusable or fails to take over from it. */
@@ -159,7 +177,9 @@ final class Slot<T extends Tenant> {
         try {
             closed = true;
             succession.close();
-            candidates.forEach(this::delete);
+            for (Candidate candidate : candidates) {
+                delete(candidate);
+            }
         } finally {
             lock.unlock();
         }
@@ -218,8 +238,11 @@ final class Slot<T extends Tenant> {
 
     private void insert(Candidate candidate) {
         List<Candidate> more = new ArrayList<>(candidates);
-        more.add(candidate);
-        more.sort(Candidate::byPreference);
+        int place = more.size();
+        while (place > 0 && Candidate.byPreference(candidate, more.get(place - 1)) < 0) {
+            place--;
+        }
+        more.add(place, candidate);
         candidates = List.copyOf(more);
     }
 

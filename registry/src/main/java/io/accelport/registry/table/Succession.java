@@ -65,7 +65,9 @@ final class Succession<T extends Tenant> {
         if (now != null) {
             now.lineage().checkNotInScope();
         }
-        drains.forEach(drain -> drain.lineage().checkNotInScope());
+        for (Draining drain : drains) {
+            drain.lineage().checkNotInScope();
+        }
     }
 
     /**

@@ -18,18 +18,39 @@ public final class Callbacks implements AutoCloseable {
     private static final long CLOSING_SECONDS = 10;
 
     private final Set<Thread> ownThreads = ConcurrentHashMap.newKeySet();
-    private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
-            0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), this::newThread);
     private final Queue<Runnable> ordered = new ArrayDeque<>();
     private boolean runningOrdered;
+
+    /** Made on first use, to keep its classes out of a program's start-up. */
+    private volatile @Nullable ThreadPoolExecutor pool;
+
+    private boolean closed;
 
     /** Runs a task that may block for as long as it likes. */
     public void run(Runnable task) {
         try {
-            threads.execute(task);
-        } catch (RejectedExecutionException closed) {
+            pool().execute(task);
+        } catch (RejectedExecutionException afterClose) {
             CoreThreads.start("accelport-callback", task);
         }
+    }
+
+    private ThreadPoolExecutor pool() {
+        ThreadPoolExecutor known = pool;
+        return known != null ? known : startPool();
+    }
+
+    private synchronized ThreadPoolExecutor startPool() {
+        ThreadPoolExecutor known = pool;
+        if (known == null) {
+            if (closed) {
+                throw new RejectedExecutionException();
+            }
+            known = new ThreadPoolExecutor(
+                    0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), this::newThread);
+            pool = known;
+        }
+        return known;
     }
 
     /** Runs a listener or a release action after all that were passed here before it. What it throws is logged. */
@@ -75,6 +96,13 @@ public final class Callbacks implements AutoCloseable {
     /** Waits a bounded time for the tasks so far, unless it is called by one of them. */
     @Override
     public void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        ThreadPoolExecutor threads = pool;
+        if (threads == null) {
+            return;
+        }
         threads.shutdown();
         if (ownThreads.contains(Thread.currentThread())) {
             return;
