@@ -42,6 +42,7 @@
     <module>examples/lwjgl</module>
     <module>integrations/dlpack</module>
     <module>integrations/kotlin</module>
+    <module>benchmarks</module>
     <module>integrations/micrometer</module>
   </modules>
 
@@ -285,6 +286,10 @@
           <configuration>
             <!-- Applies to tests only; main sources compile as modules. -->
             <useModulePath>false</useModulePath>
+            <compilerArgs>
+              <!-- Linking string concatenation at run time would add tens of milliseconds to a program's start. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
             <annotationProcessorPaths>
               <path>
                 <groupId>com.google.auto.service</groupId>
@@ -388,7 +393,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <!-- "try" objects to an unused guard, "exports" to JSpecify being optional, "classfile" to others' jars. -->
                 <arg>-Xlint:all,-processing,-requires-automatic,-module,-classfile,-try,-exports</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -1,0 +1,5 @@
+/** Lookups and guards. */
+@NullMarked
+package io.accelport.benchmarks.lookup;
+
+import org.jspecify.annotations.NullMarked;
