@@ -47,6 +47,17 @@
       <artifactId>accelport-plugin-npu</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
