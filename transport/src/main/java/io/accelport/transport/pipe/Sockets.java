@@ -1,6 +1,7 @@
 package io.accelport.transport.pipe;
 
 import io.accelport.spi.BadArgumentException;
+import io.accelport.transport.Chunk;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import java.net.InetSocketAddress;
@@ -20,7 +21,10 @@ final class Sockets {
     }
 
     static void tune(Channel channel, SocketAddress address) {
-        if (!isUnix(address)) {
+        if (isUnix(address)) {
+            // Unlike TCP's, this buffer does not grow by itself, and a chunk would take several wake-ups of each side.
+            channel.config().setOption(ChannelOption.SO_SNDBUF, Chunk.MOST_BYTES);
+        } else {
             channel.config().setOption(ChannelOption.TCP_NODELAY, true);
             channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
         }
