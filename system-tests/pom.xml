@@ -58,6 +58,22 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-transport</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-sim</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- The compiler warns if it cannot find the annotation on a provider. -->
+      <groupId>com.google.auto.service</groupId>
+      <artifactId>auto-service-annotations</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
