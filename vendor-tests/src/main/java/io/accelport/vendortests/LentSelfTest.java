@@ -1,7 +1,6 @@
 package io.accelport.vendortests;
 
 import io.accelport.doubles.ModuleImage;
-import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.kernel.KernelImage;
@@ -21,23 +20,12 @@ final class LentSelfTest {
     }
 
     private static Backend wrap(Backend backend) {
-        Backend padded = changing(Backend.class, backend, "memory", memory -> pad((AllocatorHooks) memory));
         return changing(
                 Backend.class,
-                padded,
+                backend,
                 "capability",
                 answer -> ((Optional<?>) answer)
                         .map(capability -> capability instanceof Kernels kernels ? wrap(kernels) : capability));
-    }
-
-    /** Adds the bytes that a kernel may touch past a block, as the core does and the rules do not. */
-    private static AllocatorHooks pad(AllocatorHooks memory) {
-        return proxy(AllocatorHooks.class, (proxy, method, given) -> {
-            if (method.getName().equals("allocate") || method.getName().equals("free")) {
-                given[given.length - 1] = (long) given[given.length - 1] + memory.padding();
-            }
-            return method.invoke(memory, given);
-        });
     }
 
     private static Kernels wrap(Kernels kernels) {

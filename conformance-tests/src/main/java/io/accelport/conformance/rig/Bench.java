@@ -78,9 +78,9 @@ public final class Bench {
         memory.free(ordinal, address, Objects.requireNonNull(allocations.remove(address)));
     }
 
-    /** Allocates memory and waits until it holds the bytes. */
+    /** Allocates memory, with the padding that the core would add for kernels, and waits until it holds the bytes. */
     public long holding(byte[] bytes) {
-        long address = allocate(bytes.length);
+        long address = allocate((long) bytes.length + memory.padding());
         write(address, bytes);
         return address;
     }
