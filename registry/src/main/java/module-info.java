@@ -7,11 +7,9 @@ module io.accelport.registry {
     exports io.accelport.registry;
     exports io.accelport.registry.discovery to
             io.accelport.runtime,
-            io.accelport.conformance,
             io.accelport.osgi;
     exports io.accelport.registry.table to
             io.accelport.runtime,
-            io.accelport.conformance,
             io.accelport.osgi;
     exports io.accelport.registry.folder to
             io.accelport.runtime;

@@ -20,6 +20,9 @@ class FailureTest extends SimulatedTest {
         open(model -> model.devices(2));
         List<Device> lost = new CopyOnWriteArrayList<>();
         port.onDeviceLost((which, failure) -> lost.add(which));
+        device.memory().setSpillHandler((bytes, attempt) -> {
+            throw new AssertionError("a lost device is not out of memory");
+        });
         DeviceStream stream = device.newStream();
         DeviceBuffer live = stream.allocate(64);
         stream.allocate(4096).close();
@@ -30,6 +33,7 @@ class FailureTest extends SimulatedTest {
                 .orElseThrow();
         long binds = sim.calls(Call.BIND);
         DeviceLostException later = catchThrowableOfType(DeviceLostException.class, () -> stream.allocate(4096));
+        assertThatThrownBy(() -> stream.allocate(1L << 40)).isInstanceOf(DeviceLostException.class);
         assertThatThrownBy(() -> stream.fill(live, (byte) 0)).isInstanceOf(DeviceLostException.class);
         assertThat(stream.completion()).isCompletedExceptionally();
         live.close();
