@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.function.Consumer;
 import org.jetbrains.lincheck.Lincheck;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Lincheck runs two threads through many interleavings, and {@link Bookkeeper} fails on any breach of the life cycle. */
+@Tag("model-checking")
 class LifeCycleRaceTest {
     private static final int INTERLEAVINGS = Integer.getInteger("accelport.interleavings", 50);
 
