@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordingFile;
 import org.apache.felix.framework.FrameworkFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -125,6 +127,20 @@ class StockFelixTest {
         assertThat(run("accelport:revoke host")).startsWith("Revoked");
         assertThatThrownBy(() -> run("$weights address")).rootCause().hasMessageContaining("revoked");
         assertThatThrownBy(() -> run("accelport:drain hots")).rootCause().hasMessageContaining("'hots'");
+    }
+
+    @Test
+    void theRuntimeBundleReachesTheFlightRecorder() throws Exception {
+        Path file = scratch.resolve("recording.jfr");
+        try (Recording recording = new Recording()) {
+            recording.start();
+            run("((($port device host:0) defaultStream) allocate 8) close");
+            recording.dump(file);
+        }
+
+        assertThat(RecordingFile.readAllEvents(file))
+                .extracting(event -> event.getEventType().getName())
+                .contains("io.accelport.DriverAllocation");
     }
 
     @Test
