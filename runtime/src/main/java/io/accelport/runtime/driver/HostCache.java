@@ -4,6 +4,7 @@ import io.accelport.allocator.cache.CacheSettings;
 import io.accelport.runtime.flight.DriverCall;
 import io.accelport.runtime.flight.FlightEvents;
 import io.accelport.runtime.flight.MemoryKind;
+import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.HostMemory;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import io.accelport.spi.memory.PinnedMemory;
@@ -45,11 +46,11 @@ public final class HostCache {
         boolean round = bytes <= Math.min(settings.pinnedMaxRoundThreshold(), LARGEST_ROUNDED)
                 && powerOfTwoFor(bytes) <= settings.pinnedMaxCachedSize();
         long size = round ? powerOfTwoFor(bytes) : bytes;
-        HostBlock block = takeIdle(size);
+        HostBlock block = takeIdle(size, bytes);
         if (block == null
                 && !settings.pinnedUseBackgroundThreads()
                 && tenant.completions().reap()) {
-            block = takeIdle(size);
+            block = takeIdle(size, bytes);
         }
         if (block != null) {
             return block;
@@ -115,6 +116,12 @@ public final class HostCache {
         return bytes <= SMALLEST_BLOCK ? SMALLEST_BLOCK : Long.highestOneBit(bytes - 1) << 1;
     }
 
+    /** A block of the exact size is left when there was no room for a rounded one. */
+    private @Nullable HostBlock takeIdle(long rounded, long exact) {
+        HostBlock block = takeIdle(rounded);
+        return block != null ? block : takeIdle(exact);
+    }
+
     private @Nullable HostBlock takeIdle(long size) {
         synchronized (idle) {
             Deque<HostBlock> blocks = idle.get(size);
@@ -157,7 +164,7 @@ public final class HostCache {
             return driver.call(backend -> {
                 boolean held = all.remove(block);
                 if (held) {
-                    backend.require(PinnedMemory.class).freePinned(driver.ordinal(), block.address(), block.size());
+                    unpin(backend.require(PinnedMemory.class), block);
                 }
                 return held;
             });
@@ -167,5 +174,17 @@ public final class HostCache {
             HostMemory.free(block.address());
         }
         return held;
+    }
+
+    private void unpin(PinnedMemory memory, HostBlock block) {
+        try {
+            memory.freePinned(block.driver().ordinal(), block.address(), block.size());
+        } catch (RuntimeException e) {
+            // A lost device may have freed it all the same, so that is never tried again.
+            if (!(e instanceof DeviceLostException)) {
+                all.add(block);
+            }
+            throw e;
+        }
     }
 }
