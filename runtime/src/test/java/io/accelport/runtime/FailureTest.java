@@ -96,4 +96,15 @@ class FailureTest extends SimulatedTest {
         upload(stream, bytes(100, 2));
         assertThat(download(stream, first)).isEqualTo(bytes(100, 1));
     }
+
+    @Test
+    void anErrorFromAPluginThatIsBeingPolledFailsTheFuture() {
+        open();
+        sim.beforeNext(Call.IS_FINISHED, () -> {
+            throw new AssertionError("the plugin's own check");
+        });
+
+        assertThatThrownBy(device.defaultStream().completion()::join).hasMessageContaining("the plugin's own check");
+        device.defaultStream().completion().join();
+    }
 }

@@ -126,7 +126,7 @@ public final class Completions {
         } catch (DeviceLostException e) {
             due.add(entry.release());
             due.add(() -> settle(entry, e));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             // The work may still be running, so only what it does not touch can go now.
             (entry.future() != null ? due : stranded).add(entry.release());
             Throwable copy = Failures.copy(e);
