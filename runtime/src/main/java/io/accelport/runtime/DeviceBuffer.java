@@ -4,6 +4,7 @@ import io.accelport.allocator.cache.Block;
 import io.accelport.allocator.cache.Share;
 import io.accelport.runtime.driver.DeviceContext;
 import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.driver.Lane.Tenure;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceLostException;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * uses on different streams are ordered only by {@link DeviceStream#waitFor}.
  */
 public final class DeviceBuffer extends Handle implements DeviceSlice, AutoCloseable {
-    private static final Lane[] NO_LANES = {};
+    private static final Tenure[] NO_USERS = {};
 
     private final DeviceStream origin;
     private final long address;
@@ -34,8 +35,8 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
     private final long ticket;
     private final @Nullable Lender loan;
 
-    /** The other lanes that have used it; null at first, which saves a volatile write for each allocation. */
-    private volatile Lane @Nullable [] otherLanes;
+    /** The last use of each other lane; null at first, which saves a volatile write for each allocation. */
+    private volatile Tenure @Nullable [] otherUsers;
 
     private DeviceBuffer(DeviceStream origin, long address, long size, @Nullable Block block, @Nullable Lender loan) {
         this.origin = origin;
@@ -200,17 +201,18 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
     }
 
     private boolean hasUsed(Lane lane) {
-        for (Lane used : otherLanes()) {
-            if (used == lane) {
+        Tenure user = lane.tenure();
+        for (Tenure earlier : otherUsers()) {
+            if (earlier == user) {
                 return true;
             }
         }
         return false;
     }
 
-    private Lane[] otherLanes() {
-        Lane[] lanes = otherLanes;
-        return lanes == null ? NO_LANES : lanes;
+    private Tenure[] otherUsers() {
+        Tenure[] users = otherUsers;
+        return users == null ? NO_USERS : users;
     }
 
     private void firstUse(Lane lane) {
@@ -225,10 +227,14 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         recordUse(lane);
         // Only now may others skip the wait. Two threads that get here at once both waited, which is harmless.
         synchronized (origin) {
-            Lane[] before = otherLanes();
-            Lane[] after = Arrays.copyOf(before, before.length + 1);
-            after[before.length] = lane;
-            otherLanes = after;
+            Tenure[] before = otherUsers();
+            int place = 0;
+            while (place < before.length && before[place].lane() != lane) {
+                place++;
+            }
+            Tenure[] after = Arrays.copyOf(before, Math.max(before.length, place + 1));
+            after[place] = lane.tenure();
+            otherUsers = after;
         }
     }
 
@@ -261,7 +267,10 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
                 context.tenant().afterFree();
             }
         } else if (loan != null) {
-            List<Lane> lanes = new ArrayList<>(List.of(otherLanes()));
+            List<Lane> lanes = new ArrayList<>();
+            for (Tenure user : otherUsers()) {
+                lanes.add(user.lane());
+            }
             lanes.add(home());
             loan.endAfter(lanes);
         }

@@ -1,14 +1,11 @@
 package io.accelport.runtime;
 
 import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.Lane;
 import io.accelport.spi.StreamPriority;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -30,15 +27,10 @@ public final class Lease extends Handle implements AutoCloseable {
     public static Lease of(List<? extends DeviceSlice> ranges, List<DeviceStream> streams) {
         Lease lease = new Lease();
         try {
-            Set<Lane> homes = new HashSet<>();
             for (DeviceSlice range : ranges) {
                 DeviceBuffer buffer = range.buffer();
                 DeviceStream own = lease.streamFor(buffer, streams);
                 lease.ranges.add(new Range(range, own, buffer.acquireFor(own.lane()) + range.offset()));
-                // A pooled lane that has used the buffer before does not wait for its home by itself.
-                if (homes.add(buffer.home())) {
-                    own.lane().waitFor(buffer.home());
-                }
             }
             return lease;
         } catch (Throwable e) {

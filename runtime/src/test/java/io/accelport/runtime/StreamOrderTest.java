@@ -110,7 +110,10 @@ class StreamOrderTest extends SimulatedTest {
         CompletableFuture<Void> blocking = first.thenRun(second::join);
 
         sim.step(0, stream.nativeHandle());
-        first.join();
+        // Not a join, which may run the blocking stage on this thread.
+        while (!first.isDone()) {
+            Thread.onSpinWait();
+        }
         assertThat(second).isNotDone();
         sim.resumeAll();
         blocking.join();
@@ -154,5 +157,22 @@ class StreamOrderTest extends SimulatedTest {
         open();
         device.defaultStream().close();
         assertThat(device.defaultStream().isIdle()).isTrue();
+    }
+
+    @Test
+    void aStreamFromThePoolWaitsForABufferEvenIfItsLastUserDid() {
+        open();
+        DeviceStream home = pausedStream();
+        DeviceBuffer buffer = upload(home, bytes(64, 1));
+        long pooled;
+        try (DeviceStream earlier = device.newStream()) {
+            pooled = earlier.nativeHandle();
+            download(earlier, buffer);
+        }
+        home.copy(bytes(64, 2), buffer);
+
+        DeviceStream later = device.newStream();
+        assertThat(later.nativeHandle()).isEqualTo(pooled);
+        assertThat(download(later, buffer)).isEqualTo(bytes(64, 2));
     }
 }

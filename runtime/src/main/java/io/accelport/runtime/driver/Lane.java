@@ -19,6 +19,7 @@ public final class Lane {
     private final StreamCache cache;
     private final @Nullable ReentrantReadWriteLock retirement;
     private boolean retired;
+    private volatile Tenure tenure = new Tenure(this);
 
     /** Keeps this lane's completions in the order of their events. */
     private final ReentrantLock completionOrder = new ReentrantLock();
@@ -37,6 +38,14 @@ public final class Lane {
 
     public long handle() {
         return handle;
+    }
+
+    public Tenure tenure() {
+        return tenure;
+    }
+
+    void endTenure() {
+        tenure = new Tenure(this);
     }
 
     public StreamCache cache() {
@@ -163,5 +172,18 @@ public final class Lane {
     @Override
     public String toString() {
         return "stream 0x" + Long.toHexString(handle) + " of " + driver.id();
+    }
+
+    /** One user's time with a lane. To the next user it is another stream, which has waited for nothing yet. */
+    public static final class Tenure {
+        private final Lane lane;
+
+        private Tenure(Lane lane) {
+            this.lane = lane;
+        }
+
+        public Lane lane() {
+            return lane;
+        }
     }
 }

@@ -46,6 +46,7 @@ public final class LanePool {
     }
 
     public void giveBack(Lane lane, StreamPriority priority) {
+        lane.endTenure();
         idleOf(priority).addFirst(lane);
     }
 
