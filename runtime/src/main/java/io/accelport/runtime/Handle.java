@@ -41,6 +41,10 @@ abstract class Handle {
         }
     }
 
+    final boolean isInUse() {
+        return (state & ~CLOSED) != 0;
+    }
+
     final boolean wasClosed() {
         return state < 0;
     }

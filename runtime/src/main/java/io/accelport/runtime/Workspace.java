@@ -127,29 +127,46 @@ public final class Workspace {
         }
     }
 
-    /** Takes every range back without waiting. Work already queued still has them; using one later throws. */
+    /**
+     * Takes every range back without waiting. Work already queued still has them; using one later throws. If a transfer, a
+     * lease or {@link DeviceBuffer#retain} still holds one, the memory is left to that, and the next use takes new memory.
+     */
     public void reset() {
+        DeviceBuffer stillHeld = null;
         lock.lock();
         try {
-            ranges.forEach(DeviceBuffer::close);
-            ranges.clear();
-            used = 0;
+            closeRanges();
+            if (memory != null && memory.isInUse()) {
+                stillHeld = memory;
+                memory = null;
+            }
         } finally {
             lock.unlock();
         }
+        giveUp(stillHeld);
     }
 
     void discard(long nextCapacity) {
         DeviceBuffer whole;
         lock.lock();
         try {
-            reset();
+            closeRanges();
             whole = memory;
             memory = null;
             capacity = nextCapacity;
         } finally {
             lock.unlock();
         }
+        giveUp(whole);
+    }
+
+    private void closeRanges() {
+        ranges.forEach(DeviceBuffer::close);
+        ranges.clear();
+        used = 0;
+    }
+
+    private void giveUp(@Nullable DeviceBuffer whole) {
         if (whole != null) {
             context.forgetInternal(whole.rawAddress());
             whole.close();

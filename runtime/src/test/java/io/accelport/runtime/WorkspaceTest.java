@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.accelport.spi.OutOfDeviceMemoryException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class WorkspaceTest extends SimulatedTest {
@@ -60,5 +61,23 @@ class WorkspaceTest extends SimulatedTest {
 
         assertThat(seen).isEqualTo(ByteBuffer.wrap(bytes(64, 1)));
         assertThatThrownBy(() -> stream.fill(range, (byte) 0)).hasMessageContaining("has been closed");
+    }
+
+    @Test
+    void aRangeThatAChannelHasYetToReadIsNotCutAgain() {
+        open(model -> model, options -> options.workspaceBytes(4096));
+        DeviceStream stream = device.newStream();
+        DeviceSlice range = stream.workspace().allocate(64);
+        stream.copy(bytes(64, 1), range);
+
+        try (Lease lease = Lease.of(List.of(range), List.of())) {
+            stream.workspace().reset();
+            stream.fill(stream.workspace().allocate(64), (byte) 0);
+            try (Transfer sent = lease.prepareToSend(0, 0, 64)) {
+                sent.awaitReady();
+                assertThat(sent.region().window(0, 64)).isEqualTo(ByteBuffer.wrap(bytes(64, 1)));
+            }
+        }
+        assertThat(device.memory().stats().allocatedBytes().current()).isEqualTo(4096);
     }
 }
