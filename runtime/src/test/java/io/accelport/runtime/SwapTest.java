@@ -16,7 +16,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -224,5 +226,40 @@ class SwapTest extends SimulatedTest {
             assertThat(sim.boundDevice()).hasValue(0);
         }
         assertThat(sim.boundDevice()).isEmpty();
+    }
+
+    @Test
+    void aPoolThreadThatWaitsForASuccessorRunsNoOtherTaskUnderTheCallsLocks() {
+        serve();
+        first.detach();
+        // The pool's other threads are kept busy, or one of them would take the task first.
+        Semaphore busy = new Semaphore(0);
+        Semaphore mayGo = new Semaphore(0);
+        int others = ForkJoinPool.getCommonPoolParallelism() - 1;
+        for (int i = 0; i < others; i++) {
+            ForkJoinPool.commonPool().execute(() -> {
+                busy.release();
+                mayGo.acquireUninterruptibly();
+            });
+        }
+        busy.acquireUninterruptibly(others);
+        CompletableFuture<Thread> caller = new CompletableFuture<>();
+        CompletableFuture<Boolean> ranInsideTheCall = new CompletableFuture<>();
+        ThreadLocal<Boolean> inCall = ThreadLocal.withInitial(() -> false);
+        ForkJoinPool.commonPool().execute(() -> {
+            inCall.set(true);
+            // A future that is joined here would run this task, which is in this thread's own queue.
+            var unused = ranInsideTheCall.completeAsync(inCall::get, ForkJoinPool.commonPool());
+            caller.complete(Thread.currentThread());
+            stream.allocate(30 * MIB).close();
+            inCall.remove();
+        });
+        while (caller.join().getState() == Thread.State.RUNNABLE) {
+            Thread.onSpinWait();
+        }
+
+        mayGo.release(others);
+        port.install(sim.provider("2"));
+        assertThat(ranInsideTheCall.join()).isFalse();
     }
 }

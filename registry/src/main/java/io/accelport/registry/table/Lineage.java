@@ -4,7 +4,7 @@ import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BadArgumentException;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BooleanSupplier;
@@ -34,7 +34,7 @@ public final class Lineage {
     /** Read-locked while a user's code has a plugin's object, and so may call in again. */
     private final ReentrantReadWriteLock scopes = new ReentrantReadWriteLock();
 
-    private record Hold(CompletableFuture<Boolean> over, long deadline) {}
+    private record Hold(CountDownLatch over, long deadline) {}
 
     private record Teardown(Thread thread, Generation generation) {}
 
@@ -86,12 +86,25 @@ public final class Lineage {
         }
     }
 
+    /**
+     * Deaf to interrupts, as a driver call is. It does not join a future, which on a pool's thread would run other tasks
+     * under whatever locks the caller holds.
+     */
     private static boolean isOver(Hold hold) {
-        // Unlike get, join is deaf to interrupts, as a driver call is.
-        return hold.over()
-                .copy()
-                .completeOnTimeout(false, hold.deadline() - System.nanoTime(), TimeUnit.NANOSECONDS)
-                .join();
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return hold.over().await(hold.deadline() - System.nanoTime(), TimeUnit.NANOSECONDS);
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     /** Runs a user's code with a generation, which stays open meanwhile. That code may call {@link #enter} too. */
@@ -139,7 +152,7 @@ public final class Lineage {
         }
     }
 
-    private boolean isInScope() {
+    boolean isInScope() {
         return scopes.getReadHoldCount() > 0;
     }
 
@@ -172,7 +185,7 @@ public final class Lineage {
         Generation leaving = Objects.requireNonNull(serving);
         scopes.writeLock().lock();
         try {
-            hold = new Hold(new CompletableFuture<>(), System.nanoTime() + timeoutNanos);
+            hold = new Hold(new CountDownLatch(1), System.nanoTime() + timeoutNanos);
             serving = null;
         } finally {
             scopes.writeLock().unlock();
@@ -207,7 +220,7 @@ public final class Lineage {
         Hold current = hold;
         hold = null;
         if (current != null) {
-            current.over().complete(true);
+            current.over().countDown();
         }
     }
 
