@@ -4,6 +4,7 @@ import io.accelport.registry.table.Registry;
 import io.accelport.runtime.driver.BackendTenant;
 import io.accelport.runtime.driver.DeviceContext;
 import io.accelport.runtime.driver.DeviceDriver;
+import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.Capability;
@@ -71,7 +72,10 @@ public final class Device {
         return memory;
     }
 
-    /** Returns the stream that the device has from the start, which needs no closing. */
+    /**
+     * Returns the stream that the device has from the start, which needs no closing. So it does not keep a draining backend
+     * open: after a swap without a handover, ask for it again.
+     */
     public DeviceStream defaultStream() {
         DeviceContext context = context();
         DeviceStream stream = defaultStream;
@@ -103,7 +107,7 @@ public final class Device {
      * with the cache, and any unfinished work, of its last user.
      */
     public DeviceStream newStream(StreamPriority priority) {
-        return DeviceStream.pooled(this, context(), priority);
+        return newHandle(context -> DeviceStream.pooled(this, context, priority));
     }
 
     /**
@@ -119,7 +123,7 @@ public final class Device {
 
     /** Allocates host memory, whose contents are undefined, for copies on any device of this backend. It is cached. */
     public HostBuffer allocateHost(long bytes) {
-        return new HostBuffer(context(), bytes);
+        return newHandle(context -> new HostBuffer(context, bytes));
     }
 
     /**
@@ -129,7 +133,7 @@ public final class Device {
      * @throws BadArgumentException if the image is faulty; the message has the compiler's log, if there is one
      */
     public KernelModule loadModule(KernelImage image) {
-        return new KernelModule(this, context(), Objects.requireNonNull(image, "image"));
+        return newHandle(context -> new KernelModule(this, context, Objects.requireNonNull(image, "image")));
     }
 
     /** Blocks until the work queued on all of the device's streams has finished. */
@@ -170,6 +174,20 @@ public final class Device {
                 .<R>inScope(backend -> body.apply(backend.capability(type)
                         .orElseThrow(() -> new UnsupportedFeatureException(
                                 id + " lacks the capability " + type.getName() + "."))));
+    }
+
+    /** Makes a handle on the backend that gets new work, or on its successor if it finishes draining meanwhile. */
+    private <H> H newHandle(Function<DeviceContext, H> make) {
+        while (true) {
+            BackendTenant tenant = registry.lookup(id.type());
+            try {
+                return make.apply(tenant.context(id.ordinal()));
+            } catch (BackendGoneException gone) {
+                if (!tenant.isDraining()) {
+                    throw gone;
+                }
+            }
+        }
     }
 
     DeviceContext context() {

@@ -21,7 +21,7 @@ final class Slot<T extends Tenant> {
     /** Whether the type has been needed. From then on every change takes effect at once. */
     private boolean wanted;
 
-    private boolean closed;
+    private volatile boolean closed;
 
     /** Counts vacancies, so that the timer of an earlier one cannot end a later one. */
     private long vacancies;
@@ -47,7 +47,8 @@ final class Slot<T extends Tenant> {
     @Nullable
     T tenant() {
         T tenant = succession.tenant();
-        if (tenant != null) {
+        // Whoever holds the lock may be waiting for this thread: for its scope to end, or for a channel to stop.
+        if (tenant != null || closed || succession.isInScopeOfDrain()) {
             return tenant;
         }
         lock.lock();
@@ -118,6 +119,7 @@ final class Slot<T extends Tenant> {
      * @param expectSuccessor whether handles that no standby can adopt wait for a successor, instead of draining
      */
     void remove(Candidate candidate, boolean expectSuccessor) {
+        checkNotInScope();
         lock.lock();
         try {
             if (!closed && candidates.contains(candidate)) {
@@ -138,6 +140,8 @@ final class Slot<T extends Tenant> {
             return;
         }
         if (!promoteBest(incumbent, false)) {
+            // Marked first, or code that the drain runs could have it opened again.
+            markRemoved(incumbent);
             succession.drainIncumbent();
         }
     }
@@ -250,9 +254,13 @@ final class Slot<T extends Tenant> {
         List<Candidate> fewer = new ArrayList<>(candidates);
         fewer.remove(candidate);
         candidates = List.copyOf(fewer);
+        markRemoved(candidate);
+        candidate.release();
+    }
+
+    private static void markRemoved(Candidate candidate) {
         if (candidate.isUsable()) {
             candidate.mark(BackendState.UNAVAILABLE, "It has been removed.");
         }
-        candidate.release();
     }
 }

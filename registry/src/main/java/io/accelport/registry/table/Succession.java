@@ -60,6 +60,16 @@ final class Succession<T extends Tenant> {
         return vacancy != null || !orphans.isEmpty();
     }
 
+    /** Tells whether this thread is in a scope of a lineage that drains. */
+    boolean isInScopeOfDrain() {
+        for (Draining drain : drains) {
+            if (drain.lineage().isInScope()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void checkNotInScope() {
         Current<T> now = current;
         if (now != null) {
@@ -152,9 +162,10 @@ final class Succession<T extends Tenant> {
 
     /** Leaves the type without a backend, and lets the incumbent drain. */
     void drainIncumbent() {
-        Current<T> before = Objects.requireNonNull(current);
+        // Listed first, so that a thread in its scope finds it in one place or the other.
+        Draining drain = drainOf(Objects.requireNonNull(current));
         setCurrent(null);
-        drainOf(before).start();
+        drain.start();
     }
 
     /** Detaches the incumbent and holds its calls. Returns its lineage, or null if it cannot hand over. */
@@ -195,8 +206,8 @@ final class Succession<T extends Tenant> {
         abandonVacancy("Accelport was closed");
         Current<T> before = current;
         if (before != null) {
-            setCurrent(null);
             drainOf(before);
+            setCurrent(null);
         }
         for (Draining drain : drains) {
             drain.force(drain.backend() + " is gone: Accelport was closed.");
