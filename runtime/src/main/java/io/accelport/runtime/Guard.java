@@ -22,7 +22,8 @@ public final class Guard implements AutoCloseable {
     }
 
     /**
-     * Ends the guard, and any that were opened inside it and are still open.
+     * Ends the guard, and any that were opened inside it and are still open. A guard for what was current already
+     * changes nothing, and neither does closing it.
      *
      * @throws BadArgumentException if another thread opened it
      */
