@@ -129,8 +129,6 @@ final class BlockPool {
     /** Takes back a live block, and tells whether the caller must pass it to {@link PendingFrees}. */
     boolean giveBack(Block block, @Nullable List<StackTraceElement> frames) {
         block.advanceTicket();
-        all.freeRequested(block.size);
-        tallyOf(block).freeRequested(block.size);
         if (block.oversize) {
             block.oversize = false;
             all.change(Tally.OVERSIZE, -1);
@@ -139,9 +137,13 @@ final class BlockPool {
             device.journal.record(Action.FREE_REQUESTED, block, frames.isEmpty() ? block.framesOrNone() : frames);
         }
         if ((block.useCount | block.holds) == 0) {
-            complete(block);
+            all.free(block.size, block.requested);
+            tallyOf(block).free(block.size, block.requested);
+            reuse(block);
             return false;
         }
+        all.freeRequested(block.size);
+        tallyOf(block).freeRequested(block.size);
         block.state = Block.PENDING;
         if (block.useCount > 0) {
             block.holds++;
@@ -159,10 +161,16 @@ final class BlockPool {
     void complete(Block block) {
         all.freeCompleted(block.size, block.requested);
         tallyOf(block).freeCompleted(block.size, block.requested);
+        reuse(block);
+    }
+
+    private void reuse(Block block) {
         if (device.journal.isOn()) {
             device.journal.record(Action.FREE_COMPLETED, block, block.framesOrNone());
         }
-        block.frames = null;
+        if (block.frames != null) {
+            block.frames = null;
+        }
         if (block.segment.uncached || home.forgotten) {
             device.sweepWanted = true;
         }
@@ -330,10 +338,10 @@ final class BlockPool {
 
     private void countSplit(Block block, long blocks, long bytes) {
         if (block.segment.isPlain()) {
-            long room = all.change(Tally.SPLIT_BYTES, bytes)
-                    | all.change(Tally.SPLIT_BLOCKS, blocks)
-                    | own.change(Tally.SPLIT_BYTES, bytes)
-                    | own.change(Tally.SPLIT_BLOCKS, blocks);
+            long room = all.change(Tally.SPLIT_BYTES, bytes) | own.change(Tally.SPLIT_BYTES, bytes);
+            if (blocks != 0) {
+                room |= all.change(Tally.SPLIT_BLOCKS, blocks) | own.change(Tally.SPLIT_BLOCKS, blocks);
+            }
             if (room < 0) {
                 home.overdrawn = true;
             }

@@ -6,6 +6,9 @@ package io.accelport.allocator.cache;
  * <p>It keeps not a quantity but its <em>room</em>: this stream's share of the distance from the quantity up to its peak.
  * While no room is negative no peak can have been passed, so streams count without touching anything shared. Each method
  * that can use room up returns a number that is negative if it did; see {@link Ledger#settle}.
+ *
+ * <p>A room is stored as a <em>limit</em> on the total ever added, so that each change writes one cell. The active
+ * quantities differ from the allocated ones only by pending blocks, so their cells hold just the difference in room.
  */
 final class Tally {
     static final int ALLOCATIONS = 0;
@@ -19,56 +22,72 @@ final class Tally {
     static final int QUANTITIES = 8;
 
     // Unused cells on both sides keep other streams' objects off these cache lines.
-    private static final int ROOM = 6;
-    private static final int ADDED = ROOM + QUANTITIES;
+    private static final int LIMIT = 6;
+    private static final int ADDED = LIMIT + QUANTITIES;
 
-    private final long[] cells = new long[ADDED + QUANTITIES + ROOM];
+    private final long[] cells = new long[ADDED + QUANTITIES + LIMIT];
 
     long handOut(long size, long requested) {
         long[] c = cells;
-        c[ADDED + REQUESTED_BYTES] += requested;
-        c[ADDED + ALLOCATED_BYTES] += size;
-        c[ADDED + ALLOCATIONS]++;
-        c[ROOM + ALLOCATIONS]--;
-        c[ROOM + ALLOCATED_BYTES] -= size;
-        c[ROOM + ACTIVE_BLOCKS]--;
-        c[ROOM + ACTIVE_BYTES] -= size;
-        c[ROOM + REQUESTED_BYTES] -= requested;
-        return c[ROOM + ALLOCATIONS]
-                | c[ROOM + ALLOCATED_BYTES]
-                | c[ROOM + ACTIVE_BLOCKS]
-                | c[ROOM + ACTIVE_BYTES]
-                | c[ROOM + REQUESTED_BYTES];
+        long requestedRoom = c[LIMIT + REQUESTED_BYTES] - (c[ADDED + REQUESTED_BYTES] += requested);
+        long bytesRoom = c[LIMIT + ALLOCATED_BYTES] - (c[ADDED + ALLOCATED_BYTES] += size);
+        long blocksRoom = c[LIMIT + ALLOCATIONS] - ++c[ADDED + ALLOCATIONS];
+        return requestedRoom
+                | bytesRoom
+                | blocksRoom
+                | (bytesRoom + c[LIMIT + ACTIVE_BYTES])
+                | (blocksRoom + c[LIMIT + ACTIVE_BLOCKS]);
+    }
+
+    /** Does {@link #freeRequested} and {@link #freeCompleted} in one step. */
+    void free(long size, long requested) {
+        cells[LIMIT + REQUESTED_BYTES] += requested;
+        cells[LIMIT + ALLOCATED_BYTES] += size;
+        cells[LIMIT + ALLOCATIONS]++;
     }
 
     void freeRequested(long size) {
-        cells[ROOM + ALLOCATED_BYTES] += size;
-        cells[ROOM + ALLOCATIONS]++;
+        free(size, 0);
+        cells[LIMIT + ACTIVE_BYTES] -= size;
+        cells[LIMIT + ACTIVE_BLOCKS]--;
     }
 
     void freeCompleted(long size, long requested) {
-        cells[ROOM + REQUESTED_BYTES] += requested;
-        cells[ROOM + ACTIVE_BYTES] += size;
-        cells[ROOM + ACTIVE_BLOCKS]++;
+        cells[LIMIT + REQUESTED_BYTES] += requested;
+        cells[LIMIT + ACTIVE_BYTES] += size;
+        cells[LIMIT + ACTIVE_BLOCKS]++;
     }
 
+    /** For a quantity that is neither allocated nor active. */
     long change(int quantity, long amount) {
-        cells[ADDED + quantity] += amount & ~(amount >> 63);
-        cells[ROOM + quantity] -= amount;
-        return cells[ROOM + quantity];
+        if (amount > 0) {
+            return cells[LIMIT + quantity] - (cells[ADDED + quantity] += amount);
+        }
+        cells[LIMIT + quantity] -= amount;
+        return 0;
     }
 
     long room(int quantity) {
-        return cells[ROOM + quantity];
+        int base = baseOf(quantity);
+        return cells[LIMIT + base] - cells[ADDED + base] + (base == quantity ? 0 : cells[LIMIT + quantity]);
     }
 
     void setRoom(int quantity, long room) {
-        cells[ROOM + quantity] = room;
+        long more = room - room(quantity);
+        cells[LIMIT + quantity] += more;
+        if (quantity == ALLOCATIONS) {
+            cells[LIMIT + ACTIVE_BLOCKS] -= more;
+        } else if (quantity == ALLOCATED_BYTES) {
+            cells[LIMIT + ACTIVE_BYTES] -= more;
+        }
     }
 
     long added(int quantity) {
-        // A block becomes allocated and active in one step, so that is counted once.
-        int counted = quantity == ACTIVE_BLOCKS ? ALLOCATIONS : quantity == ACTIVE_BYTES ? ALLOCATED_BYTES : quantity;
-        return cells[ADDED + counted];
+        return cells[ADDED + baseOf(quantity)];
+    }
+
+    /** A block becomes allocated and active in one step, so that is counted once. */
+    private static int baseOf(int quantity) {
+        return quantity == ACTIVE_BLOCKS ? ALLOCATIONS : quantity == ACTIVE_BYTES ? ALLOCATED_BYTES : quantity;
     }
 }

@@ -1,18 +1,20 @@
 package io.accelport.runtime.driver;
 
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /** A device's events, kept for reuse until the backend closes. */
 final class EventPool {
     private final DeviceDriver driver;
     private final AtomicInteger nextIndex = new AtomicInteger();
-    private final Map<Integer, Marker> all = new ConcurrentHashMap<>();
+
+    /** By index, which an allocator asks for at each poll. Written under this object's lock. */
+    private volatile AtomicReferenceArray<@Nullable Marker> all = new AtomicReferenceArray<>(0);
+
     private final Queue<Marker> idleTimed = new ConcurrentLinkedQueue<>();
     private final Queue<Marker> idleUntimed = new ConcurrentLinkedQueue<>();
 
@@ -44,7 +46,18 @@ final class EventPool {
                         nextIndex.getAndIncrement(),
                         timed,
                         backend.streams().createEvent(driver.ordinal(), timed)),
-                marker -> all.put(marker.index(), marker));
+                this::register);
+    }
+
+    private synchronized void register(Marker marker) {
+        if (marker.index() >= all.length()) {
+            AtomicReferenceArray<@Nullable Marker> larger = new AtomicReferenceArray<>(2 * marker.index() + 1);
+            for (int index = 0; index < all.length(); index++) {
+                larger.set(index, all.get(index));
+            }
+            all = larger;
+        }
+        all.set(marker.index(), marker);
     }
 
     Marker byIndex(int index) {
@@ -56,9 +69,12 @@ final class EventPool {
     }
 
     void release(Cleanup cleanup) {
-        for (Marker marker : List.copyOf(all.values())) {
-            cleanup.attempt(
-                    () -> driver.run(backend -> backend.streams().destroyEvent(driver.ordinal(), marker.handle())));
+        for (int index = 0; index < all.length(); index++) {
+            Marker marker = all.get(index);
+            if (marker != null) {
+                cleanup.attempt(
+                        () -> driver.run(backend -> backend.streams().destroyEvent(driver.ordinal(), marker.handle())));
+            }
         }
     }
 }
