@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 @AutoService(BackendProvider.class)
 public final class SimProvider implements BackendProvider {
     private static final int RANK = -1000;
-    private static final Pattern SIZE = Pattern.compile("(\\d+) *(?:([kmgtp])(?:ib)?|b)?");
+    private static final String SIZE = "(\\d+) *(?:([kmgtp])(?:ib)?|b)?";
 
     /** A driver is made of this plugin's classes, so only a successor from the same class loader can adopt it. */
     private static final String DOMAIN = "simulator " + Long.toHexString(new Random().nextLong());
@@ -73,7 +73,7 @@ public final class SimProvider implements BackendProvider {
     }
 
     private static long size(String text) {
-        Matcher size = SIZE.matcher(text.strip().toLowerCase(Locale.ROOT));
+        Matcher size = Pattern.compile(SIZE).matcher(text.strip().toLowerCase(Locale.ROOT));
         String complaint = "The option 'capacity' takes bytes or a size such as 80GiB, but is '" + text + "'.";
         if (!size.matches()) {
             throw new BadArgumentException(complaint);
