@@ -19,8 +19,11 @@ import org.openjdk.jmh.runner.options.TimeValue;
 public final class Jmh {
     private final Bench bench;
     private final String name;
-    private final List<String> jvmOptions =
-            new ArrayList<>(List.of("-Xms1g", "-Xmx1g", "-XX:+UseG1GC", "--enable-native-access=ALL-UNNAMED"));
+
+    /** A young generation this small has been touched in full by the end of the warm-up. */
+    private final List<String> jvmOptions = new ArrayList<>(
+            List.of("-Xms1g", "-Xmx1g", "-Xmn128m", "-XX:+UseG1GC", "--enable-native-access=ALL-UNNAMED"));
+
     private final ChainedOptionsBuilder options = new OptionsBuilder()
             .forks(1)
             .warmupIterations(6)

@@ -9,6 +9,9 @@ import java.math.BigDecimal;
  * @param mostGarbage in bytes for each operation
  */
 public record Target(boolean ofSpeed, double factor, double mostGarbage) {
+    /** For a row that only informs. */
+    public static final Target NONE = timeAtMost(Double.POSITIVE_INFINITY);
+
     public static Target speedAtLeast(double factor) {
         return new Target(true, factor, Double.POSITIVE_INFINITY);
     }
@@ -27,6 +30,9 @@ public record Target(boolean ofSpeed, double factor, double mostGarbage) {
 
     @Override
     public String toString() {
+        if (equals(NONE)) {
+            return "none";
+        }
         return (ofSpeed ? ">= " : "<= ")
                 + BigDecimal.valueOf(factor).stripTrailingZeros().toPlainString() + "x"
                 + (Double.isInfinite(mostGarbage) ? "" : ", " + Math.round(mostGarbage) + " B");

@@ -31,13 +31,13 @@ public final class StitchedMemory {
         }
         Grid grid = new Grid(
                 "lrrrrrrl",
-                "Reserved over requested",
+                "Reserved over requested, " + PASSES + " passes",
                 "Streams",
                 "Default",
                 "Expandable",
                 "Stitched",
                 "Target",
-                "Maps in pass " + PASSES,
+                "Maps in the last",
                 "");
         StringBuilder skipped = new StringBuilder();
         for (Path file : files) {

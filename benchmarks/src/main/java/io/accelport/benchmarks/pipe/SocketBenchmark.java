@@ -39,8 +39,8 @@ public class SocketBenchmark {
                 ? ServerSocketChannel.open()
                 : ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             server.bind(socket.freeAddress());
-            near = withoutDelay(SocketChannel.open(server.getLocalAddress()));
-            SocketChannel far = withoutDelay(server.accept());
+            near = tune(SocketChannel.open(server.getLocalAddress()));
+            SocketChannel far = tune(server.accept());
             new Thread(() -> answer(far)).start();
         }
     }
@@ -70,8 +70,11 @@ public class SocketBenchmark {
         }
     }
 
-    private SocketChannel withoutDelay(SocketChannel channel) throws IOException {
-        return socket == Loopback.TCP ? channel.setOption(StandardSocketOptions.TCP_NODELAY, true) : channel;
+    /** Sets what a pipe sets. */
+    private SocketChannel tune(SocketChannel channel) throws IOException {
+        return socket == Loopback.TCP
+                ? channel.setOption(StandardSocketOptions.TCP_NODELAY, true)
+                : channel.setOption(StandardSocketOptions.SO_SNDBUF, 1 << 20);
     }
 
     private static void write(SocketChannel channel, ByteBuffer buffer) throws IOException {

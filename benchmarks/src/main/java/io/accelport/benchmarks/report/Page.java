@@ -21,6 +21,6 @@ public final class Page {
         }
         Files.writeString(page, text.substring(0, start) + START + results.markdown() + "\n" + text.substring(end));
         Files.writeString(
-                Files.createDirectories(docs.resolve("images")).resolve("performance.svg"), Chart.of(results.rows()));
+                Files.createDirectories(docs.resolve("images")).resolve("performance.svg"), Chart.of(results.judged()));
     }
 }

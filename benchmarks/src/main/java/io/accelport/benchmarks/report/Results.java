@@ -1,6 +1,7 @@
 package io.accelport.benchmarks.report;
 
 import io.accelport.benchmarks.harness.Row;
+import io.accelport.benchmarks.harness.Target;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
@@ -17,12 +18,16 @@ public record Results(List<Row> rows, String machine) {
                 + grid("**missed**").markdown().replace(">=", "≥").replace("<=", "≤");
     }
 
+    List<Row> judged() {
+        return rows.stream().filter(row -> !row.target().equals(Target.NONE)).toList();
+    }
+
     static String ratio(Row row) {
         return String.format(Locale.ROOT, "%.2f%s", row.ratio(), row.target().unit());
     }
 
     private String summary() {
-        return rows.stream().filter(Row::isMet).count() + " of " + rows.size() + " targets met on " + machine;
+        return judged().stream().filter(Row::isMet).count() + " of " + judged().size() + " targets met on " + machine;
     }
 
     private Grid grid(String missed) {
@@ -37,7 +42,7 @@ public record Results(List<Row> rows, String machine) {
                     time(row.theirs().nanos()),
                     ratio(row),
                     row.target().toString(),
-                    row.isMet() ? "met" : missed);
+                    row.target().equals(Target.NONE) ? "" : row.isMet() ? "met" : missed);
         }
         return grid;
     }

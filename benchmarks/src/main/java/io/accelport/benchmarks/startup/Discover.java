@@ -2,7 +2,7 @@ package io.accelport.benchmarks.startup;
 
 import io.accelport.runtime.Accelport;
 
-/** Finds every plugin on the class path. With an argument it also asks each for its driver, to print the report. */
+/** Finds every plugin on the class path. With an argument it also asks each for its driver, as the report does. */
 public final class Discover {
     private Discover() {}
 

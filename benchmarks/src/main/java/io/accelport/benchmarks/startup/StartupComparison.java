@@ -26,7 +26,8 @@ public final class StartupComparison {
         String all = jars(PROGRAMS) + File.pathSeparator + jars(WHAT_USERS_NEED);
         List<ProcessBuilder> programs = List.of(
                 Processes.command(java, "-cp", jars(PROGRAMS), Empty.class.getName()),
-                Processes.command(java, "-cp", all, Discover.class.getName()));
+                Processes.command(java, "-cp", all, Discover.class.getName()),
+                Processes.command(java, "-cp", all, Discover.class.getName(), "report"));
         long[][] nanos = new long[programs.size()][RUNS];
         for (int run = 0; run < RUNS; run++) {
             for (int program = 0; program < programs.size(); program++) {
@@ -36,7 +37,13 @@ public final class StartupComparison {
             }
         }
         return List.of(
-                new Row("Discovery in a fresh JVM", median(nanos[1]), PEER, median(nanos[0]), Target.timeAtMost(4)));
+                new Row("Discovery in a fresh JVM", median(nanos[1]), PEER, median(nanos[0]), Target.timeAtMost(4)),
+                new Row(
+                        "The same, then loading every installed driver",
+                        median(nanos[2]),
+                        PEER,
+                        median(nanos[0]),
+                        Target.NONE));
     }
 
     private static String jars(String pattern) {
