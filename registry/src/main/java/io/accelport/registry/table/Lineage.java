@@ -6,6 +6,7 @@ import io.accelport.spi.BadArgumentException;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -34,7 +35,7 @@ public final class Lineage {
     /** Read-locked while a user's code has a plugin's object, and so may call in again. */
     private final ReentrantReadWriteLock scopes = new ReentrantReadWriteLock();
 
-    private record Hold(CountDownLatch over, long deadline) {}
+    private record Hold(CountDownLatch over, AtomicLong deadline) {}
 
     private record Teardown(Thread thread, Generation generation) {}
 
@@ -95,7 +96,11 @@ public final class Lineage {
         try {
             while (true) {
                 try {
-                    return hold.over().await(hold.deadline() - System.nanoTime(), TimeUnit.NANOSECONDS);
+                    long deadline = hold.deadline().get();
+                    boolean over = hold.over().await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                    if (over || hold.deadline().get() == deadline) {
+                        return over;
+                    }
                 } catch (InterruptedException e) {
                     interrupted = true;
                 }
@@ -183,15 +188,19 @@ public final class Lineage {
     /** Holds the gate until the deadline and ends the serving generation, leaving its handles valid. */
     void detach(long timeoutNanos) {
         Generation leaving = Objects.requireNonNull(serving);
+        AtomicLong deadline = new AtomicLong();
         scopes.writeLock().lock();
         try {
-            hold = new Hold(new CountDownLatch(1), System.nanoTime() + timeoutNanos);
+            deadline.set(System.nanoTime() + timeoutNanos);
+            hold = new Hold(new CountDownLatch(1), deadline);
             serving = null;
         } finally {
             scopes.writeLock().unlock();
         }
         leaving.awaitCalls();
         leaving.detach();
+        // One long call in flight must not use up the successor's time, and so cost every handle.
+        deadline.set(System.nanoTime() + timeoutNanos);
     }
 
     /** Returns a wait for the present hold, which tells whether it was over before its deadline. */
