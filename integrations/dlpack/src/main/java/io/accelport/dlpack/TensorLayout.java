@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 public final class TensorLayout {
     static final int MOST_DIMENSIONS = 64;
 
-    private final ElementType type;
+    private final DataType type;
     private final long[] shape;
     private final long[] strides;
     private final long firstElementOffset;
     private final long bytes;
 
-    private TensorLayout(ElementType type, long[] shape, long[] strides) {
+    private TensorLayout(DataType type, long[] shape, long[] strides) {
         this.type = Objects.requireNonNull(type, "type");
         this.shape = shape;
         this.strides = strides;
@@ -39,7 +39,7 @@ public final class TensorLayout {
     }
 
     /** Returns the compact layout in which the last index varies fastest. It takes up to 64 dimensions; none is a scalar. */
-    public static TensorLayout of(ElementType type, long... shape) {
+    public static TensorLayout of(DataType type, long... shape) {
         long[] extents = checked(shape);
         long[] strides = new long[extents.length];
         try {
@@ -54,7 +54,7 @@ public final class TensorLayout {
     }
 
     /** Returns a layout with a step for each dimension, counted in elements. A step may be zero or negative. */
-    public static TensorLayout strided(ElementType type, long[] shape, long[] strides) {
+    public static TensorLayout strided(DataType type, long[] shape, long[] strides) {
         if (strides.length != shape.length) {
             throw new BadArgumentException("The shape " + Arrays.toString(shape) + " needs " + shape.length
                     + " strides, but got " + Arrays.toString(strides) + ".");
@@ -63,7 +63,7 @@ public final class TensorLayout {
     }
 
     /** Returns the type of the elements. */
-    public ElementType type() {
+    public DataType type() {
         return type;
     }
 

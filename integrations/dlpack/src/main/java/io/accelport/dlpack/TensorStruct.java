@@ -57,7 +57,7 @@ final class TensorStruct {
     }
 
     TensorLayout layout() {
-        ElementType type = ElementType.of(
+        DataType type = DataType.of(
                 Byte.toUnsignedInt(struct.getByte(CODE)),
                 Byte.toUnsignedInt(struct.getByte(BITS)),
                 Short.toUnsignedInt(struct.getShort(LANES)));

@@ -40,7 +40,7 @@ class HeaderTest {
             entry("kDLROCM", DevicePlace.ROCM),
             entry("kDLROCMHost", DevicePlace.ROCM_HOST),
             entry("kDLExtDev", DevicePlace.EXTENSION),
-            entry("kDLBfloat", ElementType.BFLOAT16.code()));
+            entry("kDLBfloat", DataType.BFLOAT16.code()));
 
     @Test
     void everyOffsetAndCodeAgreesWithTheRealHeader(@TempDir Path folder) throws Exception {

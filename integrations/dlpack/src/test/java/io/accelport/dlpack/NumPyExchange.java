@@ -1,7 +1,7 @@
 package io.accelport.dlpack;
 
-import static io.accelport.dlpack.ElementType.FLOAT32;
-import static io.accelport.dlpack.ElementType.INT32;
+import static io.accelport.dlpack.DataType.FLOAT32;
+import static io.accelport.dlpack.DataType.INT32;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -60,20 +60,20 @@ final class NumPyExchange {
 
     private void typesAndOddShapesMeanTheSameOnBothSides() {
         try (DeviceBuffer buffer = stream.allocate(64)) {
-            for (ElementType type : List.of(
-                    ElementType.INT8,
-                    ElementType.INT16,
+            for (DataType type : List.of(
+                    DataType.INT8,
+                    DataType.INT16,
                     INT32,
-                    ElementType.INT64,
-                    ElementType.UINT8,
-                    ElementType.FLOAT16,
+                    DataType.INT64,
+                    DataType.UINT8,
+                    DataType.FLOAT16,
                     FLOAT32,
-                    ElementType.FLOAT64,
-                    ElementType.BOOL,
-                    ElementType.of(5, 128, 1))) {
+                    DataType.FLOAT64,
+                    DataType.BOOL,
+                    DataType.of(5, 128, 1))) {
                 for (long[] shape : new long[][] {{}, {2, 0, 3}, {2, 2}}) {
                     give(TensorExport.of(buffer, TensorLayout.of(type, shape)));
-                    python.run("assert a.dtype == '" + (type.equals(ElementType.BOOL) ? "bool" : type) + "', a.dtype");
+                    python.run("assert a.dtype == '" + (type.equals(DataType.BOOL) ? "bool" : type) + "', a.dtype");
                     try (ManagedTensor back = python.take("a.copy()", form)) {
                         assertThat(back.layout().type()).isEqualTo(type);
                         assertThat(back.layout().shape()).isEqualTo(shape);

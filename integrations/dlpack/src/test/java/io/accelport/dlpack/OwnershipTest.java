@@ -1,6 +1,6 @@
 package io.accelport.dlpack;
 
-import static io.accelport.dlpack.ElementType.INT32;
+import static io.accelport.dlpack.DataType.INT32;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -6,45 +6,45 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The type of a tensor's elements: DLPack's {@code DLDataType}. Immutable. */
-public final class ElementType {
+public final class DataType {
     private static final List<String> CODE_NAMES =
             List.of("int", "uint", "float", "handle", "bfloat", "complex", "bool");
 
     /** Java's {@code byte}. */
-    public static final ElementType INT8 = of(0, 8, 1);
+    public static final DataType INT8 = of(0, 8, 1);
 
     /** Java's {@code short}. */
-    public static final ElementType INT16 = of(0, 16, 1);
+    public static final DataType INT16 = of(0, 16, 1);
 
     /** Java's {@code int}. */
-    public static final ElementType INT32 = of(0, 32, 1);
+    public static final DataType INT32 = of(0, 32, 1);
 
     /** Java's {@code long}. */
-    public static final ElementType INT64 = of(0, 64, 1);
+    public static final DataType INT64 = of(0, 64, 1);
 
     /** An unsigned byte. */
-    public static final ElementType UINT8 = of(1, 8, 1);
+    public static final DataType UINT8 = of(1, 8, 1);
 
     /** IEEE half precision. */
-    public static final ElementType FLOAT16 = of(2, 16, 1);
+    public static final DataType FLOAT16 = of(2, 16, 1);
 
     /** Java's {@code float}. */
-    public static final ElementType FLOAT32 = of(2, 32, 1);
+    public static final DataType FLOAT32 = of(2, 32, 1);
 
     /** Java's {@code double}. */
-    public static final ElementType FLOAT64 = of(2, 64, 1);
+    public static final DataType FLOAT64 = of(2, 64, 1);
 
     /** The upper half of a {@code float}. */
-    public static final ElementType BFLOAT16 = of(4, 16, 1);
+    public static final DataType BFLOAT16 = of(4, 16, 1);
 
     /** A byte that is 0 or 1. */
-    public static final ElementType BOOL = of(6, 8, 1);
+    public static final DataType BOOL = of(6, 8, 1);
 
     private final int code;
     private final int bits;
     private final int lanes;
 
-    private ElementType(int code, int bits, int lanes) {
+    private DataType(int code, int bits, int lanes) {
         this.code = code;
         this.bits = bits;
         this.lanes = lanes;
@@ -55,7 +55,7 @@ public final class ElementType {
      *
      * @throws UnsupportedFeatureException unless an element is a whole number of bytes
      */
-    public static ElementType of(int code, int bits, int lanes) {
+    public static DataType of(int code, int bits, int lanes) {
         if (code < 0 || code > 255 || bits < 1 || bits > 255 || lanes < 1 || lanes > 65535) {
             throw new BadArgumentException(
                     "DLPack has no element type with code " + code + ", " + bits + " bits and " + lanes + " lanes.");
@@ -64,7 +64,7 @@ public final class ElementType {
             throw new UnsupportedFeatureException(
                     "Elements of " + bits * lanes + " bits are not whole bytes. Pack them into lanes, or into uint8.");
         }
-        return new ElementType(code, bits, lanes);
+        return new DataType(code, bits, lanes);
     }
 
     /** Returns the {@code DLDataTypeCode}. */
@@ -89,7 +89,7 @@ public final class ElementType {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof ElementType type && code == type.code && bits == type.bits && lanes == type.lanes;
+        return other instanceof DataType type && code == type.code && bits == type.bits && lanes == type.lanes;
     }
 
     @Override
