@@ -74,6 +74,12 @@
       <artifactId>auto-service-annotations</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-dlpack</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
