@@ -21,8 +21,13 @@ public final class Jmh {
     private final String name;
 
     /** A young generation this small has been touched in full by the end of the warm-up. */
-    private final List<String> jvmOptions = new ArrayList<>(
-            List.of("-Xms1g", "-Xmx1g", "-Xmn128m", "-XX:+UseG1GC", "--enable-native-access=ALL-UNNAMED"));
+    private final List<String> jvmOptions = new ArrayList<>(List.of(
+            "-Xms1g",
+            "-Xmx1g",
+            "-Xmn128m",
+            "-XX:+UseG1GC",
+            "--enable-native-access=ALL-UNNAMED",
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
 
     private final ChainedOptionsBuilder options = new OptionsBuilder()
             .forks(1)
