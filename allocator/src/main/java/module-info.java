@@ -1,4 +1,5 @@
 /** Settings and the caching allocators, in addresses and handles only. */
+@SuppressWarnings("module") // The modules that it exports to are built later.
 module io.accelport.allocator {
     requires static org.jspecify;
     requires org.slf4j;

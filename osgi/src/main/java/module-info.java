@@ -7,5 +7,8 @@ module io.accelport.osgi {
 
     exports io.accelport.osgi;
 
+    // For the Gogo shell, which is a bundle and so has no module to name here.
+    opens io.accelport.osgi.extender;
+
     uses org.osgi.framework.launch.FrameworkFactory;
 }

@@ -1,4 +1,5 @@
 /** Finds, binds and unloads a vendor's native library. */
+@SuppressWarnings("module") // The modules that it exports to are built later.
 module io.accelport.plugin.support {
     requires static org.jspecify;
     requires transitive io.accelport.spi;
@@ -6,6 +7,15 @@ module io.accelport.plugin.support {
     requires org.objectweb.asm;
 
     exports io.accelport.plugin.support;
-    exports io.accelport.plugin.support.backend;
-    exports io.accelport.plugin.support.gpu;
+
+    // Not API. They still stay compatible, because a plugin's jar is upgraded apart from this one.
+    exports io.accelport.plugin.support.backend to
+            io.accelport.plugin.bang,
+            io.accelport.plugin.cuda,
+            io.accelport.plugin.hip,
+            io.accelport.plugin.npu,
+            io.accelport.plugin.opencl;
+    exports io.accelport.plugin.support.gpu to
+            io.accelport.plugin.cuda,
+            io.accelport.plugin.hip;
 }

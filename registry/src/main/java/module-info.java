@@ -1,4 +1,5 @@
 /** Finds providers, indexes them by device type and swaps them. */
+@SuppressWarnings("module") // The modules that it exports to are built later.
 module io.accelport.registry {
     requires static org.jspecify;
     requires transitive io.accelport.spi;

@@ -35,6 +35,7 @@ class StockFelixTest {
     private Framework framework;
     private Object shell;
     private Method execute;
+    private Method put;
 
     @BeforeEach
     void installEverything() throws Exception {
@@ -85,9 +86,8 @@ class StockFelixTest {
                         OutputStream.nullOutputStream(),
                         OutputStream.nullOutputStream());
         execute = shellType.getMethod("execute", CharSequence.class);
-        shellType
-                .getMethod("put", String.class, Object.class)
-                .invoke(shell, "port", service("io.accelport.runtime.Accelport"));
+        put = shellType.getMethod("put", String.class, Object.class);
+        put("port", service("io.accelport.runtime.Accelport"));
     }
 
     @AfterEach
@@ -102,6 +102,10 @@ class StockFelixTest {
         ServiceReference<?>[] references = framework.getBundleContext().getAllServiceReferences(type, null);
         assertThat(references).hasSize(1);
         return framework.getBundleContext().getService(references[0]);
+    }
+
+    private void put(String variable, Object value) throws Exception {
+        put.invoke(shell, variable, value);
     }
 
     private String run(String command) throws Exception {
@@ -144,6 +148,32 @@ class StockFelixTest {
     }
 
     @Test
+    void theTransportBundleCarriesATensorOverNettysBundles() throws Exception {
+        BundleContext context = framework.getBundleContext();
+        for (String part : List.of(
+                "common", "buffer", "resolver", "transport", "transport-native-unix-common", "codec-base", "handler")) {
+            context.installBundle(Jars.named("netty-" + part).toUri().toString());
+        }
+        Bundle transport =
+                context.installBundle(Jars.named("accelport-transport").toUri().toString());
+        transport.start();
+        put("Pipes", transport.loadClass("io.accelport.transport.pipe.Pipes"));
+        put("Message", transport.loadClass("io.accelport.transport.Message"));
+        put("Tensor", transport.loadClass("io.accelport.transport.Tensor"));
+
+        try (AutoCloseable pipes = (AutoCloseable) execute.invoke(shell, "pipes = $Pipes open $port")) {
+            run("listener = $pipes listen 0");
+            run("near = ($pipes connect ($listener address)) get");
+            run("tensor = $Tensor ofBytes ((($port device host:0) defaultStream) allocate 1000)");
+            run("$near send ((($Message builder weights) tensor $tensor) build)");
+            run("message = ((($listener accept) get) receive) get");
+            put("received", ((List<?>) execute.invoke(shell, "$message tensors")).get(0));
+
+            assertThat(run("($received data) size")).isEqualTo("1000");
+        }
+    }
+
+    @Test
     void stoppingTheFrameworkClosesTheBackendsInsteadOfWaitingForSuccessors() throws Exception {
         Object buffer = execute.invoke(shell, "(($port device host:0) defaultStream) allocate 8");
         Method address = buffer.getClass().getMethod("address");
@@ -177,7 +207,10 @@ class StockFelixTest {
                 .containsEntry("io.accelport.registry", false)
                 .containsEntry("io.accelport.registry.table", true)
                 .containsEntry("io.accelport.allocator.cache", true)
-                .doesNotContainKeys("io.accelport.runtime.driver", "io.accelport.plugin.host");
+                .containsEntry("io.accelport.plugin.support", false)
+                .containsEntry("io.accelport.plugin.support.gpu", true)
+                .doesNotContainKeys(
+                        "io.accelport.runtime.driver", "io.accelport.plugin.host", "io.accelport.osgi.extender");
         assertThat(capabilities("accelport-plugin-host", "osgi.serviceloader")).hasSize(1);
         assertThat(capabilities("accelport-osgi", "osgi.extender")).hasSize(1);
         assertThat(capabilities("accelport-osgi", "osgi.service")).hasSize(1);

@@ -1,4 +1,4 @@
-package io.accelport.osgi;
+package io.accelport.osgi.extender;
 
 import io.accelport.runtime.Accelport;
 import io.accelport.spi.BadArgumentException;
@@ -10,14 +10,14 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
 
 /** One Accelport's presence in a framework: the extender, the service and the shell commands. */
-final class Offering implements AutoCloseable {
+public final class Offering implements AutoCloseable {
     private static final String DRAIN_TIMEOUT = "accelport.drain.timeout.ms";
     private static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(10);
 
     private final Extender extender;
     private final List<ServiceRegistration<?>> services;
 
-    Offering(BundleContext context, Accelport port) {
+    public Offering(BundleContext context, Accelport port) {
         Duration drainTimeout = millisecondsOf(context, DRAIN_TIMEOUT).orElse(DEFAULT_DRAIN_TIMEOUT);
         extender = new Extender(context, port, drainTimeout);
         extender.open();

@@ -1,17 +1,14 @@
-package io.accelport.osgi;
+package io.accelport.osgi.extender;
 
 import io.accelport.runtime.Accelport;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
 
-/** Offers an {@link Accelport} as a service while this bundle is active. It is public only for the framework. */
+/** Offers an {@link Accelport} as a service while this bundle is active. */
 public final class Activator implements BundleActivator {
     private @Nullable Accelport port;
     private @Nullable Offering offering;
-
-    /** Called by the framework. */
-    public Activator() {}
 
     @Override
     public void start(BundleContext context) {

@@ -1,4 +1,4 @@
-package io.accelport.osgi;
+package io.accelport.osgi.extender;
 
 import io.accelport.registry.BackendState;
 import io.accelport.registry.Drain;

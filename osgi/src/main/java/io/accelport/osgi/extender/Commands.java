@@ -1,4 +1,4 @@
-package io.accelport.osgi;
+package io.accelport.osgi.extender;
 
 import io.accelport.registry.BackendStatus;
 import io.accelport.registry.Drain;
@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** The Gogo commands in the scope {@code accelport}. It is public only because the shell calls it by reflection. */
+/** The Gogo commands in the scope {@code accelport}. The shell calls them by reflection. */
 public final class Commands {
     static final Map<String, Object> SERVICE_PROPERTIES =
             Map.of("osgi.command.scope", "accelport", "osgi.command.function", new String[] {
