@@ -22,8 +22,8 @@ public suspend fun DeviceEvent.await() {
 }
 
 /**
- * Runs [block], and then waits for the work queued on this stream, even if the block throws or the coroutine is cancelled.
- * Afterwards that work touches no memory, so a direct `ByteBuffer` that it used may go back to its pool.
+ * Runs [block], and then waits for the work queued on this stream, even if the block throws or the coroutine is
+ * cancelled. Afterwards that work touches no memory, so a direct `ByteBuffer` that it used may go back to its pool.
  *
  * The stream must stay open. If both the block and the device fail, the device's failure is attached as suppressed.
  */

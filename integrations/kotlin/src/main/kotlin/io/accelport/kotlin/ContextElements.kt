@@ -8,8 +8,8 @@ import kotlin.coroutines.CoroutineContext
 import kotlinx.coroutines.ThreadContextElement
 
 /**
- * Keeps this device current on whichever thread runs the coroutine or its children, as [Device.guard] does for one thread.
- * A plain guard must not be held across a suspension.
+ * Keeps this device current on whichever thread runs the coroutine or its children, as [Device.guard] does for one
+ * thread. A plain guard must not be held across a suspension.
  *
  * If the device is lost later, the coroutine goes on without the guard, and its next use of the device throws.
  *
@@ -27,7 +27,9 @@ public fun Device.asContextElement(): CoroutineContext.Element = GuardElement(Gu
  */
 public fun DeviceStream.asContextElement(): CoroutineContext.Element = GuardElement(GuardKey(device(), true), ::guard)
 
-/** A context keeps its elements in the order they were added, so a key for each device nests them just as guards nest. */
+/**
+ * A context keeps its elements in the order they were added, so a key for each device nests them just as guards nest.
+ */
 private data class GuardKey(val device: Device, val isForStream: Boolean) : CoroutineContext.Key<GuardElement>
 
 private class GuardElement(override val key: GuardKey, private val enter: () -> Guard) : ThreadContextElement<Guard?> {

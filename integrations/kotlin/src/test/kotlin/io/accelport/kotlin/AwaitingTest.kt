@@ -50,14 +50,15 @@ class AwaitingTest : SimulatedTest() {
         val shared = other.allocate(8)
         val host = device.allocateHost(8)
         val addresses = listOf(shared.address(), host.address())
-        val job = launch(start = UNDISPATCHED) {
-            shared.use {
-                host.use {
-                    stream.copy(shared, host)
-                    stream.await()
+        val job =
+            launch(start = UNDISPATCHED) {
+                shared.use {
+                    host.use {
+                        stream.copy(shared, host)
+                        stream.await()
+                    }
                 }
             }
-        }
         job.cancelAndJoin()
 
         assertThat(shared.isClosed).isTrue()
@@ -68,12 +69,13 @@ class AwaitingTest : SimulatedTest() {
 
     @Test
     fun `a cancelled completing block ends only after its copy`(): Unit = runBlocking {
-        val job = launch(start = UNDISPATCHED) {
-            stream.completing {
-                copy(buffer, direct)
-                awaitCancellation()
+        val job =
+            launch(start = UNDISPATCHED) {
+                stream.completing {
+                    copy(buffer, direct)
+                    awaitCancellation()
+                }
             }
-        }
         job.cancel()
         repeat(10) { yield() }
         assertThat(job.isCompleted).isFalse()
@@ -103,7 +105,8 @@ class AwaitingTest : SimulatedTest() {
                 sim.injectIllegalAccess(0)
                 error("mine")
             }
-        }.exceptionOrNull()
+        }
+            .exceptionOrNull()
 
         assertThat(failure).hasMessage("mine")
         assertThat(failure?.suppressed?.single()).isInstanceOf(DeviceLostException::class.java)

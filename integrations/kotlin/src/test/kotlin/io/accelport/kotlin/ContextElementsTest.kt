@@ -17,18 +17,19 @@ class ContextElementsTest : SimulatedTest() {
     @Test
     fun `each coroutine keeps its own stream and driver binding across dispatchers`(): Unit = runBlocking {
         List(20) { index ->
-            val own = port.device("sim:${index % 2}").newStream()
-            async(Dispatchers.Default + own.asContextElement()) {
-                for (dispatcher in listOf(Dispatchers.IO, Dispatchers.Unconfined, Dispatchers.Default)) {
-                    withContext(dispatcher) {
-                        own.await()
-                        assertThat(port.currentDevice()).containsSame(own.device())
-                        assertThat(own.device().currentStream()).isSameAs(own)
-                        assertThat(sim.boundDevice()).hasValue(index % 2)
+                val own = port.device("sim:${index % 2}").newStream()
+                async(Dispatchers.Default + own.asContextElement()) {
+                    for (dispatcher in listOf(Dispatchers.IO, Dispatchers.Unconfined, Dispatchers.Default)) {
+                        withContext(dispatcher) {
+                            own.await()
+                            assertThat(port.currentDevice()).containsSame(own.device())
+                            assertThat(own.device().currentStream()).isSameAs(own)
+                            assertThat(sim.boundDevice()).hasValue(index % 2)
+                        }
                     }
                 }
             }
-        }.awaitAll()
+            .awaitAll()
     }
 
     @Test

@@ -7,33 +7,27 @@ import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.io.TempDir
 
 class NullnessTest {
-    private val accepted = listOf(
-        "import io.accelport.runtime.*",
-        "fun a(port: Accelport): Device = port.device(\"host:0\")",
-        "fun b(s: DeviceStream, k: Kernel, shape: io.accelport.spi.kernel.LaunchShape) = s.launch(k, shape, null, 1)",
-    )
+    private val accepted =
+        listOf(
+            "import io.accelport.runtime.*",
+            "fun a(port: Accelport): Device = port.device(\"host:0\")",
+            "fun b(s: DeviceStream, k: Kernel, shape: io.accelport.spi.kernel.LaunchShape) = s.launch(k, shape, null, 1)",
+        )
 
     /** Kotlin takes each of these from Java code that says nothing about null. */
-    private val refused = listOf(
-        "fun c(port: Accelport) = port.device(null)",
-        "fun d(port: Accelport, id: String?) = port.device(id)",
-        "fun e(stream: DeviceStream) = stream.completion().join().javaClass.modifiers",
-        "fun f() = io.accelport.spi.DeviceId.parse(null)",
-        "fun g(drain: io.accelport.registry.Drain) = drain.await(null)",
-        "fun h() = Accelport.open { it.pluginFolder(null) }",
-    )
+    private val refused =
+        listOf(
+            "fun c(port: Accelport) = port.device(null)",
+            "fun d(port: Accelport, id: String?) = port.device(id)",
+            "fun e(stream: DeviceStream) = stream.completion().join().javaClass.modifiers",
+            "fun f() = io.accelport.spi.DeviceId.parse(null)",
+            "fun g(drain: io.accelport.registry.Drain) = drain.await(null)",
+            "fun h() = Accelport.open { it.pluginFolder(null) }",
+        )
 
     @Test
     fun `the compiler refuses null exactly where the Java API does`(@TempDir folder: Path) {
-        val source = folder.resolve("Caller.kt").writeLines(accepted + refused)
-        val classPath = System.getProperty("java.class.path")
-        val compiler = ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1",
-            "-cp", classPath, "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler",
-            "-no-stdlib", "-no-reflect", "-cp", classPath, "-d", folder.toString(), source.toString(),
-        ).redirectErrorStream(true).start()
-        val output = compiler.inputReader().readText()
-        compiler.waitFor()
+        val output = compile(folder.resolve("Caller.kt").writeLines(accepted + refused)).output
 
         val errors = Regex("""Caller\.kt:(\d+):\d+: error: (.*)""").findAll(output).toList()
         assertThat(errors.map { it.groupValues[1].toInt() }.distinct())
