@@ -44,8 +44,7 @@ check_what_is_installed() {
     fail "the BOM (<) differs from what was installed (>). A module for tests must set maven.install.skip."
   for library in $listed; do
     grep -aq io/accelport/ "$installed/$library/$version/$library-$version-sources.jar" || fail "$library has no sources"
-    [[ -f $installed/$library/$version/$library-$version-javadoc.jar || $library == accelport-kotlin ]] ||
-      fail "$library has no Javadoc jar"
+    [[ -f $installed/$library/$version/$library-$version-javadoc.jar ]] || fail "$library has no Javadoc jar"
   done
 }
 
@@ -123,6 +122,31 @@ check_vendor_template() (
   "$work/my tools/accelport" conformance --plugins target --type acme | tail -n 1
 )
 
+check_template_as_module_and_bundle() (
+  new_project server accelport-osgi
+  cd "$work/server"
+  jar=$(echo "$work"/acme/target/*.jar)
+  cat >Main.java <<'JAVA'
+package app;
+
+public class Main {
+    public static void main(String[] bundles) throws Exception {
+        try (var port = io.accelport.runtime.Accelport.open();
+                var felix = io.accelport.osgi.EmbeddedFelix.start(port, java.nio.file.Path.of("felix"))) {
+            for (String bundle : bundles) {
+                felix.install(java.nio.file.Path.of(bundle));
+            }
+            port.device("acme:0").defaultStream().allocate(8).close();
+        }
+    }
+}
+JAVA
+  echo 'module app { requires io.accelport.osgi; }' >module-info.java
+  "${jdk}javac" -p lib -d module Main.java module-info.java
+  "${jdk}java" -p "module:lib:$jar" -m app/app.Main || fail "the template does not work on the module path"
+  "${jdk}java" -cp 'module:lib/*' app.Main "$jar" || fail "the template does not work as a bundle"
+)
+
 checksums() (
   cd "$1"
   find . -regex '.*/target/accelport-[^/]*\.\(jar\|zip\|tar\.gz\)' -exec sha256sum {} + | sort -k 2
@@ -140,7 +164,8 @@ check_second_build() {
 layer_repository
 TZ=UTC build_clone "$work/first" install
 version=$(basename "$installed"/accelport-bom/[0-9]*)
-for check in what_is_installed runtime_footprint readme_example archive vendor_template second_build; do
+for check in what_is_installed runtime_footprint readme_example archive vendor_template \
+  template_as_module_and_bundle second_build; do
   echo "-- ${check//_/ }"
   "check_$check"
 done
