@@ -61,6 +61,7 @@
     <!-- A module sets these for its own test JVM. -->
     <test.agent />
     <test.jvm.options />
+    <test.timeout.seconds>1200</test.timeout.seconds>
   </properties>
 
   <dependencyManagement>
@@ -305,6 +306,8 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>--enable-native-access=ALL-UNNAMED ${test.agent} ${test.jvm.options}</argLine>
+            <!-- For a deadlock that is deaf to JUnit's interrupt. -->
+            <forkedProcessTimeoutInSeconds>${test.timeout.seconds}</forkedProcessTimeoutInSeconds>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <accelport.root>${maven.multiModuleProjectDirectory}</accelport.root>

@@ -29,6 +29,8 @@ import java.util.stream.IntStream;
 final class Mesh implements AutoCloseable {
     static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
+    private static final String CONNECTED = "connected";
+
     final String name;
     final int size;
     final int rank;
@@ -66,9 +68,21 @@ final class Mesh implements AutoCloseable {
             if (peers.size() < size - 1) {
                 deadline.await(called, this::unconnected);
             }
+            answerCallers(deadline);
             return cards;
         } finally {
             rendezvous.leave(name, rank);
+        }
+    }
+
+    /** A call shows that its rank has all the cards, and an answer shows the same. Until then, none may be cleared up. */
+    private void answerCallers(Deadline deadline) {
+        for (int caller = rank + 1; caller < size; caller++) {
+            deadline.await(send(caller, CONNECTED, NOTHING), this::unconnected);
+        }
+        for (int called = 0; called < rank; called++) {
+            String awaited = "rank " + called + " of '" + name + "' to connect to the others";
+            deadline.await(receive(called, CONNECTED), () -> awaited);
         }
     }
 

@@ -27,6 +27,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -45,7 +47,13 @@ class CommunicatorTest {
         List<CompletableFuture<Void>> all = IntStream.range(0, size)
                 .mapToObj(it -> CompletableFuture.runAsync(() -> rank.accept(it), task -> new Thread(task).start()))
                 .toList();
-        Futures.join(CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new)));
+        // A rank that fails may leave the others waiting for it for good.
+        CompletableFuture<Void> outcome = CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new));
+        all.forEach(one -> one.exceptionally(failure -> {
+            outcome.completeExceptionally(failure);
+            return null;
+        }));
+        Futures.join(outcome);
     }
 
     private void onRanks(int size, Rank body) {
@@ -201,6 +209,35 @@ class CommunicatorTest {
             failure.join();
         });
         assertFails(failure.join(), Reason.TIMEOUT, "ranks [1]", "barrier");
+    }
+
+    @Test
+    void noRankClearsUpItsCardBeforeASlowOneHasThemAll() {
+        Rendezvous real = Rendezvous.inFolder(folder);
+        CompletableFuture<Boolean> someoneLeft = new CompletableFuture<>();
+        List<String> steps = new CopyOnWriteArrayList<>();
+        Rendezvous slowForRankZero = new Rendezvous() {
+            @Override
+            public List<String> exchange(String name, int worldSize, int rank, String card, Duration timeout) {
+                List<String> cards = real.exchange(name, worldSize, rank, card, timeout);
+                if (rank == 0) {
+                    // Only gives a fault the time to show.
+                    someoneLeft.completeOnTimeout(false, 1, TimeUnit.SECONDS).join();
+                }
+                steps.add("has the cards");
+                return cards;
+            }
+
+            @Override
+            public void leave(String name, int rank) {
+                steps.add("leaves");
+                someoneLeft.complete(true);
+            }
+        };
+
+        onRanks(2, slowForRankZero, Duration.ofMinutes(2), (node, stream, ranks) -> {});
+
+        assertThat(steps).containsExactly("has the cards", "has the cards", "leaves", "leaves");
     }
 
     @Test
