@@ -13,12 +13,15 @@ import io.accelport.spi.StreamProvider;
 import io.accelport.spi.TransportConverter;
 import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.spi.kernel.Kernels;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +36,10 @@ public final class Generation {
     private final StreamProvider streams;
     private final TransportConverter transport;
     private final int deviceCount;
-    private final Map<Class<?>, Capability> required = new ConcurrentHashMap<>();
+
+    /** These two change while a device is bound, where a virtual thread must not wait for a lock. */
+    private final AtomicReference<Map<Class<?>, Capability>> required = new AtomicReference<>(Map.of());
+
     private final Set<Class<? extends Capability>> capabilitiesInUse;
     private final CallCounter calls = new CallCounter();
     private volatile @Nullable Kernels kernels;
@@ -48,7 +54,9 @@ public final class Generation {
         streams = Objects.requireNonNull(backend.streams(), "streams() returned null");
         transport = Objects.requireNonNull(backend.transport(), "transport() returned null");
         deviceCount = devices.count();
-        capabilitiesInUse = adopted != null ? adopted.capabilitiesInUse() : ConcurrentHashMap.newKeySet();
+        capabilitiesInUse = adopted != null
+                ? adopted.capabilitiesInUse()
+                : new ConcurrentSkipListSet<>(Comparator.comparing(Class::getName));
         if (deviceCount <= 0) {
             throw new BackendUnavailableException("Its driver reports no device.");
         }
@@ -118,13 +126,16 @@ public final class Generation {
 
     /** Returns one of the SPI's own capabilities, which every successor must then have as well. */
     public <T extends Capability> T require(Class<T> type) {
-        Capability known = required.get(type);
+        Map<Class<?>, Capability> before = required.get();
+        Capability known = before.get(type);
         if (known == null) {
             known = capability(type)
                     .orElseThrow(() -> new UnsupportedFeatureException(
                             candidate.info() + " lacks the capability " + type.getSimpleName() + "."));
             capabilitiesInUse.add(type);
-            required.put(type, known);
+            Map<Class<?>, Capability> after = new HashMap<>(before);
+            after.put(type, known);
+            required.compareAndSet(before, after); // A thread that loses only looks it up again next time.
         }
         return type.cast(known);
     }

@@ -96,10 +96,12 @@ public final class IpcSegments implements SegmentExporter {
         }
 
         private void unmap() {
-            driver.run(backend -> {
-                backend.require(IpcMemory.class).closeImport(driver.ordinal(), address, bytes, handle.clone());
-                imports.remove(ByteBuffer.wrap(handle));
-            });
+            driver.keep(
+                    backend -> {
+                        backend.require(IpcMemory.class).closeImport(driver.ordinal(), address, bytes, handle.clone());
+                        return ByteBuffer.wrap(handle);
+                    },
+                    imports::remove);
         }
     }
 }
