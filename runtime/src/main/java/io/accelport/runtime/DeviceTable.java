@@ -24,31 +24,22 @@ final class DeviceTable {
     /** What each type that was asked for has meant since, so that an alias never falls back to another backend. */
     private final Map<DeviceType, DeviceType> meanings = new ConcurrentHashMap<>();
 
-    private volatile Known known = new Known(this, new Device[0][]);
-
-    /** The devices at one version of the registry, by the index of the type asked for and then by ordinal. */
-    private static final class Known {
-        final Object version;
-        final Device[][] rows;
-
-        Known(Object version, Device[][] rows) {
-            this.version = version;
-            this.rows = rows;
-        }
-    }
+    /** The devices at the registry's present version, by the index of the type asked for and then by ordinal. */
+    private volatile Device[][] known = {};
 
     DeviceTable(Registry<BackendTenant> registry, BackendOptions options, Guards guards, DeviceAssertions assertions) {
         this.assertions = assertions;
         this.registry = registry;
         this.options = options;
         this.guards = guards;
+        registry.onNewVersion(this::forget);
     }
 
     Device get(DeviceType type, int ordinal) {
-        Known table = known;
+        Device[][] rows = known;
         int index = type.index();
-        if (table.version == registry.version() && index >= 0 && index < table.rows.length) {
-            Device[] row = table.rows[index];
+        if (index >= 0 && index < rows.length) {
+            Device[] row = rows[index];
             if (row != null && ordinal >= 0 && ordinal < row.length) {
                 return row[ordinal];
             }
@@ -94,9 +85,14 @@ final class DeviceTable {
     }
 
     private synchronized void remember(Object version, DeviceType type, List<Device> devices) {
-        Device[][] rows = known.version == version ? known.rows : new Device[0][];
-        Device[][] table = Arrays.copyOf(rows, Math.max(rows.length, type.index() + 1));
-        table[type.index()] = devices.toArray(new Device[0]);
-        known = new Known(version, table);
+        if (version == registry.version()) {
+            Device[][] rows = Arrays.copyOf(known, Math.max(known.length, type.index() + 1));
+            rows[type.index()] = devices.toArray(new Device[0]);
+            known = rows;
+        }
+    }
+
+    private synchronized void forget() {
+        known = new Device[0][];
     }
 }

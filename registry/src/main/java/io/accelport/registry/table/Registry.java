@@ -32,6 +32,7 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
     /** By {@link DeviceType#index}. Replaced as a whole, so that a lookup is one volatile read. */
     private volatile @Nullable Object[] active = new Object[0];
 
+    private volatile Runnable afterNewVersion = () -> {};
     private volatile boolean closed;
 
     /** The text says where providers were looked for, and ends the error for a type that has none. */
@@ -56,6 +57,11 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
     /** Returns a token, to compare by identity, that stays the same for as long as every {@link #lookup}'s answer does. */
     public Object version() {
         return active;
+    }
+
+    /** Sets what runs, under a lock, each time that the {@link #version} has changed. */
+    public void onNewVersion(Runnable action) {
+        afterNewVersion = action;
     }
 
     private T open(DeviceType type) {
@@ -268,5 +274,6 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
         @Nullable Object[] table = Arrays.copyOf(active, Math.max(active.length, type.index() + 1));
         table[type.index()] = tenant;
         active = table;
+        afterNewVersion.run();
     }
 }
