@@ -31,10 +31,10 @@ public final class Jmh {
 
     private final ChainedOptionsBuilder options = new OptionsBuilder()
             .forks(1)
-            .warmupIterations(6)
-            .warmupTime(TimeValue.milliseconds(200))
-            .measurementIterations(7)
-            .measurementTime(TimeValue.milliseconds(120))
+            .warmupIterations(1)
+            .warmupTime(TimeValue.seconds(1))
+            .measurementIterations(16)
+            .measurementTime(TimeValue.milliseconds(150))
             .timeUnit(TimeUnit.NANOSECONDS)
             .addProfiler(GCProfiler.class)
             .shouldFailOnError(true);
@@ -67,11 +67,11 @@ public final class Jmh {
 
     /** For work with more code to compile than the usual warm-up covers. */
     public Jmh longWarmUp() {
-        options.warmupIterations(12);
+        options.warmupIterations(6).measurementIterations(24);
         return this;
     }
 
-    /** Returns the median iteration. */
+    /** Returns the time of the fastest iteration, since a shared core runs at half speed for seconds on end. */
     public Cost run() {
         Path log = bench.scratch().resolve("jmh.log");
         options.include("^" + Pattern.quote(name) + "$")
@@ -81,7 +81,7 @@ public final class Jmh {
         try {
             RunResult result = new Runner(options.build()).runSingle();
             return new Cost(
-                    median(result.getPrimaryResult()),
+                    result.getPrimaryResult().getStatistics().getMin(),
                     median(Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))));
         } catch (RunnerException e) {
             Throwable cause = e;

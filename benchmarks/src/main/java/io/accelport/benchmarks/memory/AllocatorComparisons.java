@@ -39,6 +39,7 @@ public final class AllocatorComparisons {
             }
             Cost ours = bench.jmh(ReplayBenchmark.class, "pass")
                     .with("trace", trace)
+                    .longWarmUp()
                     .run();
             rows.add(new Row(
                     "An event of " + Bench.nameOf(trace),

@@ -10,11 +10,15 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
 
 /** PyTorch's own allocator, as the program that {@code peer/setup.sh} builds. */
 final class PyTorch {
+    private static final Duration MEASURING = Duration.ofSeconds(3);
+
     private final Bench bench;
     private final Path program;
 
@@ -37,7 +41,7 @@ final class PyTorch {
     }
 
     Cost perEvent(Path trace) {
-        return median(feed(trace, "time"));
+        return fastestPass(() -> feed(trace, "time"));
     }
 
     String addressHash(Path trace) {
@@ -46,7 +50,7 @@ final class PyTorch {
     }
 
     Cost perPairOnOwnStreams(int threads, int bytes) {
-        return median(Processes.run(Processes.command(program, "pair", threads, bytes, "own")));
+        return fastestPass(() -> Processes.run(Processes.command(program, "pair", threads, bytes, "own")));
     }
 
     private String feed(Path trace, String mode) {
@@ -59,7 +63,13 @@ final class PyTorch {
         return Processes.run(Processes.command(program, mode).redirectInput(plain.toFile()));
     }
 
-    private static Cost median(String columns) {
-        return Cost.ofNanos(Double.parseDouble(columns.substring(0, columns.indexOf('\t'))));
+    /** The program prints its median, fastest and slowest pass. It is repeated for as long as a JMH run measures. */
+    private static Cost fastestPass(Supplier<String> run) {
+        double fastest = Double.POSITIVE_INFINITY;
+        long start = System.nanoTime();
+        do {
+            fastest = Math.min(fastest, Double.parseDouble(run.get().split("\t", -1)[1]));
+        } while (System.nanoTime() - start < MEASURING.toNanos());
+        return Cost.ofNanos(fastest);
     }
 }

@@ -45,6 +45,7 @@ public final class PipeComparison {
         return bench.jmh(SocketBenchmark.class, "exchange")
                 .with("socket", socket)
                 .with("bytes", bytes)
+                .longWarmUp()
                 .run();
     }
 }
