@@ -87,13 +87,16 @@ public final class HotSwapCommand implements Callable<Integer> {
             JvmCensus first = JvmCensus.take(1);
             JvmCensus halfWay = first;
             long[] pauses = new long[swaps];
+            Histogram duringSwaps = new Histogram();
             for (int i = 0; i < swaps; i++) {
                 if (i == swaps / 2) {
                     halfWay = JvmCensus.take(first.pluginLoaders());
                 }
                 // What came before the swap, such as the census's collections, is no pause of its making.
                 server.slowestRequestNanos();
+                server.timeRequests(duringSwaps);
                 swapper.swap();
+                server.timeRequests(null);
                 pauses[i] = server.slowestRequestNanos();
             }
             JvmCensus last = JvmCensus.take(first.pluginLoaders());
@@ -108,6 +111,7 @@ public final class HotSwapCommand implements Callable<Integer> {
             figures.put("longest_pause_ms", percentileMillis(pauses, 100));
             figures.put("p99_pause_ms", percentileMillis(pauses, 99));
             figures.put("median_pause_ms", percentileMillis(pauses, 50));
+            figures.put("p99_request_ms", duringSwaps.percentileMillis(99));
             figures.put("metaspace_growth_kib", (last.metaspaceBytes() - halfWay.metaspaceBytes()) / 1024);
             figures.put("thread_growth", last.threads() - halfWay.threads());
             return figures;

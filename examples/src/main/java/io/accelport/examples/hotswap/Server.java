@@ -25,6 +25,7 @@ final class Server implements AutoCloseable {
     private final AtomicLong failures = new AtomicLong();
     private final AtomicLong slowestNanos = new AtomicLong();
     private final AtomicReference<@Nullable String> firstFailure = new AtomicReference<>();
+    private volatile @Nullable Histogram timing;
     private volatile boolean stopping;
 
     private record Layer(int number, DeviceBuffer weights, long address) {
@@ -60,9 +61,14 @@ final class Server implements AutoCloseable {
 
     private void serve(SplittableRandom random) {
         while (!stopping) {
+            Histogram times = timing;
             long start = System.nanoTime();
             attempt(() -> answer(random));
-            slowestNanos.accumulateAndGet(System.nanoTime() - start, Math::max);
+            long nanos = System.nanoTime() - start;
+            slowestNanos.accumulateAndGet(nanos, Math::max);
+            if (times != null) {
+                times.add(nanos);
+            }
             requests.incrementAndGet();
             LockSupport.parkNanos(restNanos);
         }
@@ -86,6 +92,11 @@ final class Server implements AutoCloseable {
                 Arrays.equals(
                         reply, REQUEST_LONGS, reply.length, layer.expected(from, REQUEST_LONGS), 0, REQUEST_LONGS),
                 "a reply had wrong weights");
+    }
+
+    /** Counts the time of each request that starts from now on; null ends that. */
+    void timeRequests(@Nullable Histogram times) {
+        timing = times;
     }
 
     /** Waits until each worker could have finished the request that it was in, and returns the slowest since last time. */
