@@ -13,7 +13,6 @@ import io.accelport.spi.StreamProvider;
 import io.accelport.spi.TransportConverter;
 import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.spi.kernel.Kernels;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,9 +53,8 @@ public final class Generation {
         streams = Objects.requireNonNull(backend.streams(), "streams() returned null");
         transport = Objects.requireNonNull(backend.transport(), "transport() returned null");
         deviceCount = devices.count();
-        capabilitiesInUse = adopted != null
-                ? adopted.capabilitiesInUse()
-                : new ConcurrentSkipListSet<>(Comparator.comparing(Class::getName));
+        capabilitiesInUse =
+                adopted != null ? adopted.capabilitiesInUse() : new ConcurrentSkipListSet<>(Generation::byName);
         if (deviceCount <= 0) {
             throw new BackendUnavailableException("Its driver reports no device.");
         }
@@ -87,6 +85,10 @@ public final class Generation {
             end(backend, candidate.info(), adopted == null);
             throw e;
         }
+    }
+
+    private static int byName(Class<?> one, Class<?> other) {
+        return one.getName().compareTo(other.getName());
     }
 
     private void checkCanAdopt(Estate estate) {
@@ -126,7 +128,7 @@ public final class Generation {
 
     /** Returns one of the SPI's own capabilities, which every successor must then have as well. */
     public <T extends Capability> T require(Class<T> type) {
-        Map<Class<?>, Capability> before = required.get();
+        Map<Class<?>, Capability> before = Objects.requireNonNull(required.get());
         Capability known = before.get(type);
         if (known == null) {
             known = capability(type)

@@ -1,6 +1,6 @@
 package io.accelport.registry.table;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.function.Consumer;
 import org.jetbrains.lincheck.Lincheck;
@@ -66,7 +66,7 @@ class LifeCycleRaceTest {
                 Bookkeeper::openHandle,
                 Bookkeeper::closeHandle,
                 books -> books.swap(false),
-                books -> assertThat(books.registry.drains()).isEmpty());
+                books -> assertTrue(books.registry.drains().isEmpty(), "the drain has ended"));
     }
 
     @Test
