@@ -35,6 +35,10 @@ launch_lock() {
   trap 'rm -f "$launch_cache/holder"' EXIT
 }
 
+launch_forget_compilations() {
+  rm -rf "$launch_root"/{*,*/*}/target/maven-status
+}
+
 # Builds MODULE and publishes private copies of its jars as FOLDER, so that a later build disturbs no running program.
 launch_build() (
   local module=$1 folder=$2 log=$launch_cache/build.log jars=() old
@@ -46,11 +50,14 @@ launch_build() (
 
   echo "accelport: building $module (on first use, and when the sources change)" >&2
   cd "$launch_root"
+  # Maven goes by file times. Without its records it compiles everything, now and in the next build with the linters.
+  launch_forget_compilations
   if ! mvn -B -ntp -Dstyle.color=never -Dquick -Dmaven.test.skip -pl "$module" -am package dependency:build-classpath \
     -DincludeScope=runtime -Dmdep.outputFile=target/launch.classpath -Dmdep.pathSeparator=: </dev/null >"$log" 2>&1; then
     { grep '^\[ERROR\] .' "$log" || tail -n 20 "$log"; } | sed -n 1,20p >&2
     launch_fail "the build failed. It needs a full JDK and access to Maven's repository; the log is $log"
   fi
+  launch_forget_compilations
 
   rm -rf "$folder.new"
   mkdir -p "$folder.new/lib"
