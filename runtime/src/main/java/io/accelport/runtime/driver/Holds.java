@@ -21,9 +21,12 @@ public final class Holds {
         this.services = services;
     }
 
-    /** Counts a handle that has nothing to do when it is revoked. */
+    /** Counts a handle that has nothing to do when it is revoked, or throws if the backend is gone. */
     public Hold add(String kind, DeviceId device, long bytes) {
-        return add(kind, device, bytes, () -> {});
+        Hold hold = add(kind, device, bytes, () -> {});
+        // A drain that had just ended may have revoked it, and then the caller can still turn to the successor.
+        lineage.checkAlive();
+        return hold;
     }
 
     /**
