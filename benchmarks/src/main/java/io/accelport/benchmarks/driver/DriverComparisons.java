@@ -18,6 +18,9 @@ import org.opentest4j.TestAbortedException;
 public final class DriverComparisons {
     private static final String BARE = "the bare driver calls";
 
+    /** Two runs of one launch can differ by a third, and this comparison is about five per cent. */
+    private static final int CLOSE_CALL_TURNS = 4;
+
     private DriverComparisons() {}
 
     public static List<Row> nativeCall(Bench bench) {
@@ -70,19 +73,27 @@ public final class DriverComparisons {
         return rows;
     }
 
-    /** On JDK 25, where the driver calls would hide least. Two runs of the same code differ by some per cent. */
+    /** On JDK 25, where the driver calls would hide least. */
     public static List<Row> assertions(Bench bench) {
         try (DriverDouble driver = cudaDouble()) {
-            return List.of(new Row(
-                    "Launch with assertions off, JDK 25",
-                    on(bench, driver, "assertingLaunch")
-                            .with("assertionsWereOn", true)
-                            .onJdk(25)
-                            .run(),
-                    "never switched on",
-                    on(bench, driver, "assertingLaunch").onJdk(25).run(),
-                    Target.timeAtMost(1.05).withGarbageAtMost(0)));
+            Row best = assertionsOff(bench, driver);
+            for (int turn = 1; turn < CLOSE_CALL_TURNS; turn++) {
+                best = best.bestOfEachSide(assertionsOff(bench, driver));
+            }
+            return List.of(best);
         }
+    }
+
+    private static Row assertionsOff(Bench bench, DriverDouble driver) {
+        return new Row(
+                "Launch with assertions off, JDK 25",
+                on(bench, driver, "assertingLaunch")
+                        .with("assertionsWereOn", true)
+                        .onJdk(25)
+                        .run(),
+                "never switched on",
+                on(bench, driver, "assertingLaunch").onJdk(25).run(),
+                Target.timeAtMost(1.05).withGarbageAtMost(0));
     }
 
     private static Jmh on(Bench bench, DriverDouble driver, String method) {
