@@ -19,6 +19,9 @@ import org.slf4j.LoggerFactory;
 public final class FolderWatcher implements AutoCloseable {
     private static final long PERIOD_MILLIS = 500;
 
+    /** A copy in progress would be reported as a broken jar, so a scan waits for this much quiet, for up to a period. */
+    private static final long QUIET_MILLIS = 20;
+
     private final FolderPlugins plugins;
     private final @Nullable WatchService changes;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
@@ -76,9 +79,11 @@ public final class FolderWatcher implements AutoCloseable {
         }
         try {
             WatchKey key = changes.poll(PERIOD_MILLIS, TimeUnit.MILLISECONDS);
-            if (key != null) {
+            long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(PERIOD_MILLIS);
+            while (key != null) {
                 key.pollEvents();
                 key.reset();
+                key = System.nanoTime() - deadline < 0 ? changes.poll(QUIET_MILLIS, TimeUnit.MILLISECONDS) : null;
             }
         } catch (InterruptedException | ClosedWatchServiceException woken) {
             // The loop's condition decides whether to go on.
