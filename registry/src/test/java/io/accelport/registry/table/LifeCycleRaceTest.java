@@ -4,13 +4,20 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.function.Consumer;
 import org.jetbrains.lincheck.Lincheck;
+import org.jetbrains.lincheck.LincheckSettings;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Lincheck runs two threads through many interleavings, and {@link Bookkeeper} fails on any breach of the life cycle. */
 @Tag("model-checking")
 class LifeCycleRaceTest {
-    private static final int INTERLEAVINGS = Integer.getInteger("accelport.interleavings", 50);
+    private static final int INTERLEAVINGS = Integer.getInteger("accelport.interleavings", 100);
+
+    /**
+     * By default Lincheck takes the walk over the call counter's stripes for a spin, and switches threads in it, which hides
+     * every race with what follows. Only its internal entry point takes these settings.
+     */
+    private static final LincheckSettings LONG_LOOPS = new LincheckSettings(false, 40, 1000, 50);
 
     private static void race(Consumer<Bookkeeper> left, Consumer<Bookkeeper> right) {
         race(books -> {}, left, right, books -> {});
@@ -37,7 +44,7 @@ class LifeCycleRaceTest {
         };
         // Classes are initialised outside the model checker, which would otherwise explore that too.
         scenario.run();
-        Lincheck.runConcurrentTest(INTERLEAVINGS, scenario);
+        Lincheck.runConcurrentTestInternal$lincheck(INTERLEAVINGS, LONG_LOOPS, scenario);
     }
 
     @Test
