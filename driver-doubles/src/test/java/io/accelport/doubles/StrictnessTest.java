@@ -39,7 +39,9 @@ class StrictnessTest {
 
     @AfterEach
     void close() {
-        rig.close();
+        if (rig != null) { // Null when the test was skipped for want of a tool.
+            rig.close();
+        }
     }
 
     @Test

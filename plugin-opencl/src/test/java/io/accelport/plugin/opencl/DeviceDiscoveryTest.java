@@ -49,7 +49,7 @@ class DeviceDiscoveryTest {
     @TempDir
     Path folder;
 
-    private Backend openStandIn(String devices) throws Exception {
+    private Path standIn(String devices) throws Exception {
         StringBuilder source = new StringBuilder(STAND_IN.formatted(devices + "{0}"));
         for (Method method : OpenClApi.class.getMethods()) {
             if (!STAND_IN.contains(method.getName())) {
@@ -59,7 +59,7 @@ class DeviceDiscoveryTest {
         Files.writeString(folder.resolve("driver.c"), source);
         String compiler = Prerequisites.compiler().toString();
         ChildJvm.run(folder, Map.of(), List.of(compiler, "-shared", "-fPIC", "-o", "driver.so", "driver.c"));
-        return open(folder.resolve("driver.so"));
+        return folder.resolve("driver.so");
     }
 
     private static Backend open(Path library) {
@@ -92,22 +92,24 @@ class DeviceDiscoveryTest {
     }
 
     @Test
-    void aPlatformWithoutDevicesIsNamed() {
-        assertThatThrownBy(() -> openStandIn(""))
+    void aPlatformWithoutDevicesIsNamed() throws Exception {
+        Path library = standIn("");
+        assertThatThrownBy(() -> open(library))
                 .isInstanceOf(BackendUnavailableException.class)
                 .hasMessageContaining("Stand-in has no device");
     }
 
     @Test
-    void aDeviceWithoutSharedVirtualMemoryIsNamed() {
-        assertThatThrownBy(() -> openStandIn("{\"Old card\", 4, 0},"))
+    void aDeviceWithoutSharedVirtualMemoryIsNamed() throws Exception {
+        Path library = standIn("{\"Old card\", 4, 0},");
+        assertThatThrownBy(() -> open(library))
                 .isInstanceOf(BackendUnavailableException.class)
                 .hasMessageContaining("Old card (OpenCL 1.2) has no shared virtual memory");
     }
 
     @Test
     void acceleratorsComeFirstAndCoarseMemoryRulesOutAssertions() throws Exception {
-        try (Backend backend = openStandIn("{\"CPU\", 2, 3}, {\"Old card\", 4, 0}, {\"GPU\", 4, 1},")) {
+        try (Backend backend = open(standIn("{\"CPU\", 2, 3}, {\"Old card\", 4, 0}, {\"GPU\", 4, 1},"))) {
             assertThat(IntStream.range(0, backend.devices().count())
                             .mapToObj(i -> backend.devices().properties(i).name()))
                     .containsExactly("GPU", "CPU");
