@@ -18,31 +18,31 @@
   </licenses>
 
   <modules>
-    <module>bom</module>
+    <module>libraries/bom</module>
     <module>spi</module>
     <module>registry</module>
-    <module>allocator</module>
-    <module>plugin-support</module>
-    <module>driver-doubles</module>
-    <module>plugin-sim</module>
-    <module>plugin-host</module>
-    <module>runtime</module>
-    <module>transport</module>
+    <module>libraries/allocator</module>
+    <module>libraries/plugin-support</module>
+    <module>tools/driver-doubles</module>
+    <module>libraries/plugin-sim</module>
+    <module>libraries/plugin-host</module>
+    <module>libraries/runtime</module>
+    <module>libraries/transport</module>
     <module>conformance-tests</module>
-    <module>vendor-tests</module>
+    <module>tools/vendor-tests</module>
     <module>plugin-cuda</module>
     <module>plugin-hip</module>
     <module>plugin-bang</module>
     <module>plugin-npu</module>
-    <module>plugin-opencl</module>
-    <module>osgi</module>
-    <module>cli</module>
-    <module>system-tests</module>
+    <module>libraries/plugin-opencl</module>
+    <module>integrations/osgi</module>
+    <module>tools/cli</module>
+    <module>tools/system-tests</module>
     <module>examples</module>
     <module>examples/lwjgl</module>
     <module>integrations/dlpack</module>
     <module>integrations/kotlin</module>
-    <module>benchmarks</module>
+    <module>tools/benchmarks</module>
     <module>integrations/micrometer</module>
   </modules>
 

@@ -34,13 +34,6 @@
         <directory>src/main/resources</directory>
         <filtering>true</filtering>
       </resource>
-      <resource>
-        <directory>../include</directory>
-        <includes>
-          <include>accelport_assert.h</include>
-        </includes>
-        <targetPath>META-INF/include</targetPath>
-      </resource>
     </resources>
   </build>
 </project>

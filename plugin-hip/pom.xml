@@ -35,7 +35,7 @@
         <filtering>true</filtering>
       </resource>
       <resource>
-        <directory>../include</directory>
+        <directory>../plugin-cuda/src/main/resources/META-INF/include</directory>
         <includes>
           <include>accelport_assert.h</include>
         </includes>

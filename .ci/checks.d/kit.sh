@@ -4,7 +4,7 @@ trap 'rm -rf "$lab"' EXIT
 mkdir "$lab/läb machine"
 
 for home in "$JDK17_HOME" "$JDK25_HOME"; do
-  archive=$(JAVA_HOME=$home scripts/make-kit "$lab")
+  archive=$(JAVA_HOME=$home tools/scripts/make-kit "$lab")
   (($(wc -c <"$archive") < 55 << 20))
   rm -rf "$lab/läb machine/accelport-kit"
   tar -C "$lab/läb machine" -xzf "$archive"

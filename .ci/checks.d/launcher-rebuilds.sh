@@ -27,7 +27,7 @@ expect 0 building err1
 expect 1 '99.00M' err1
 
 echo "a changed source is built, even with an old date"
-main="$copy/cli/src/main/java/io/accelport/cli/Main.java"
+main="$copy/tools/cli/src/main/java/io/accelport/cli/Main.java"
 sed -i 's/One JVM API/A changed API/' "$main"
 touch -d 2001-01-01 "$main"
 ./link --help >out1 2>err1

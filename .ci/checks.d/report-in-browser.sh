@@ -2,7 +2,7 @@
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-./accelport replay allocator/src/test/resources/oracle/traces/boundaries-synthetic.trace.gz \
+./accelport replay libraries/allocator/src/test/resources/oracle/traces/boundaries-synthetic.trace.gz \
   --report "$scratch/report.html" >/dev/null
 
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking

@@ -6,10 +6,11 @@
     <groupId>io.accelport</groupId>
     <artifactId>accelport-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>accelport-benchmarks</artifactId>
-  <description>Accelport timed beside its peers. The build compiles the benchmarks, and benchmarks/run runs them.</description>
+  <description>Accelport timed beside its peers. The build compiles the benchmarks, and tools/benchmarks/run runs them.</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>

@@ -6,6 +6,7 @@
     <groupId>io.accelport</groupId>
     <artifactId>accelport-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>accelport-cli</artifactId>

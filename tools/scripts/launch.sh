@@ -6,15 +6,15 @@
 # Set the array launch_rehearsal to the arguments of a harmless run, and the classes which that run loads are
 # archived for a quicker start. Honours JAVA_HOME and JAVA_OPTS. Writes nothing to standard output.
 
-launch_root=$(CDPATH='' cd -P -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+launch_root=$(CDPATH='' cd -P -- "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 launch_cache=$launch_root/target/launch
-source "$launch_root/scripts/java.sh"
+source "$launch_root/tools/scripts/java.sh"
 
 # A checksum of everything that goes into the jars. File times would miss a restored file, and clocks differ.
 launch_fingerprint() (
   cd "$launch_root"
   shopt -s nullglob
-  find pom.xml ./*/pom.xm[l] ./*/bnd.bn[d] ./*/src/mai[n] ./*/*/pom.xm[l] ./*/*/src/mai[n] -type f \
+  find pom.xml ./*/pom.xm[l] ./*/*.bn[d] ./*/src/mai[n] ./*/*/pom.xm[l] ./*/*/*.bn[d] ./*/*/src/mai[n] -type f \
     ! -path '*/target/*' -exec cksum {} + | LC_ALL=C sort | cksum | tr ' ' -
 )
 
@@ -48,7 +48,7 @@ launch_build() (
   [[ ! -d $folder ]] || return 0
   command -v mvn >/dev/null || launch_fail "Maven is needed to build from source. Install it, so that mvn is on the PATH."
 
-  echo "accelport: building $module (on first use, and when the sources change)" >&2
+  echo "accelport: building ${module##*/} (on first use, and when the sources change)" >&2
   cd "$launch_root"
   # Maven goes by file times. Without its records it compiles everything, now and in the next build with the linters.
   launch_forget_compilations

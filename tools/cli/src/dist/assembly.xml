@@ -25,7 +25,7 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>../LICENSE</source>
+      <source>../../LICENSE</source>
       <fileMode>0644</fileMode>
     </file>
   </files>

@@ -10,7 +10,7 @@ from unittest import mock
 
 from torch.cuda import _memory_viz as viewer
 
-TRACES = "allocator/src/test/resources/oracle/traces/"
+TRACES = "libraries/allocator/src/test/resources/oracle/traces/"
 RUNS = [
     ("unet-train-multires", []),
     ("boundaries-synthetic", ["--capacity", "2GiB"]),

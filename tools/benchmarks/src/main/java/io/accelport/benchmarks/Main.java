@@ -26,9 +26,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The entry point of {@code benchmarks/run}. */
+/** The entry point of {@code tools/benchmarks/run}. */
 @Command(
-        name = "benchmarks/run",
+        name = "tools/benchmarks/run",
         description = "Times Accelport beside its peers, and prints each ratio against its target.",
         footer = "%nExits with 0 if all ran, whether or not it met its target, and with 1 if something could not run.")
 public final class Main implements Callable<Integer> {

@@ -89,7 +89,7 @@ final class Toolchain {
     private static Path module() {
         String root = System.getProperty("accelport.root");
         if (root != null) {
-            return Path.of(root, "driver-doubles").toAbsolutePath();
+            return Path.of(root, "tools", "driver-doubles").toAbsolutePath();
         }
         try {
             var location = Toolchain.class.getProtectionDomain().getCodeSource().getLocation();

@@ -25,7 +25,7 @@ public final class DriverComparisons {
 
     public static List<Row> nativeCall(Bench bench) {
         Path headers = bench.jdk(25).resolve("include");
-        Path source = bench.root().resolve("benchmarks/src/main/c/calls.c");
+        Path source = bench.root().resolve("tools/benchmarks/src/main/c/calls.c");
         Path library = bench.scratch().resolve("libcalls.so").toAbsolutePath();
         Processes.run(Processes.command(
                 "gcc",

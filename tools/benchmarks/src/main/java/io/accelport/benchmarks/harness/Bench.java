@@ -21,14 +21,14 @@ public record Bench(Path root) {
     /** Returns a folder for build products and logs. */
     public Path scratch() {
         try {
-            return Files.createDirectories(root.resolve("benchmarks/target/scratch"));
+            return Files.createDirectories(root.resolve("tools/benchmarks/target/scratch"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     public List<Path> traces() {
-        return filesIn(root.resolve("allocator/src/test/resources/oracle/traces"), ".trace.gz");
+        return filesIn(root.resolve("libraries/allocator/src/test/resources/oracle/traces"), ".trace.gz");
     }
 
     public Path java(int feature) {

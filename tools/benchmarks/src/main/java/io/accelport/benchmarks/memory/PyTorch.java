@@ -32,7 +32,7 @@ final class PyTorch {
         if (!Files.isExecutable(program)) {
             System.err.println("building PyTorch's allocator in " + home + ", which downloads about 500 MB");
             try {
-                Processes.run(Processes.command(bench.root().resolve("benchmarks/peer/setup.sh"), home));
+                Processes.run(Processes.command(bench.root().resolve("tools/benchmarks/peer/setup.sh"), home));
             } catch (CannotRunException e) {
                 throw new CannotRunException(
                         "Building PyTorch's allocator needs Linux on x86-64, micromamba, gcc and g++.", e);

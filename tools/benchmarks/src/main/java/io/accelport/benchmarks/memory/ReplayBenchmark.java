@@ -16,7 +16,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @BenchmarkMode(Mode.AverageTime)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.
 public class ReplayBenchmark {
-    @Param("allocator/src/test/resources/oracle/traces/resnet50-train.trace.gz")
+    @Param("libraries/allocator/src/test/resources/oracle/traces/resnet50-train.trace.gz")
     public String trace;
 
     private TracePlayer player;

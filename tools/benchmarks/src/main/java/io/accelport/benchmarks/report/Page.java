@@ -6,8 +6,8 @@ import java.nio.file.Path;
 
 /** The part of {@code performance.md} that a run writes, and its chart. */
 public final class Page {
-    private static final String START = "<!-- Written by benchmarks/run. -->\n";
-    private static final String END = "<!-- End of what benchmarks/run writes. -->\n";
+    private static final String START = "<!-- Written by tools/benchmarks/run. -->\n";
+    private static final String END = "<!-- End of what tools/benchmarks/run writes. -->\n";
 
     private Page() {}
 

@@ -15,8 +15,8 @@ import net.razorvine.pickle.Unpickler;
 
 /** Test inputs, and a pickle library that this project did not write to make and inspect them. */
 public final class Samples {
-    static final Path ROOT = Path.of(System.getProperty("accelport.root", ".."));
-    static final Path ORACLE = ROOT.resolve("allocator/src/test/resources/oracle");
+    static final Path ROOT = Path.of(System.getProperty("accelport.root", "../.."));
+    static final Path ORACLE = ROOT.resolve("libraries/allocator/src/test/resources/oracle");
     static final long MIB = 1 << 20;
 
     private Samples() {}

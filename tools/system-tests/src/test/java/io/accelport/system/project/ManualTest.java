@@ -40,7 +40,7 @@ class ManualTest {
 
     @Test
     void everyJavaBlockCompiles(@TempDir Path scratch) throws IOException {
-        String frame = Files.readString(ROOT.resolve("system-tests/src/test/resources/snippet-frame.txt"));
+        String frame = Files.readString(ROOT.resolve("tools/system-tests/src/test/resources/snippet-frame.txt"));
         List<String> files = new ArrayList<>();
         for (Path page : pages()) {
             for (String block : page.equals(SPARK_PAGE) ? List.<String>of() : find(JAVA_BLOCK, page)) {
