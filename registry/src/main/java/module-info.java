@@ -6,13 +6,13 @@ module io.accelport.registry {
     requires org.slf4j;
 
     exports io.accelport.registry;
-    exports io.accelport.registry.discovery to
+    exports io.accelport.registry.internal.discovery to
             io.accelport.runtime,
             io.accelport.osgi;
-    exports io.accelport.registry.table to
+    exports io.accelport.registry.internal.table to
             io.accelport.runtime,
             io.accelport.osgi;
-    exports io.accelport.registry.folder to
+    exports io.accelport.registry.internal.folder to
             io.accelport.runtime;
 
     uses io.accelport.spi.BackendProvider;

@@ -8,7 +8,7 @@ module io.accelport.osgi {
     exports io.accelport.osgi;
 
     // For the Gogo shell, which is a bundle and so has no module to name here.
-    opens io.accelport.osgi.extender;
+    opens io.accelport.osgi.internal.extender;
 
     uses org.osgi.framework.launch.FrameworkFactory;
 }

@@ -7,8 +7,8 @@ module io.accelport.allocator {
 
     exports io.accelport.allocator;
     exports io.accelport.allocator.report;
-    exports io.accelport.allocator.cache to
+    exports io.accelport.allocator.internal.cache to
             io.accelport.runtime;
-    exports io.accelport.allocator.settings to
+    exports io.accelport.allocator.internal.settings to
             io.accelport.runtime;
 }

@@ -1,11 +1,11 @@
 package io.accelport.conformance;
 
-import io.accelport.conformance.rig.Subject;
-import io.accelport.conformance.rules.Rule;
-import io.accelport.conformance.rules.Rules;
-import io.accelport.conformance.run.Recipe;
-import io.accelport.conformance.run.RuleRunner;
-import io.accelport.conformance.run.Verdict;
+import io.accelport.conformance.internal.rig.Subject;
+import io.accelport.conformance.internal.rules.Rule;
+import io.accelport.conformance.internal.rules.Rules;
+import io.accelport.conformance.internal.run.Recipe;
+import io.accelport.conformance.internal.run.RuleRunner;
+import io.accelport.conformance.internal.run.Verdict;
 import io.accelport.spi.BackendProvider;
 import java.time.Duration;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.accelport.conformance;
 
-import io.accelport.conformance.run.ProviderLocator;
+import io.accelport.conformance.internal.run.ProviderLocator;
 import io.accelport.spi.BackendProvider;
 import java.lang.reflect.Constructor;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.accelport.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.accelport.conformance.rules.Chapter;
-import io.accelport.conformance.rules.Rule;
-import io.accelport.conformance.rules.Rules;
+import io.accelport.conformance.internal.rules.Chapter;
+import io.accelport.conformance.internal.rules.Rule;
+import io.accelport.conformance.internal.rules.Rules;
 import io.accelport.spi.BadArgumentException;
 import java.io.IOException;
 import java.nio.file.Files;

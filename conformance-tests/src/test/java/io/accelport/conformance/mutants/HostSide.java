@@ -1,6 +1,6 @@
 package io.accelport.conformance.mutants;
 
-import io.accelport.conformance.rig.Bytes;
+import io.accelport.conformance.internal.rig.Bytes;
 import io.accelport.spi.Backend;
 import io.accelport.spi.HostRegion;
 import java.nio.ByteBuffer;

@@ -2,10 +2,10 @@ package io.accelport.conformance.mutants;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.accelport.conformance.rules.Rule;
-import io.accelport.conformance.rules.Rules;
-import io.accelport.conformance.run.Verdict;
-import io.accelport.conformance.run.Verdict.Result;
+import io.accelport.conformance.internal.rules.Rule;
+import io.accelport.conformance.internal.rules.Rules;
+import io.accelport.conformance.internal.run.Verdict;
+import io.accelport.conformance.internal.run.Verdict.Result;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
 import java.nio.file.Path;

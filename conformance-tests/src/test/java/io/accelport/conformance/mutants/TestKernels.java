@@ -1,6 +1,6 @@
 package io.accelport.conformance.mutants;
 
-import io.accelport.conformance.rig.Bytes;
+import io.accelport.conformance.internal.rig.Bytes;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostMemory;
 import io.accelport.spi.HostRegion;

@@ -1,13 +1,13 @@
 package io.accelport.conformance.mutants;
 
-import io.accelport.conformance.rig.Limits;
-import io.accelport.conformance.rig.Subject;
-import io.accelport.conformance.rig.Violation;
-import io.accelport.conformance.rules.Rule;
-import io.accelport.conformance.rules.Rules;
-import io.accelport.conformance.run.RuleRunner;
-import io.accelport.conformance.run.Verdict;
-import io.accelport.conformance.run.Verdict.Result;
+import io.accelport.conformance.internal.rig.Limits;
+import io.accelport.conformance.internal.rig.Subject;
+import io.accelport.conformance.internal.rig.Violation;
+import io.accelport.conformance.internal.rules.Rule;
+import io.accelport.conformance.internal.rules.Rules;
+import io.accelport.conformance.internal.run.RuleRunner;
+import io.accelport.conformance.internal.run.Verdict;
+import io.accelport.conformance.internal.run.Verdict.Result;
 import io.accelport.spi.BackendProvider;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.accelport.conformance.programs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.accelport.conformance.rig.Bytes;
+import io.accelport.conformance.internal.rig.Bytes;
 import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceEvent;
 import io.accelport.runtime.DeviceSlice;

@@ -1,6 +1,6 @@
 package io.accelport.osgi;
 
-import io.accelport.osgi.extender.Offering;
+import io.accelport.osgi.internal.extender.Offering;
 import io.accelport.runtime.Accelport;
 import java.nio.file.Path;
 import java.util.HashMap;

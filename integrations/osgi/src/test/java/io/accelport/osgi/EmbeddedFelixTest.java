@@ -3,7 +3,7 @@ package io.accelport.osgi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.accelport.osgi.extender.Commands;
+import io.accelport.osgi.internal.extender.Commands;
 import io.accelport.plugin.sim.Call;
 import io.accelport.plugin.sim.Simulator;
 import io.accelport.registry.BackendState;

@@ -205,12 +205,12 @@ class StockFelixTest {
                 .containsEntry("io.accelport.spi.kernel", false)
                 .containsEntry("io.accelport.runtime", false)
                 .containsEntry("io.accelport.registry", false)
-                .containsEntry("io.accelport.registry.table", true)
-                .containsEntry("io.accelport.allocator.cache", true)
+                .containsEntry("io.accelport.registry.internal.table", true)
+                .containsEntry("io.accelport.allocator.internal.cache", true)
                 .containsEntry("io.accelport.plugin.support", false)
                 .containsEntry("io.accelport.plugin.support.gpu", true)
                 .doesNotContainKeys(
-                        "io.accelport.runtime.driver", "io.accelport.plugin.host", "io.accelport.osgi.extender");
+                        "io.accelport.runtime.internal.driver", "io.accelport.plugin.host", "io.accelport.osgi.internal.extender");
         assertThat(capabilities("accelport-plugin-host", "osgi.serviceloader")).hasSize(1);
         assertThat(capabilities("accelport-osgi", "osgi.extender")).hasSize(1);
         assertThat(capabilities("accelport-osgi", "osgi.service")).hasSize(1);

@@ -1,6 +1,6 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.internal.driver.Lane;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelArguments;
 import java.util.Arrays;

@@ -1,10 +1,10 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.Cleanup;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.DeviceDriver;
-import io.accelport.runtime.driver.DriverResources.Resource;
-import io.accelport.runtime.driver.FaultMonitor;
+import io.accelport.runtime.internal.driver.Cleanup;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.DriverResources.Resource;
+import io.accelport.runtime.internal.driver.FaultMonitor;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.spi.kernel.AssertionMemory;

@@ -1,10 +1,10 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.BackendTenant;
-import io.accelport.runtime.driver.DeviceDriver;
-import io.accelport.runtime.driver.HostBlock;
-import io.accelport.runtime.driver.Lane;
-import io.accelport.runtime.driver.Marker;
+import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.HostBlock;
+import io.accelport.runtime.internal.driver.Lane;
+import io.accelport.runtime.internal.driver.Marker;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.TransportConverter;

@@ -1,15 +1,15 @@
 package io.accelport.runtime;
 
-import io.accelport.allocator.cache.CacheSettings;
-import io.accelport.allocator.settings.AllocatorSettings;
+import io.accelport.allocator.internal.cache.CacheSettings;
+import io.accelport.allocator.internal.settings.AllocatorSettings;
 import io.accelport.registry.BackendEvent;
-import io.accelport.registry.table.Lineage;
-import io.accelport.registry.table.RegistryOwner;
-import io.accelport.runtime.driver.BackendTenant;
-import io.accelport.runtime.driver.Callbacks;
-import io.accelport.runtime.driver.CoreServices;
-import io.accelport.runtime.driver.MemoryChoices;
-import io.accelport.runtime.flight.FlightEvents;
+import io.accelport.registry.internal.table.Lineage;
+import io.accelport.registry.internal.table.RegistryOwner;
+import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.Callbacks;
+import io.accelport.runtime.internal.driver.CoreServices;
+import io.accelport.runtime.internal.driver.MemoryChoices;
+import io.accelport.runtime.internal.flight.FlightEvents;
 import io.accelport.spi.ConfigParserHook;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;

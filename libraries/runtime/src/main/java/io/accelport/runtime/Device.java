@@ -1,9 +1,9 @@
 package io.accelport.runtime;
 
-import io.accelport.registry.table.Registry;
-import io.accelport.runtime.driver.BackendTenant;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.DeviceDriver;
+import io.accelport.registry.internal.table.Registry;
+import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BadArgumentException;

@@ -1,8 +1,8 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.Holder;
-import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.Holder;
+import io.accelport.runtime.internal.driver.Lane;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;

@@ -1,10 +1,10 @@
 package io.accelport.runtime;
 
-import io.accelport.allocator.cache.Block;
-import io.accelport.allocator.cache.Share;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.Lane;
-import io.accelport.runtime.driver.Lane.Tenure;
+import io.accelport.allocator.internal.cache.Block;
+import io.accelport.allocator.internal.cache.Share;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.Lane;
+import io.accelport.runtime.internal.driver.Lane.Tenure;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceLostException;

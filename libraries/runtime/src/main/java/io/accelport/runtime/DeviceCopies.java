@@ -1,8 +1,8 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.DeviceDriver;
-import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.Lane;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.memory.PeerAccess;
 

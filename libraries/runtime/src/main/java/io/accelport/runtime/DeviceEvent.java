@@ -1,10 +1,10 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.DeviceDriver;
-import io.accelport.runtime.driver.Holds;
-import io.accelport.runtime.driver.Lane;
-import io.accelport.runtime.driver.Marker;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.Holds;
+import io.accelport.runtime.internal.driver.Lane;
+import io.accelport.runtime.internal.driver.Marker;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package io.accelport.runtime;
 
 import io.accelport.allocator.MemoryStats;
-import io.accelport.runtime.driver.BackendTenant;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.DeviceId;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.DeviceDriver;
-import io.accelport.runtime.driver.Holds;
-import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.Holds;
+import io.accelport.runtime.internal.driver.Lane;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;

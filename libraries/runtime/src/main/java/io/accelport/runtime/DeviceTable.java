@@ -1,8 +1,8 @@
 package io.accelport.runtime;
 
-import io.accelport.registry.table.Candidate;
-import io.accelport.registry.table.Registry;
-import io.accelport.runtime.driver.BackendTenant;
+import io.accelport.registry.internal.table.Candidate;
+import io.accelport.registry.internal.table.Registry;
+import io.accelport.runtime.internal.driver.BackendTenant;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceType;

@@ -1,11 +1,11 @@
 package io.accelport.runtime;
 
-import io.accelport.registry.discovery.Finding;
-import io.accelport.registry.discovery.PluginFolder;
-import io.accelport.registry.discovery.ServiceScan;
-import io.accelport.registry.folder.FolderPlugins;
-import io.accelport.registry.folder.FolderWatcher;
-import io.accelport.registry.table.Registry;
+import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.PluginFolder;
+import io.accelport.registry.internal.discovery.ServiceScan;
+import io.accelport.registry.internal.folder.FolderPlugins;
+import io.accelport.registry.internal.folder.FolderWatcher;
+import io.accelport.registry.internal.table.Registry;
 import io.accelport.spi.BackendProvider;
 import java.nio.file.Path;
 import java.util.ArrayList;

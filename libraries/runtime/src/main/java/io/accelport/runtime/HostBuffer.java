@@ -1,9 +1,9 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.BackendTenant;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.Holds;
-import io.accelport.runtime.driver.HostBlock;
+import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.Holds;
+import io.accelport.runtime.internal.driver.HostBlock;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
 import java.nio.ByteBuffer;

@@ -1,9 +1,9 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.BackendTenant;
-import io.accelport.runtime.driver.DeviceDriver;
-import io.accelport.runtime.driver.HostBlock;
-import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.HostBlock;
+import io.accelport.runtime.internal.driver.Lane;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
 import java.lang.ref.Reference;

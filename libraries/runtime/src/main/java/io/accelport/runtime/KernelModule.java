@@ -1,9 +1,9 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.Cleanup;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.DriverResources.Resource;
-import io.accelport.runtime.driver.Holds;
+import io.accelport.runtime.internal.driver.Cleanup;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DriverResources.Resource;
+import io.accelport.runtime.internal.driver.Holds;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.Kernels;

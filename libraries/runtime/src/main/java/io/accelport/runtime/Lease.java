@@ -1,6 +1,6 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.spi.StreamPriority;
 import java.util.ArrayList;
 import java.util.HashMap;

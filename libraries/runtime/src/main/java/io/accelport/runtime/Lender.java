@@ -1,6 +1,6 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.internal.driver.Lane;
 import java.util.List;
 
 /** The owner of memory that a buffer only uses. */

@@ -1,6 +1,6 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.Callbacks;
+import io.accelport.runtime.internal.driver.Callbacks;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;

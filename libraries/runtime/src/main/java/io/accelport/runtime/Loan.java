@@ -1,10 +1,10 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.BackendTenant;
-import io.accelport.runtime.driver.Callbacks;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.Holds;
-import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.Callbacks;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.Holds;
+import io.accelport.runtime.internal.driver.Lane;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -2,7 +2,7 @@ package io.accelport.runtime;
 
 import io.accelport.allocator.HistoryEntry;
 import io.accelport.allocator.HistoryOptions;
-import io.accelport.allocator.cache.Journal;
+import io.accelport.allocator.internal.cache.Journal;
 import io.accelport.spi.BadArgumentException;
 import java.util.Map;
 import java.util.Objects;

@@ -2,11 +2,11 @@ package io.accelport.runtime;
 
 import io.accelport.allocator.MemorySnapshot;
 import io.accelport.allocator.PoolId;
-import io.accelport.allocator.cache.LiveBlock;
-import io.accelport.allocator.cache.PrivatePools;
-import io.accelport.runtime.driver.Cleanup;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.Holds;
+import io.accelport.allocator.internal.cache.LiveBlock;
+import io.accelport.allocator.internal.cache.PrivatePools;
+import io.accelport.runtime.internal.driver.Cleanup;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.Holds;
 import io.accelport.spi.BadArgumentException;
 import java.util.Objects;
 import java.util.Set;

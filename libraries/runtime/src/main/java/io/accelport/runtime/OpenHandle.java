@@ -1,6 +1,6 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.Holder;
+import io.accelport.runtime.internal.driver.Holder;
 import io.accelport.spi.DeviceId;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.accelport.runtime;
 
 import io.accelport.allocator.PoolId;
-import io.accelport.allocator.cache.Checkpoint;
+import io.accelport.allocator.internal.cache.Checkpoint;
 
 /** Which blocks of a {@link MemoryPool} were live at one instant. Immutable, and it may be restored many times. */
 public final class PoolCheckpoint {

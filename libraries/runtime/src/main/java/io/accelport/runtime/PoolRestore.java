@@ -1,7 +1,7 @@
 package io.accelport.runtime;
 
-import io.accelport.allocator.cache.Checkpoint;
-import io.accelport.runtime.driver.DeviceContext;
+import io.accelport.allocator.internal.cache.Checkpoint;
+import io.accelport.runtime.internal.driver.DeviceContext;
 import java.util.List;
 
 /** What {@link MemoryPool#restore} did. An address can be in both lists. */

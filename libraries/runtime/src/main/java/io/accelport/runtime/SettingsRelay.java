@@ -1,10 +1,10 @@
 package io.accelport.runtime;
 
-import io.accelport.allocator.settings.AllocatorSettings;
-import io.accelport.allocator.settings.Paging;
-import io.accelport.registry.table.Generation;
-import io.accelport.registry.table.Lineage;
-import io.accelport.runtime.driver.BackendTenant;
+import io.accelport.allocator.internal.settings.AllocatorSettings;
+import io.accelport.allocator.internal.settings.Paging;
+import io.accelport.registry.internal.table.Generation;
+import io.accelport.registry.internal.table.Lineage;
+import io.accelport.runtime.internal.driver.BackendTenant;
 import io.accelport.spi.DeviceType;
 import io.accelport.spi.memory.VirtualMemory;
 import java.util.function.Predicate;

@@ -1,10 +1,10 @@
 package io.accelport.runtime;
 
-import io.accelport.allocator.cache.Share;
-import io.accelport.runtime.driver.Cleanup;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.Holds;
-import io.accelport.runtime.driver.IpcSegments;
+import io.accelport.allocator.internal.cache.Share;
+import io.accelport.runtime.internal.driver.Cleanup;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.Holds;
+import io.accelport.runtime.internal.driver.IpcSegments;
 import io.accelport.spi.BadArgumentException;
 
 /**

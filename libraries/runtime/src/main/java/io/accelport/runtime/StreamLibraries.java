@@ -1,9 +1,9 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.Cleanup;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.DriverResources.Resource;
-import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.internal.driver.Cleanup;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DriverResources.Resource;
+import io.accelport.runtime.internal.driver.Lane;
 import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.spi.kernel.LibraryHandles;
 import java.util.HashMap;

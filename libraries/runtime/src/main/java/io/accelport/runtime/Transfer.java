@@ -1,7 +1,7 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.Holds;
-import io.accelport.runtime.driver.Marker;
+import io.accelport.runtime.internal.driver.Holds;
+import io.accelport.runtime.internal.driver.Marker;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
 import java.util.Objects;

@@ -1,8 +1,8 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.driver.Cleanup;
-import io.accelport.runtime.driver.DeviceContext;
-import io.accelport.runtime.driver.Lane;
+import io.accelport.runtime.internal.driver.Cleanup;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.Lane;
 import io.accelport.spi.ByteSizes;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.accelport.allocator.report;
 
 import io.accelport.allocator.MemorySnapshot;
-import io.accelport.allocator.report.file.SnapshotPickle;
-import io.accelport.allocator.report.file.WholeFile;
-import io.accelport.allocator.report.page.Page;
+import io.accelport.allocator.internal.file.SnapshotPickle;
+import io.accelport.allocator.internal.file.WholeFile;
+import io.accelport.allocator.internal.page.Page;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -9,7 +9,7 @@ import io.accelport.allocator.HistoryEntry.Action;
 import io.accelport.allocator.MemorySnapshot;
 import io.accelport.allocator.MemorySnapshot.BlockState;
 import io.accelport.allocator.PoolId;
-import io.accelport.allocator.report.file.WholeFile;
+import io.accelport.allocator.internal.file.WholeFile;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceId;
 import java.io.IOException;

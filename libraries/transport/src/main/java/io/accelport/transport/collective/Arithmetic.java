@@ -2,7 +2,7 @@ package io.accelport.transport.collective;
 
 import io.accelport.spi.ElementType;
 import io.accelport.spi.collective.Reduction;
-import io.accelport.transport.wire.Frames;
+import io.accelport.transport.internal.wire.Frames;
 import java.nio.ByteBuffer;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package io.accelport.transport.collective;
 
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
-import io.accelport.transport.wire.Futures;
+import io.accelport.transport.internal.wire.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

@@ -8,7 +8,7 @@ import io.accelport.transport.TransportException.Reason;
 import io.accelport.transport.pipe.Listener;
 import io.accelport.transport.pipe.Pipe;
 import io.accelport.transport.pipe.Pipes;
-import io.accelport.transport.wire.Futures;
+import io.accelport.transport.internal.wire.Futures;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import io.accelport.runtime.DeviceStream;
 import io.accelport.spi.ElementType;
 import io.accelport.spi.collective.Reduction;
 import io.accelport.transport.Tensor;
-import io.accelport.transport.wire.Frames;
+import io.accelport.transport.internal.wire.Frames;
 import java.nio.ByteBuffer;
 import java.util.List;
 

@@ -8,7 +8,7 @@ import io.accelport.spi.ElementType;
 import io.accelport.spi.collective.Collectives;
 import io.accelport.spi.collective.Reduction;
 import io.accelport.transport.Tensor;
-import io.accelport.transport.wire.Futures;
+import io.accelport.transport.internal.wire.Futures;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

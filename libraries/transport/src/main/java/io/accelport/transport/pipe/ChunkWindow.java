@@ -2,7 +2,7 @@ package io.accelport.transport.pipe;
 
 import io.accelport.transport.Chunk;
 import io.accelport.transport.ChunkedMessage;
-import io.accelport.transport.wire.Futures;
+import io.accelport.transport.internal.wire.Futures;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;

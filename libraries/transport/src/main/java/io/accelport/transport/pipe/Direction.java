@@ -1,6 +1,6 @@
 package io.accelport.transport.pipe;
 
-import io.accelport.transport.wire.Futures;
+import io.accelport.transport.internal.wire.Futures;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package io.accelport.transport.pipe;
 
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
-import io.accelport.transport.wire.Futures;
+import io.accelport.transport.internal.wire.Futures;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;

@@ -1,9 +1,9 @@
 package io.accelport.transport.pipe;
 
 import io.accelport.transport.Chunk;
-import io.accelport.transport.wire.Frames;
-import io.accelport.transport.wire.Futures;
-import io.accelport.transport.wire.Serialized;
+import io.accelport.transport.internal.wire.Frames;
+import io.accelport.transport.internal.wire.Futures;
+import io.accelport.transport.internal.wire.Serialized;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

@@ -2,8 +2,8 @@ package io.accelport.transport.pipe;
 
 import io.accelport.runtime.DeviceStream;
 import io.accelport.transport.Message;
-import io.accelport.transport.wire.Endpoint;
-import io.accelport.transport.wire.Serialized;
+import io.accelport.transport.internal.wire.Endpoint;
+import io.accelport.transport.internal.wire.Serialized;
 import io.netty.handler.ssl.SslHandler;
 import java.net.SocketAddress;
 import java.util.Optional;

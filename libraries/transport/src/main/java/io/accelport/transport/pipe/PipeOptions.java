@@ -4,7 +4,7 @@ import io.accelport.runtime.Accelport;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.transport.DeviceMap;
 import io.accelport.transport.Limits;
-import io.accelport.transport.wire.Endpoint;
+import io.accelport.transport.internal.wire.Endpoint;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;

@@ -4,7 +4,7 @@ import io.accelport.runtime.Accelport;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
-import io.accelport.transport.wire.Futures;
+import io.accelport.transport.internal.wire.Futures;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;

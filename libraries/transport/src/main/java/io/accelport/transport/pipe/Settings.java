@@ -1,6 +1,6 @@
 package io.accelport.transport.pipe;
 
-import io.accelport.transport.wire.Endpoint;
+import io.accelport.transport.internal.wire.Endpoint;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import javax.net.ssl.SSLContext;

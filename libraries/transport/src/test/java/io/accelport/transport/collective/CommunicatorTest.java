@@ -16,7 +16,7 @@ import io.accelport.spi.collective.Reduction;
 import io.accelport.transport.Node;
 import io.accelport.transport.Tensor;
 import io.accelport.transport.TransportException.Reason;
-import io.accelport.transport.wire.Futures;
+import io.accelport.transport.internal.wire.Futures;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

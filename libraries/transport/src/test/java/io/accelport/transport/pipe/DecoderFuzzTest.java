@@ -9,7 +9,7 @@ import io.accelport.transport.Message;
 import io.accelport.transport.Node;
 import io.accelport.transport.RawFrame;
 import io.accelport.transport.TransportException;
-import io.accelport.transport.wire.Futures;
+import io.accelport.transport.internal.wire.Futures;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.util.Arrays;

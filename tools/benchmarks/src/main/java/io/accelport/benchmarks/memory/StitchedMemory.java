@@ -1,6 +1,6 @@
 package io.accelport.benchmarks.memory;
 
-import io.accelport.allocator.settings.AllocatorSettings;
+import io.accelport.allocator.internal.settings.AllocatorSettings;
 import io.accelport.benchmarks.harness.Bench;
 import io.accelport.benchmarks.report.Grid;
 import io.accelport.cli.replay.simulation.Observer;

@@ -1,13 +1,13 @@
 package io.accelport.cli.config;
 
-import io.accelport.allocator.settings.AllocatorSettings;
+import io.accelport.allocator.internal.settings.AllocatorSettings;
 import io.accelport.cli.terminal.ExitStatus;
 import io.accelport.cli.terminal.JsonOption;
 import io.accelport.cli.terminal.Terminal;
 import io.accelport.cli.terminal.Text;
-import io.accelport.registry.discovery.Finding;
-import io.accelport.registry.discovery.PluginFolder;
-import io.accelport.registry.discovery.ServiceScan;
+import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.PluginFolder;
+import io.accelport.registry.internal.discovery.ServiceScan;
 import io.accelport.spi.BackendProvider;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.accelport.cli.conformance;
 
-import io.accelport.conformance.run.Identity;
-import io.accelport.conformance.run.IsolatedRunner.Outcome;
-import io.accelport.conformance.run.Verdict.Result;
+import io.accelport.conformance.internal.run.Identity;
+import io.accelport.conformance.internal.run.IsolatedRunner.Outcome;
+import io.accelport.conformance.internal.run.Verdict.Result;
 import io.accelport.registry.BackendStatus;
 import io.accelport.spi.BackendInfo;
 import java.util.List;

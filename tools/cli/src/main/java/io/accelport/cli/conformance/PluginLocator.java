@@ -1,8 +1,8 @@
 package io.accelport.cli.conformance;
 
-import io.accelport.conformance.run.ProviderLocator;
-import io.accelport.registry.discovery.Finding;
-import io.accelport.registry.discovery.PluginFolder;
+import io.accelport.conformance.internal.run.ProviderLocator;
+import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.PluginFolder;
 import io.accelport.spi.BackendProvider;
 import java.nio.file.Path;
 import java.util.List;

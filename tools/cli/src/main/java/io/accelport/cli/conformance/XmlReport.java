@@ -1,8 +1,8 @@
 package io.accelport.cli.conformance;
 
-import io.accelport.conformance.run.IsolatedRunner.Outcome;
-import io.accelport.conformance.run.Verdict;
-import io.accelport.conformance.run.Verdict.Result;
+import io.accelport.conformance.internal.run.IsolatedRunner.Outcome;
+import io.accelport.conformance.internal.run.Verdict;
+import io.accelport.conformance.internal.run.Verdict.Result;
 import io.accelport.spi.DeviceProperties;
 import java.math.BigDecimal;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.accelport.cli.replay;
 
 import static io.accelport.spi.ByteSizes.format;
 
-import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.cli.replay.simulation.Outcome;
 import io.accelport.cli.replay.simulation.Outcome.Shortage;
 import io.accelport.cli.terminal.Table;

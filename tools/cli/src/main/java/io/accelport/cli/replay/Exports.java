@@ -2,9 +2,9 @@ package io.accelport.cli.replay;
 
 import io.accelport.allocator.HistoryOptions;
 import io.accelport.allocator.MemorySnapshot;
-import io.accelport.allocator.cache.CachingAllocator;
-import io.accelport.allocator.report.file.SnapshotPickle;
-import io.accelport.allocator.report.file.WholeFile;
+import io.accelport.allocator.internal.cache.CachingAllocator;
+import io.accelport.allocator.internal.file.SnapshotPickle;
+import io.accelport.allocator.internal.file.WholeFile;
 import io.accelport.cli.replay.simulation.Observer;
 import io.accelport.cli.replay.simulation.Replay;
 import io.accelport.cli.terminal.BadInputException;

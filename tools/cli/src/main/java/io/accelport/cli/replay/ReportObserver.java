@@ -3,8 +3,8 @@ package io.accelport.cli.replay;
 import static io.accelport.spi.ByteSizes.format;
 
 import io.accelport.allocator.MemoryStats;
-import io.accelport.allocator.cache.CachingAllocator;
-import io.accelport.allocator.report.page.Page;
+import io.accelport.allocator.internal.cache.CachingAllocator;
+import io.accelport.allocator.internal.page.Page;
 import io.accelport.cli.replay.simulation.Observer;
 import io.accelport.cli.replay.simulation.Outcome;
 import io.accelport.cli.terminal.Text;

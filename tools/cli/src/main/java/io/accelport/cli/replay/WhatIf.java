@@ -1,15 +1,15 @@
 package io.accelport.cli.replay;
 
 import io.accelport.allocator.Setting;
-import io.accelport.allocator.cache.CacheSettings;
-import io.accelport.allocator.settings.AllocatorSettings;
+import io.accelport.allocator.internal.cache.CacheSettings;
+import io.accelport.allocator.internal.settings.AllocatorSettings;
 import io.accelport.cli.replay.recording.Recording;
 import io.accelport.cli.replay.simulation.Replay;
 import io.accelport.cli.replay.simulation.WorkloadReplay;
 import io.accelport.cli.replay.workload.Workload;
 import io.accelport.cli.terminal.Terminal;
-import io.accelport.registry.discovery.Finding;
-import io.accelport.registry.discovery.ServiceScan;
+import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.ServiceScan;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

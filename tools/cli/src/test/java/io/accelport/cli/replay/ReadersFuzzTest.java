@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.cli.replay.input.Input;
 import io.accelport.cli.replay.recording.Recording;
 import io.accelport.cli.replay.recording.SnapshotReader;

@@ -1,6 +1,6 @@
 package io.accelport.cli.replay.recording;
 
-import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.allocator.internal.cache.CacheSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -1,7 +1,7 @@
 package io.accelport.cli.replay.recording;
 
-import io.accelport.allocator.cache.CacheSettings;
-import io.accelport.allocator.report.file.SnapshotPickle;
+import io.accelport.allocator.internal.cache.CacheSettings;
+import io.accelport.allocator.internal.file.SnapshotPickle;
 import io.accelport.cli.replay.workload.Workload;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.accelport.cli.replay.recording;
 
-import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.cli.replay.input.Input;
 import io.accelport.cli.replay.pickle.Container;
 import io.accelport.cli.replay.pickle.Unpickler;

@@ -1,6 +1,6 @@
 package io.accelport.cli.replay.simulation;
 
-import io.accelport.allocator.cache.CachingAllocator;
+import io.accelport.allocator.internal.cache.CachingAllocator;
 
 /** Looks at the allocator while a replay runs. */
 public interface Observer {

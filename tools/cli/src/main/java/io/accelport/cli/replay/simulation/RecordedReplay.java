@@ -1,10 +1,10 @@
 package io.accelport.cli.replay.simulation;
 
 import io.accelport.allocator.PoolId;
-import io.accelport.allocator.cache.Block;
-import io.accelport.allocator.cache.CacheSettings;
-import io.accelport.allocator.cache.CachingAllocator;
-import io.accelport.allocator.cache.RecordedLayout;
+import io.accelport.allocator.internal.cache.Block;
+import io.accelport.allocator.internal.cache.CacheSettings;
+import io.accelport.allocator.internal.cache.CachingAllocator;
+import io.accelport.allocator.internal.cache.RecordedLayout;
 import io.accelport.cli.replay.recording.Entry;
 import io.accelport.cli.replay.recording.PageRanges;
 import io.accelport.cli.replay.recording.PageRanges.Range;

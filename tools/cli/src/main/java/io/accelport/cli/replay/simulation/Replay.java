@@ -1,6 +1,6 @@
 package io.accelport.cli.replay.simulation;
 
-import io.accelport.allocator.cache.CacheSettings;
+import io.accelport.allocator.internal.cache.CacheSettings;
 import java.util.function.Consumer;
 
 /** Work that runs on a fresh allocator each time, and always with the same result. */

@@ -1,7 +1,7 @@
 package io.accelport.cli.replay.simulation;
 
-import io.accelport.allocator.cache.MemoryDriver;
-import io.accelport.allocator.cache.PageDriver;
+import io.accelport.allocator.internal.cache.MemoryDriver;
+import io.accelport.allocator.internal.cache.PageDriver;
 import io.accelport.spi.ByteSizes;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.OutOfDeviceMemoryException;

@@ -1,9 +1,9 @@
 package io.accelport.cli.replay.simulation;
 
-import io.accelport.allocator.cache.Block;
-import io.accelport.allocator.cache.CacheSettings;
-import io.accelport.allocator.cache.CachingAllocator;
-import io.accelport.allocator.cache.StreamCache;
+import io.accelport.allocator.internal.cache.Block;
+import io.accelport.allocator.internal.cache.CacheSettings;
+import io.accelport.allocator.internal.cache.CachingAllocator;
+import io.accelport.allocator.internal.cache.StreamCache;
 import io.accelport.cli.replay.simulation.Outcome.Agreement;
 import io.accelport.cli.replay.simulation.Outcome.Shortage;
 import io.accelport.spi.OutOfDeviceMemoryException;

@@ -1,8 +1,8 @@
 package io.accelport.cli.replay.simulation;
 
-import io.accelport.allocator.cache.Block;
-import io.accelport.allocator.cache.CacheSettings;
-import io.accelport.allocator.cache.StreamCache;
+import io.accelport.allocator.internal.cache.Block;
+import io.accelport.allocator.internal.cache.CacheSettings;
+import io.accelport.allocator.internal.cache.StreamCache;
 import io.accelport.cli.replay.workload.Event;
 import io.accelport.cli.replay.workload.Workload;
 import io.accelport.cli.terminal.Text;

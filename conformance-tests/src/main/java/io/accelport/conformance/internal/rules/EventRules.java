@@ -1,0 +1,188 @@
+package io.accelport.conformance.internal.rules;
+
+import io.accelport.conformance.internal.rig.Bench;
+import io.accelport.conformance.internal.rig.Bytes;
+import io.accelport.conformance.internal.rig.Event;
+import io.accelport.conformance.internal.rig.Expect;
+import io.accelport.conformance.internal.rig.Inapplicable;
+import io.accelport.conformance.internal.rig.LateWrite;
+import io.accelport.conformance.internal.rig.Rig;
+import io.accelport.conformance.internal.rig.SlowStream;
+import io.accelport.spi.HostRegion;
+import java.util.function.Consumer;
+
+final class EventRules {
+    static final Chapter CHAPTER = Chapter.of(
+            "Events",
+            new Rule(
+                    "E1",
+                    "An event finishes without being waited for, and only once the work before it has",
+                    EventRules::finishes),
+            new Rule(
+                    "E2",
+                    "`synchronizeEvent` waits for the work before the event, which is then finished",
+                    EventRules::synchronizes),
+            new Rule(
+                    "E3",
+                    "An event that was never recorded counts as finished, and holds nothing back",
+                    EventRules::neverRecorded),
+            new Rule("E4", "`waitFor` holds a stream back until the event is reached", EventRules::holdsBack),
+            new Rule("E5", "Recording an event again replaces its mark", EventRules::recordsAgain),
+            new Rule("E6", "A queued wait keeps its mark when the event is recorded again", EventRules::keepsMark),
+            new Rule("E7", "A queued wait still holds when the event is destroyed", EventRules::outlivesEvent),
+            new Rule("E8", "An event also covers the waits that were queued before it", EventRules::chains),
+            new Rule("E9", "`isFinished` and `waitFor` do not block", EventRules::callsReturn),
+            new Rule("E10", "`elapsedNanos` gives the time between two events, in nanoseconds", EventRules::elapsed),
+            new Rule(
+                    "E11",
+                    "Where `waitsAcrossDevices` says so, a stream waits for an event of another device",
+                    EventRules::acrossDevices));
+
+    /** A device's clock may differ this much from the host's. A wrong unit differs by a thousand. */
+    private static final int CLOCK_TOLERANCE = 10;
+
+    private static final long SHORTEST_TIMED_NANOS = 20_000_000;
+
+    private EventRules() {}
+
+    private static void finishes(Rig rig) {
+        Bench device = rig.device();
+        LateWrite late = new LateWrite(device);
+        Event event = device.newEvent();
+        rig.pollUntil(event.record(late.queue())::isFinished);
+        late.expectDone("a write to be done once the event after it has finished");
+
+        HostRegion host = rig.host(Bytes.blank(LateWrite.SIZE));
+        Event downloaded = device.newEvent();
+        long stream = late.queue();
+        device.download(stream, late.target(), host);
+        rig.pollUntil(downloaded.record(stream)::isFinished);
+        Expect.bytes("the host to see a download once the event after it has finished", late.news(), Bytes.of(host));
+    }
+
+    private static void synchronizes(Rig rig) {
+        Bench device = rig.device();
+        for (Event event : new Event[] {device.newEvent(), device.newTimedEvent()}) {
+            LateWrite late = new LateWrite(device);
+            event.record(late.queue()).synchronize();
+            late.look();
+            boolean finished = event.isFinished();
+            late.expectFound("a write to be done once synchronizeEvent has returned");
+            Expect.that(finished, "the event to be finished after synchronizeEvent", "it was not");
+        }
+    }
+
+    private static void neverRecorded(Rig rig) {
+        Bench device = rig.device();
+        long stream = device.newStream();
+        for (Event event : new Event[] {device.newEvent(), device.newTimedEvent()}) {
+            Expect.that(event.isFinished(), "a new event to be finished", "it was not");
+            event.synchronize();
+            long address = device.blank(64);
+            event.holdBack(stream);
+            device.fill(stream, address, 64, (byte) 0);
+            device.expect("work to run after a wait for a new event", address, new byte[64]);
+        }
+    }
+
+    private static void holdsBack(Rig rig) {
+        expectWaitToHold(rig.device(), "", event -> {});
+    }
+
+    private static void keepsMark(Rig rig) {
+        long idle = rig.device().newStream();
+        expectWaitToHold(rig.device(), ", though the event was recorded again", event -> event.record(idle));
+    }
+
+    private static void outlivesEvent(Rig rig) {
+        expectWaitToHold(rig.device(), ", though the event was destroyed", event -> event.destroy());
+    }
+
+    private static void expectWaitToHold(Bench device, String though, Consumer<Event> afterWait) {
+        for (Event event : new Event[] {device.newEvent(), device.newTimedEvent()}) {
+            LateWrite late = new LateWrite(device);
+            event.record(late.queue()).holdBack(late.reader());
+            afterWait.accept(event);
+            late.expectDone("work after waitFor to see the write before the event" + though);
+        }
+    }
+
+    private static void recordsAgain(Rig rig) {
+        Bench device = rig.device();
+        Event event = device.newEvent();
+        event.record(device.newStream()).synchronize();
+        LateWrite polled = new LateWrite(device);
+        rig.pollUntil(event.record(polled.queue())::isFinished);
+        polled.expectDone("isFinished to follow the event's second record");
+        LateWrite awaited = new LateWrite(device);
+        event.record(awaited.queue()).holdBack(awaited.reader());
+        awaited.expectDone("waitFor to follow the event's third record");
+    }
+
+    private static void chains(Rig rig) {
+        Bench device = rig.device();
+        LateWrite late = new LateWrite(device);
+        long middle = device.newStream();
+        Event first = device.newEvent();
+        Event second = device.newEvent();
+        first.record(late.queue()).holdBack(middle);
+        second.record(middle).holdBack(late.reader());
+        late.expectDone("a wait to carry over through a stream that has no work of its own");
+    }
+
+    private static void callsReturn(Rig rig) {
+        Bench device = rig.device();
+        long other = device.newStream();
+        Blocking.expectNone(
+                device,
+                "isFinished",
+                (stream, end) -> !device.streams().isIdle(0, stream),
+                (stream, end) -> end.isFinished());
+        Blocking.expectNone(
+                device,
+                "waitFor",
+                (stream, end) -> !device.streams().isIdle(0, stream),
+                (stream, end) -> end.holdBack(other));
+    }
+
+    /** The host's clock bounds the answer on both sides, however slow the machine is. */
+    private static void elapsed(Rig rig) {
+        Bench device = rig.device();
+        SlowStream slow = device.slowStream();
+        Event start = device.newTimedEvent();
+        Event end = device.newTimedEvent();
+        long beforeStart = System.nanoTime();
+        start.record(slow.handle()).synchronize();
+        long afterStart = System.nanoTime();
+        long least;
+        do {
+            device.streams().synchronizeStream(0, slow.delayed());
+            least = System.nanoTime() - afterStart;
+        } while (least < SHORTEST_TIMED_NANOS + afterStart - beforeStart);
+        end.record(slow.handle()).synchronize();
+        long most = System.nanoTime() - beforeStart;
+        long elapsed = device.streams().elapsedNanos(0, start.handle(), end.handle());
+        Expect.that(
+                elapsed >= least / CLOCK_TOLERANCE && elapsed <= most * CLOCK_TOLERANCE,
+                "about " + least + " to " + most + " ns, as the host's clock has it",
+                "elapsedNanos returned " + elapsed);
+    }
+
+    /** The second device's stream can reach none of the first one's memory, so the host looks once it has passed. */
+    private static void acrossDevices(Rig rig) {
+        Bench first = rig.device();
+        if (!first.streams().waitsAcrossDevices()) {
+            throw new Inapplicable("The backend's streams do not wait across devices.");
+        }
+        Bench second = rig.secondDevice();
+        long stream = second.newStream();
+        long scratch = second.allocate(64);
+        LateWrite late = new LateWrite(first);
+        Event event = first.newEvent();
+        event.record(late.queue());
+        second.streams().waitFor(1, stream, event.handle());
+        second.fill(stream, scratch, 64, (byte) 0);
+        second.streams().synchronizeStream(1, stream);
+        late.expectDone("a write on device 0 to be done once a stream of device 1 has got past the wait for it");
+    }
+}

@@ -1,0 +1,75 @@
+package io.accelport.conformance.internal.rules;
+
+import io.accelport.conformance.internal.rig.Bench;
+import io.accelport.conformance.internal.rig.Bytes;
+import io.accelport.conformance.internal.rig.Expect;
+import io.accelport.conformance.internal.rig.LateWrite;
+import io.accelport.conformance.internal.rig.Rig;
+import io.accelport.spi.HostRegion;
+import io.accelport.spi.OutOfDeviceMemoryException;
+import io.accelport.spi.memory.PinnedMemory;
+
+final class PinnedRules {
+    static final Chapter CHAPTER = Chapter.of(
+            "Pinned memory",
+            new Rule("P1", "Pinned allocations are aligned to 16 bytes and do not overlap", PinnedRules::apart),
+            new Rule("P2", "Pinned memory works in copies on every device", PinnedRules::everyDevice),
+            new Rule("P3", "Copies with pinned memory wait for the work before them", PinnedRules::inOrder),
+            new Rule(
+                    "P4",
+                    "Asking for more than can be pinned throws `OutOfDeviceMemoryException`",
+                    PinnedRules::outOfMemory));
+
+    /** More than a process can address, so the refusal comes before any page is pinned. */
+    private static final long IMPOSSIBLE_BYTES = (1L << 58) + 4096;
+
+    private PinnedRules() {}
+
+    static HostRegion pinned(Rig rig, long bytes) {
+        PinnedMemory memory = rig.capability(PinnedMemory.class);
+        // Having a bench makes the clean-up wait for the device's copies.
+        Bench device = rig.device();
+        long address = memory.allocatePinned(0, bytes);
+        device.session().atEnd(() -> memory.freePinned(0, address, bytes));
+        Expect.that(address != 0, "an address for " + bytes + " pinned bytes", "allocatePinned returned 0");
+        return HostRegion.at(address, bytes);
+    }
+
+    private static void apart(Rig rig) {
+        Ranges ranges = new Ranges();
+        for (int size : new int[] {1, 7, 100, 4097, 3, (1 << 20) + 1}) {
+            long address = pinned(rig, size).address();
+            Ranges.expectAligned(address, 16);
+            ranges.add(address, size);
+        }
+    }
+
+    private static void everyDevice(Rig rig) {
+        int size = 70_001;
+        HostRegion region = pinned(rig, 2L * size);
+        for (int i = 0; i < rig.session().guard().count(); i++) {
+            Bench device = rig.session().device(i);
+            byte[] bytes = Bytes.pattern(i, size);
+            Bytes.put(region, Bytes.amidBlank(2 * size, 0, bytes));
+            long address = device.blank(size);
+            long stream = device.newStream();
+            device.upload(stream, region.slice(0, size), address);
+            device.download(stream, address, region.slice(size, size));
+            device.settle();
+            Expect.bytes("pinned bytes to come back from device " + i, bytes, Bytes.of(region.slice(size, size)));
+        }
+    }
+
+    private static void inOrder(Rig rig) {
+        HostRegion region = pinned(rig, LateWrite.SIZE);
+        CopyRules.expectUploadInOrder(rig.device(), region);
+        CopyRules.expectDownloadInOrder(rig.device(), region);
+    }
+
+    private static void outOfMemory(Rig rig) {
+        rig.capability(PinnedMemory.class);
+        Expect.refusal(OutOfDeviceMemoryException.class, "pinning 256 PiB", () -> pinned(rig, IMPOSSIBLE_BYTES));
+        pinned(rig, 4096);
+        rig.device().expectWorking("after a refusal");
+    }
+}

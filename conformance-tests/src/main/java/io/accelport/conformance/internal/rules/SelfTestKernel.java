@@ -1,0 +1,82 @@
+package io.accelport.conformance.internal.rules;
+
+import io.accelport.conformance.internal.rig.Bench;
+import io.accelport.conformance.internal.rig.Inapplicable;
+import io.accelport.conformance.internal.rig.Rig;
+import io.accelport.spi.kernel.KernelArguments;
+import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.Kernels;
+import io.accelport.spi.kernel.LaunchShape;
+
+/** The plugin's own kernel that inverts bytes, loaded on device 0 until the rule ends. */
+final class SelfTestKernel {
+    static final LaunchShape ONE_BLOCK = LaunchShape.grid(1);
+
+    final Kernels kernels;
+    final long module;
+    private final long kernel;
+
+    SelfTestKernel(Rig rig) {
+        kernels = rig.capability(Kernels.class);
+        KernelImage image = image(kernels);
+        Bench device = rig.device();
+        long loaded = kernels.loadModule(0, image);
+        device.session().atEnd(() -> kernels.unloadModule(0, loaded));
+        long found = kernels.findKernel(0, loaded, Kernels.SELF_TEST_KERNEL);
+        device.session().atEnd(() -> kernels.releaseKernel(0, found));
+        module = loaded;
+        kernel = found;
+    }
+
+    static KernelImage image(Kernels kernels) {
+        return kernels.selfTestImage().orElseThrow(() -> new Inapplicable("The plugin ships no self-test kernel."));
+    }
+
+    static boolean isShipped(Rig rig) {
+        return rig.session().has(Kernels.class)
+                && rig.capability(Kernels.class).selfTestImage().isPresent();
+    }
+
+    void invert(long stream, LaunchShape shape, long address, long count) {
+        launch(stream, shape, new Arguments(address, count));
+    }
+
+    void launch(long stream, LaunchShape shape, Arguments arguments) {
+        kernels.launch(0, stream, kernel, shape, arguments);
+    }
+
+    /** An address and a count. The core reuses its object for the next launch, and so may a rule. */
+    static final class Arguments implements KernelArguments {
+        private volatile long address;
+        private final long bytes;
+
+        Arguments(long address, long bytes) {
+            this.address = address;
+            this.bytes = bytes;
+        }
+
+        void pointAt(long other) {
+            address = other;
+        }
+
+        @Override
+        public int count() {
+            return 2;
+        }
+
+        @Override
+        public Kind kind(int index) {
+            return index == 0 ? Kind.ADDRESS : Kind.INT64;
+        }
+
+        @Override
+        public long bits(int index) {
+            return index == 0 ? address : bytes;
+        }
+
+        @Override
+        public long extent(int index) {
+            return index == 0 ? bytes : 0;
+        }
+    }
+}

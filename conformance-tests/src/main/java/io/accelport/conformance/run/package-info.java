@@ -1,5 +1,0 @@
-/** Runs rules and gives their verdicts, in this JVM or in a child. */
-@NullMarked
-package io.accelport.conformance.run;
-
-import org.jspecify.annotations.NullMarked;

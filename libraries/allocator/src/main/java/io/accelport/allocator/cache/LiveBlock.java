@@ -1,4 +1,0 @@
-package io.accelport.allocator.cache;
-
-/** A block that was handed out and not yet freed. */
-public record LiveBlock(long address, long requestedBytes, long stream) {}

@@ -1,8 +1,0 @@
-package io.accelport.allocator.cache;
-
-/** The exporting half of one device's {@link io.accelport.spi.memory.IpcMemory}, as the allocator sees it. */
-public interface SegmentExporter {
-    byte[] export(long address, long bytes);
-
-    void withdraw(long address, byte[] handle);
-}

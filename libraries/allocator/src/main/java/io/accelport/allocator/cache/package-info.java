@@ -1,5 +1,0 @@
-/** The stream-ordered caching allocator of one device. Not API. */
-@NullMarked
-package io.accelport.allocator.cache;
-
-import org.jspecify.annotations.NullMarked;

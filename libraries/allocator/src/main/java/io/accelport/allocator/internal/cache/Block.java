@@ -1,0 +1,138 @@
+package io.accelport.allocator.internal.cache;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stretch of a segment. The object is recycled, so its holder keeps the {@link #ticket} of its own hand-out, and reads
+ * the address and size before anyone can free it. The lock of its pool's stream guards every field, except where noted.
+ */
+public final class Block {
+    // Plain numbers, since storing an enum constant would pay the collector's write barrier on the hot path.
+    static final int FREE = 0;
+    static final int LIVE = 1;
+    /** Freed, but held for other streams or for importers. */
+    static final int PENDING = 2;
+    /** Addresses with no memory behind them. */
+    static final int UNMAPPED = 3;
+    /** Out of the free set, on its way to another state. */
+    static final int CLAIMED = 4;
+    /** Lends its pages to a stitched block; see {@link StitchedPool}. */
+    static final int PART = 5;
+    /** Mapped, but behind the frontier; see {@link StitchedPool}. */
+    static final int DORMANT = 6;
+
+    private static final StreamCache[] NO_USES = {};
+    private static final VarHandle TICKET;
+
+    static {
+        try {
+            TICKET = MethodHandles.lookup().findVarHandle(Block.class, "ticket", long.class);
+        } catch (ReflectiveOperationException e) {
+            throw new ExceptionInInitializerError(e);
+        }
+    }
+
+    final BlockPool pool;
+    Segment segment;
+    long address;
+    long size;
+    long requested;
+    int state = CLAIMED;
+    boolean oversize;
+    boolean isStitched;
+    private long ticket;
+
+    /** The neighbours in the segment. */
+    @Nullable
+    Block previous;
+
+    @Nullable
+    Block next;
+
+    /** The place in the {@link FreeSet}. */
+    @Nullable
+    Block parent;
+
+    @Nullable
+    Block left;
+
+    @Nullable
+    Block right;
+
+    int sizeClass;
+    final int priority;
+
+    /** How many reasons there are not to reuse it once freed: one for all other streams, and one for each share. */
+    int holds;
+
+    int shares;
+
+    /** The other streams that use it. From its free on, the lock of {@link PendingFrees} guards these three. */
+    StreamCache[] uses = NO_USES;
+
+    int useCount;
+    int unfinishedEvents;
+
+    @Nullable
+    List<StackTraceElement> frames;
+
+    Block(BlockPool pool, Segment segment, int priority) {
+        this.pool = pool;
+        this.segment = segment;
+        this.priority = priority;
+    }
+
+    public long address() {
+        return address;
+    }
+
+    /** Returns the whole size, which is at least the request plus the device's padding. */
+    public long size() {
+        return size;
+    }
+
+    /** Returns a number that changes at each hand-out and each free. Any thread may ask at any time. */
+    public long ticket() {
+        return (long) TICKET.getAcquire(this);
+    }
+
+    boolean isLive(long expectedTicket) {
+        return ticket == expectedTicket && state == LIVE;
+    }
+
+    void advanceTicket() {
+        TICKET.setRelease(this, ticket + 1);
+    }
+
+    long end() {
+        return address + size;
+    }
+
+    boolean covers(long from, long bytes, int wantedState) {
+        return state == wantedState && from >= address && bytes <= end() - from;
+    }
+
+    boolean isWholeSegment() {
+        return previous == null && next == null;
+    }
+
+    List<StackTraceElement> framesOrNone() {
+        return frames == null ? List.of() : frames;
+    }
+
+    void addUse(StreamCache stream) {
+        for (int i = 0; i < useCount; i++) {
+            if (uses[i] == stream) {
+                return;
+            }
+        }
+        if (useCount == uses.length) {
+            uses = Arrays.copyOf(uses, Math.max(2, 2 * useCount));
+        }
+        uses[useCount++] = stream;
+    }
+}

@@ -1,0 +1,402 @@
+package io.accelport.allocator.internal.cache;
+
+import io.accelport.allocator.HistoryEntry.Action;
+import io.accelport.allocator.PoolId;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The small or the large segments of one stream and one owner: finds, splits and merges their blocks. The caller holds
+ * the stream's lock, and nothing here calls the driver.
+ *
+ * <p>A block is in the free set exactly when it is {@link Block#FREE}, and in {@link #gaps} exactly when it is
+ * {@link Block#UNMAPPED}. No two neighbours are both free, or both unmapped.
+ */
+final class BlockPool {
+    final StreamCache home;
+    final @Nullable PrivatePool owner;
+    final PoolKind kind;
+    final boolean isSmall;
+    final @Nullable StitchedPool stitches;
+    final FreeSet free = new FreeSet();
+    /** These two change only under the device's lock as well, so either lock is enough to read them. */
+    final Set<Segment> segments = new LinkedHashSet<>();
+
+    final NavigableMap<Long, Block> gaps = new TreeMap<>();
+
+    private final DeviceState device;
+    private final Tally all;
+    private final Tally own;
+    /** Unused block objects, chained by {@link Block#next}. */
+    private @Nullable Block spares;
+
+    private int priority = 1;
+
+    BlockPool(StreamCache home, @Nullable PrivatePool owner, PoolKind kind) {
+        this.home = home;
+        this.owner = owner;
+        this.kind = kind;
+        this.isSmall = kind == PoolKind.SMALL;
+        this.device = home.device;
+        this.all = home.all;
+        this.own = isSmall ? home.small : home.large;
+        this.stitches = kind == PoolKind.STITCHED ? new StitchedPool(this) : null;
+    }
+
+    PoolId id() {
+        return owner == null ? PoolId.DEFAULT : owner.id;
+    }
+
+    /** Returns the one free block that PyTorch would consider, unless the split limit refuses it. */
+    @Nullable
+    Block bestFit(long size, SizeRules rules) {
+        Block block = free.ceiling(size);
+        if (block != null && !block.segment.isPlain()) {
+            if (stitches != null) {
+                return stitches.choose(block, size);
+            }
+            block = rules.pages != null ? leastExpandable(block) : firstPlain(block);
+        }
+        if (block == null || block.size < rules.maxSplitSize) {
+            return block;
+        }
+        return size >= rules.maxSplitSize && block.size - size < rules.maxNonSplitRounding ? block : null;
+    }
+
+    /** Keeps the blocks that could grow for the requests that need them to. */
+    private Block leastExpandable(Block first) {
+        Block block = first;
+        while (!block.segment.isPlain() && reach(block) > block.size) {
+            Block larger = free.after(block);
+            if (larger == null || reach(larger) >= reach(block)) {
+                break;
+            }
+            block = larger;
+        }
+        return block;
+    }
+
+    private static long reach(Block block) {
+        Block next = block.next;
+        return next != null && next.state == Block.UNMAPPED ? block.size + next.size : block.size;
+    }
+
+    /** Once expandable segments are off, a caller may rely on getting plain memory, to share it for one. */
+    private @Nullable Block firstPlain(Block first) {
+        Block block = first;
+        while (block != null && !block.segment.isPlain()) {
+            block = free.after(block);
+        }
+        return block;
+    }
+
+    /** Hands out the low end of a free block. */
+    Block allocate(Block block, long size, long requested, SizeRules rules, @Nullable List<StackTraceElement> frames) {
+        long rest = block.size - size;
+        boolean splits = (isSmall || rules.pages != null)
+                ? rest >= SizeRules.SMALLEST_BLOCK
+                : rest > SizeRules.LARGEST_SMALL_BLOCK && size < rules.maxSplitSize;
+        Block taken = claim(block, splits && (owner == null || owner.splits) ? size : block.size);
+        handOut(taken, requested, rules, frames);
+        return taken;
+    }
+
+    /** Makes a claimed block live. */
+    void handOut(Block block, long requested, SizeRules rules, @Nullable List<StackTraceElement> frames) {
+        block.state = Block.LIVE;
+        block.requested = requested;
+        block.advanceTicket();
+        long room = all.handOut(block.size, requested) | tallyOf(block).handOut(block.size, requested);
+        if (block.size >= rules.maxSplitSize) {
+            block.oversize = true;
+            room |= all.change(Tally.OVERSIZE, 1);
+        }
+        if (room < 0) {
+            home.overdrawn = true;
+        }
+        if (frames != null) {
+            block.frames = frames;
+            device.journal.record(Action.ALLOC, block, frames);
+        }
+    }
+
+    /** Takes back a live block, and tells whether the caller must pass it to {@link PendingFrees}. */
+    boolean giveBack(Block block, @Nullable List<StackTraceElement> frames) {
+        block.advanceTicket();
+        if (block.oversize) {
+            block.oversize = false;
+            all.change(Tally.OVERSIZE, -1);
+        }
+        if (frames != null) {
+            device.journal.record(Action.FREE_REQUESTED, block, frames.isEmpty() ? block.framesOrNone() : frames);
+        }
+        if ((block.useCount | block.holds) == 0) {
+            all.free(block.size, block.requested);
+            tallyOf(block).free(block.size, block.requested);
+            reuse(block);
+            return false;
+        }
+        all.freeRequested(block.size);
+        tallyOf(block).freeRequested(block.size);
+        block.state = Block.PENDING;
+        if (block.useCount > 0) {
+            block.holds++;
+        }
+        return block.useCount > 0;
+    }
+
+    void dropHold(Block block) {
+        if (block.holds > 0 && --block.holds == 0 && block.state == Block.PENDING) {
+            complete(block);
+        }
+    }
+
+    /** Makes a block that was given back reusable. */
+    void complete(Block block) {
+        all.freeCompleted(block.size, block.requested);
+        tallyOf(block).freeCompleted(block.size, block.requested);
+        reuse(block);
+    }
+
+    private void reuse(Block block) {
+        if (device.journal.isOn()) {
+            device.journal.record(Action.FREE_COMPLETED, block, block.framesOrNone());
+        }
+        if (block.frames != null) {
+            block.frames = null;
+        }
+        if (block.segment.uncached || home.forgotten) {
+            device.sweepWanted = true;
+        }
+        if (block.isStitched && stitches != null) {
+            stitches.unstitch(block);
+        } else {
+            release(block);
+        }
+    }
+
+    private Tally tallyOf(Block block) {
+        return stitches != null && block.size <= SizeRules.LARGEST_SMALL_BLOCK ? home.small : own;
+    }
+
+    /** Takes the first bytes of a free block out of the free set. The rest, if any, stays in the same object. */
+    Block claim(Block block, long size) {
+        long rest = block.size - size;
+        boolean wasWhole = block.isWholeSegment();
+        if (rest == 0) {
+            free.remove(block);
+            block.state = Block.CLAIMED;
+            countSplit(block, wasWhole ? 0 : -1, wasWhole ? 0 : -size);
+            return block;
+        }
+        Block front = insertBefore(block, size);
+        free.reshape(block, block.address + size, rest);
+        countSplit(block, wasWhole ? 1 : 0, wasWhole ? rest : -size);
+        return front;
+    }
+
+    /** Takes any stretch of a free block out of the free set. */
+    Block claimAt(Block block, long address, long size) {
+        if (address == block.address) {
+            return claim(block, size);
+        }
+        Block front = claim(block, address - block.address);
+        Block piece = claim(block, size);
+        release(front);
+        return piece;
+    }
+
+    /** Puts a block in the free set, and returns the free block that now covers it. */
+    Block release(Block block) {
+        long size = block.size;
+        Block before = block.previous;
+        Block after = block.next;
+        Block merged = block;
+        long total = size;
+        int absorbed = 0;
+        if (after != null && after.state == Block.FREE) {
+            merged = after;
+            total += after.size;
+            absorbed++;
+        }
+        long address = block.address;
+        if (before != null && before.state == Block.FREE) {
+            if (absorbed > 0) {
+                free.remove(merged);
+                discard(merged);
+            }
+            merged = before;
+            address = before.address;
+            total += before.size;
+            absorbed++;
+        }
+        if (absorbed == 0) {
+            block.state = Block.FREE;
+            free.add(block);
+        } else {
+            discard(block);
+            free.reshape(merged, address, total);
+        }
+        if (merged.isWholeSegment()) {
+            countSplit(merged, -absorbed, size - total);
+            merged.segment.freeSince = device.searches.get();
+        } else {
+            countSplit(merged, 1 - absorbed, size);
+        }
+        return merged;
+    }
+
+    /** Takes in a segment, and returns its one block: free if it is plain, and otherwise unmapped. */
+    Block adopt(Segment segment) {
+        Block block = newBlock(segment, segment.address, segment.size);
+        segment.first = block;
+        segments.add(segment);
+        return segment.isPlain() ? release(block) : markUnmapped(block);
+    }
+
+    /** Lets go of a segment whose one block is claimed or unmapped. */
+    void abandon(Segment segment) {
+        gaps.remove(segment.address);
+        segments.remove(segment);
+        segment.first = null;
+    }
+
+    /** Turns a stretch of a gap into free memory, and returns the free block that covers it. */
+    Block markMapped(Block gap, long address, long size) {
+        gaps.remove(gap.address);
+        if (address > gap.address) {
+            Block skipped = cutFront(gap, address - gap.address);
+            skipped.state = Block.UNMAPPED;
+            gaps.put(skipped.address, skipped);
+        }
+        if (size == gap.size) {
+            return release(gap);
+        }
+        Block front = cutFront(gap, size);
+        gaps.put(gap.address, gap);
+        return release(front);
+    }
+
+    /** Splits the first bytes off a block that is not in the free set. */
+    Block cutFront(Block block, long size) {
+        Block front = insertBefore(block, size);
+        block.address += size;
+        block.size -= size;
+        return front;
+    }
+
+    /** Turns a claimed block into a gap, and returns the gap that covers it. */
+    Block markUnmapped(Block block) {
+        Block after = block.next;
+        if (after != null && after.state == Block.UNMAPPED) {
+            gaps.remove(after.address);
+            block.size += after.size;
+            discard(after);
+        }
+        Block before = block.previous;
+        if (before != null && before.state == Block.UNMAPPED) {
+            before.size += block.size;
+            discard(block);
+            return before;
+        }
+        block.state = Block.UNMAPPED;
+        gaps.put(block.address, block);
+        return block;
+    }
+
+    /** Returns the free blocks, smallest first. */
+    List<Block> freeBlocks(long fromSize) {
+        List<Block> blocks = new ArrayList<>();
+        for (Block block = free.ceiling(fromSize); block != null; block = free.after(block)) {
+            blocks.add(block);
+        }
+        return blocks;
+    }
+
+    /** Returns the blocks that are live or pending. */
+    List<Block> activeBlocks() {
+        Stream<Block> stitched = stitches == null ? Stream.empty() : stitches.blocks().stream();
+        return Stream.concat(segments.stream().flatMap(segment -> segment.blocks().stream()), stitched)
+                .filter(block -> block.state == Block.LIVE || block.state == Block.PENDING)
+                .toList();
+    }
+
+    void dropSpares() {
+        // A stale handle may keep one of them, and must not keep the whole chain.
+        while (spares != null) {
+            Block spare = spares;
+            spares = spare.next;
+            spare.next = null;
+        }
+    }
+
+    private void countSplit(Block block, long blocks, long bytes) {
+        if (block.segment.isPlain()) {
+            long room = all.change(Tally.SPLIT_BYTES, bytes) | own.change(Tally.SPLIT_BYTES, bytes);
+            if (blocks != 0) {
+                room |= all.change(Tally.SPLIT_BLOCKS, blocks) | own.change(Tally.SPLIT_BLOCKS, blocks);
+            }
+            if (room < 0) {
+                home.overdrawn = true;
+            }
+        }
+    }
+
+    private Block insertBefore(Block block, long size) {
+        Block front = newBlock(block.segment, block.address, size);
+        Block before = block.previous;
+        front.previous = before;
+        front.next = block;
+        block.previous = front;
+        if (before == null) {
+            block.segment.first = front;
+        } else {
+            before.next = front;
+        }
+        return front;
+    }
+
+    private Block newBlock(Segment segment, long address, long size) {
+        Block block = spares;
+        if (block == null) {
+            // Xorshift: the treaps need priorities that look random, and replays need them to repeat.
+            priority ^= priority << 13;
+            priority ^= priority >>> 17;
+            priority ^= priority << 5;
+            block = new Block(this, segment, priority);
+        } else {
+            spares = block.next;
+            block.next = null;
+            if (block.segment != segment) {
+                block.segment = segment;
+            }
+        }
+        block.address = address;
+        block.size = size;
+        return block;
+    }
+
+    /** Unlinks a block whose bytes a neighbour takes over. */
+    private void discard(Block block) {
+        Block before = block.previous;
+        Block after = block.next;
+        if (before == null) {
+            block.segment.first = after;
+        } else {
+            before.next = after;
+        }
+        if (after != null) {
+            after.previous = before;
+        }
+        block.state = Block.CLAIMED;
+        block.previous = null;
+        block.next = spares;
+        spares = block;
+    }
+}

@@ -1,0 +1,334 @@
+package io.accelport.allocator.internal.cache;
+
+import io.accelport.allocator.HistoryOptions.Stacks;
+import io.accelport.allocator.MemorySnapshot;
+import io.accelport.allocator.MemoryStats;
+import io.accelport.allocator.OutOfMemoryEvent;
+import io.accelport.allocator.PoolId;
+import io.accelport.allocator.SpillHandler;
+import io.accelport.spi.BadArgumentException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One device's stream-ordered cache of memory, which places blocks exactly where PyTorch's does. Thread-safe.
+ *
+ * <p>A <em>segment</em> is memory from the driver, cut into <em>blocks</em>. It belongs to one <em>pool</em>, and that to
+ * one stream, so a freed block can be reused at once: whatever uses it next is queued behind its last user. A block that
+ * other streams used stays <em>pending</em> until an event on each of them has finished.
+ *
+ * <p>The locks, in the order they are taken:
+ *
+ * <ol>
+ *   <li>the device's, to take memory from the driver or give it back;
+ *   <li>that of the pending frees;
+ *   <li>the ledger's, which is the only way to hold more than one stream's;
+ *   <li>a stream's, which is all that a cached allocation or a free takes, and is never held during a driver call.
+ * </ol>
+ *
+ * No user's code runs under any of them. When a driver call fails, the books still match what the driver holds, and a
+ * later call retries what is left.
+ */
+public final class CachingAllocator {
+    private final DeviceState device;
+    private final Journal journal;
+    private final PendingFrees pending;
+    private final PrivatePools privatePools;
+    private final PlainSegments plain;
+    private final ExpandableSegments expandable;
+    private final Reclaimer reclaimer;
+    private final CacheMisses misses;
+
+    private final Map<Long, StreamCache> streams = new ConcurrentHashMap<>();
+
+    public CachingAllocator(MemoryDriver driver, CacheSettings settings) {
+        device = new DeviceState(driver, settings);
+        journal = device.journal;
+        pending = new PendingFrees(device);
+        privatePools = new PrivatePools(device);
+        plain = new PlainSegments(device);
+        expandable = new ExpandableSegments(device);
+        reclaimer = new Reclaimer(device, plain, expandable, pending, privatePools);
+        misses = new CacheMisses(device, plain, expandable, pending, privatePools, reclaimer);
+    }
+
+    /** Applies settings to later requests. A fraction set by {@link #setMemoryFraction} stays unless theirs changed. */
+    public void configure(CacheSettings settings) {
+        device.changeRules(old -> old.with(settings));
+    }
+    /** Returns the strategy in force, which is not the one asked for on a device that cannot map a page twice. */
+    public CacheSettings.Strategy strategy() {
+        return device.rules.stitches ? CacheSettings.Strategy.STITCHED : CacheSettings.Strategy.NATIVE;
+    }
+
+    public CacheSettings settings() {
+        return device.rules.settings;
+    }
+
+    /** Limits the reserved bytes to a share of the device, from 0 to 1. What is already held stays. */
+    public void setMemoryFraction(double fraction) {
+        checkFraction(fraction);
+        device.changeRules(old -> old.withFraction(fraction));
+    }
+
+    public static void checkFraction(double fraction) {
+        if (!(fraction >= 0 && fraction <= 1)) {
+            throw new BadArgumentException("A memory fraction is from 0 to 1, not " + fraction + ".");
+        }
+    }
+
+    public double memoryFraction() {
+        return device.rules.fraction;
+    }
+
+    /** With caching off, each request outside a private pool gets its own segment, which goes back when it is freed. */
+    public void setCaching(boolean caching) {
+        device.changeRules(old -> old.withCaching(caching));
+    }
+
+    public boolean isCaching() {
+        return device.rules.caching;
+    }
+
+    /** Returns the cache of a stream handle. The caller keeps it, so that allocating needs no lookup. */
+    public StreamCache cacheFor(long stream) {
+        return streams.computeIfAbsent(stream, handle -> new StreamCache(device, handle));
+    }
+
+    /**
+     * Returns a block for work queued on the stream from now on.
+     *
+     * @throws io.accelport.spi.OutOfDeviceMemoryException if nothing makes it fit; the allocator stays usable
+     */
+    public Block allocate(StreamCache stream, long bytes) {
+        SizeRules rules = device.rules;
+        List<StackTraceElement> frames = journal.capture(Stacks.LIVE_BLOCKS);
+        if (bytes <= 0 || bytes > SizeRules.LARGEST_REQUEST) {
+            throw refuse(new Request(stream, null, bytes, bytes, rules, frames));
+        }
+        PrivatePool owner = null;
+        if (privatePools.isRouting()) {
+            owner = privatePools.route(stream);
+        } else if (!pending.isEmpty()) {
+            pending.poll(false);
+            sweepIfWanted();
+        }
+        long size = rules.blockSize(bytes);
+        if (rules.collectsGarbage && !rules.isSmall(size) && owner == null) {
+            device.searches.incrementAndGet();
+        }
+        Block block = null;
+        stream.lock.lock();
+        try {
+            BlockPool pool = stream.poolFor(owner, size, rules);
+            Block free = pool.bestFit(size, rules);
+            if (free != null && rules.caching && !device.closed && !stream.forgotten) {
+                block = pool.allocate(free, size, bytes, rules, frames);
+            }
+        } finally {
+            stream.lock.unlock();
+        }
+        if (block == null) {
+            return misses.serve(new Request(stream, owner, bytes, size, rules, frames));
+        }
+        afterUnlock(stream);
+        return block;
+    }
+
+    private RuntimeException refuse(Request request) {
+        return request.requested() <= 0
+                ? new BadArgumentException("A block has at least 1 byte, not " + request.requested() + ".")
+                : misses.outOfMemory(request, null);
+    }
+
+    /** Notes that another stream uses a block too. It does nothing for a stale ticket, or for the block's own stream. */
+    public void recordStream(Block block, long ticket, StreamCache stream) {
+        StreamCache home = block.pool.home;
+        if (stream == home) {
+            return;
+        }
+        home.lock.lock();
+        try {
+            if (block.isLive(ticket)) {
+                block.addUse(stream);
+            }
+        } finally {
+            home.lock.unlock();
+        }
+    }
+
+    /**
+     * Takes a block back. If the driver fails meanwhile, that is thrown, and the block is freed all the same.
+     *
+     * @return false, with no effect, if the ticket is stale
+     */
+    public boolean free(Block block, long ticket) {
+        List<StackTraceElement> frames = journal.capture(Stacks.ALL);
+        StreamCache home = block.pool.home;
+        boolean waits;
+        home.lock.lock();
+        try {
+            if (!block.isLive(ticket)) {
+                return false;
+            }
+            waits = block.pool.giveBack(block, frames);
+        } finally {
+            home.lock.unlock();
+        }
+        if (waits) {
+            pending.add(block, privatePools.isRouting());
+        }
+        afterUnlock(home);
+        sweepIfWanted();
+        return true;
+    }
+
+    private void afterUnlock(StreamCache stream) {
+        if (stream.overdrawn) {
+            device.ledger.settle();
+        }
+        journal.deliver();
+    }
+
+    private void sweepIfWanted() {
+        if (device.sweepWanted) {
+            Failures failures = new Failures();
+            device.locked(() -> reclaimer.sweep(failures));
+            failures.throwIfAny();
+        }
+    }
+
+    /**
+     * Ends a stream that has been drained. Its handle is never used again, its free segments go back, and its live
+     * blocks stay valid and give their segments back when they are freed.
+     */
+    public void forget(StreamCache stream) {
+        Failures failures = new Failures();
+        device.locked(() -> {
+            streams.remove(stream.handle, stream);
+            pending.forget(stream, failures);
+            reclaimer.sweep(failures);
+        });
+        failures.throwIfAny();
+    }
+
+    /** Waits for the pending frees, and gives back all that is free, except in private pools that are in use. */
+    public void emptyCache() {
+        device.locked(() -> {
+            reclaimer.emptyCache();
+            Failures failures = new Failures();
+            device.pools(pool -> true).forEach(pool -> expandable.dropEmptyRanges(pool, failures));
+            failures.throwIfAny();
+        });
+    }
+
+    /** Gives back what is free in one private pool, if its use count is 0. */
+    public void emptyCache(PoolId pool) {
+        if (pool.equals(PoolId.DEFAULT)) {
+            emptyCache();
+        } else {
+            device.locked(() -> privatePools.find(pool).ifPresent(reclaimer::emptyPool));
+        }
+    }
+
+    /**
+     * Gives everything back to the driver, live or not, and refuses later requests. It goes on past driver failures and
+     * throws the first at the end; calling it again retries what is left.
+     */
+    public void releaseEverything() {
+        device.locked(reclaimer::releaseEverything);
+    }
+
+    public MemoryStats stats() {
+        return device.ledger.stats(device.rules.maxSplitSize);
+    }
+
+    public void resetPeakStats() {
+        device.ledger.resetPeaks();
+    }
+
+    public void resetAccumulatedStats() {
+        device.ledger.resetTotals();
+    }
+
+    /** Returns the size of the largest free block in any pool. */
+    public long largestCachedBlock() {
+        return device.largestFreeBlock();
+    }
+
+    /** Returns the blocks handed out and not yet freed, in address order. */
+    public List<LiveBlock> liveBlocks() {
+        return Snapshots.liveBlocks(device, pool -> true);
+    }
+
+    /** Returns the live blocks of one pool, in address order. */
+    public List<LiveBlock> liveBlocks(PoolId only) {
+        return Snapshots.liveBlocks(device, pool -> pool.id().equals(only));
+    }
+
+    /** Returns the layout of all pools, with the history. */
+    public MemorySnapshot snapshot() {
+        return device.compute(() -> Snapshots.take(device, pool -> true));
+    }
+
+    /** Returns the layout of one pool, with the history of all. */
+    public MemorySnapshot snapshot(PoolId only) {
+        return device.compute(() -> Snapshots.take(device, pool -> pool.id().equals(only)));
+    }
+
+    /** Returns the segment, or the run of mapped pages, that an address lies in. */
+    public Optional<MemorySnapshot.Segment> baseAllocation(long address) {
+        return Optional.ofNullable(Snapshots.around(device, address));
+    }
+
+    public Checkpoint checkpoint(PoolId pool) {
+        return device.compute(() -> new Checkpoint(device, privatePools.require(pool)));
+    }
+
+    /** Frees every live block of the checkpoint's pool, and hands out again those that it recorded. */
+    public Checkpoint.Delta restore(Checkpoint checkpoint) {
+        return device.compute(() -> checkpoint.restore(device, pending, privatePools.isRouting()));
+    }
+
+    /** Exports a live block's segment, unless that was done before, and holds the block until the result is closed. */
+    public Share share(Block block, long ticket, SegmentExporter exporter) {
+        return device.compute(() -> Share.open(block, ticket, plain, exporter, () -> {
+            afterUnlock(block.pool.home);
+            sweepIfWanted();
+        }));
+    }
+
+    /** Opens every mapped page, now and later, to a peer device. Plain segments need no such grant. */
+    public void grantAccess(int peer) {
+        device.locked(() -> expandable.mapper.grantAccess(peer));
+    }
+
+    /** Returns a new tool for starting a replay from a recorded state. */
+    public RecordedLayout recordedLayout() {
+        return new RecordedLayout(device, plain, expandable, privatePools);
+    }
+
+    public PrivatePools privatePools() {
+        return privatePools;
+    }
+
+    public Journal journal() {
+        return journal;
+    }
+
+    public void setSpillHandler(@Nullable SpillHandler handler) {
+        misses.spillHandler = handler;
+    }
+
+    public void addOutOfMemoryObserver(Consumer<? super OutOfMemoryEvent> observer) {
+        misses.observers.add(observer);
+    }
+
+    public void removeOutOfMemoryObserver(Consumer<? super OutOfMemoryEvent> observer) {
+        misses.observers.remove(observer);
+    }
+}

@@ -1,0 +1,105 @@
+package io.accelport.allocator.internal.cache;
+
+import io.accelport.spi.BadArgumentException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What the parts of one device's allocator share. */
+final class DeviceState {
+    private static final AtomicReferenceFieldUpdater<DeviceState, SizeRules> RULES =
+            AtomicReferenceFieldUpdater.newUpdater(DeviceState.class, SizeRules.class, "rules");
+
+    final MemoryDriver driver;
+    final Ledger ledger = new Ledger();
+    final Journal journal = new Journal();
+
+    /** Searches of the default large pools, the clock by which segments age. It runs only while garbage is collected. */
+    final AtomicLong searches = new AtomicLong();
+
+    volatile SizeRules rules;
+
+    /** Memory that is not to be cached has become free. */
+    volatile boolean sweepWanted;
+
+    volatile boolean closed;
+
+    /** Held to take memory from the driver or give it back. Never taken twice by one thread. */
+    private final ReentrantLock lock = new ReentrantLock();
+
+    DeviceState(MemoryDriver driver, CacheSettings settings) {
+        this.driver = driver;
+        this.rules = new SizeRules(driver, settings);
+    }
+
+    /** Takes no lock, so a change of settings never waits for the device. */
+    void changeRules(UnaryOperator<SizeRules> change) {
+        SizeRules old;
+        do {
+            old = rules;
+        } while (!RULES.compareAndSet(this, old, change.apply(old)));
+    }
+
+    void locked(Runnable action) {
+        compute(() -> {
+            action.run();
+            return this;
+        });
+    }
+
+    /** Runs under the device's lock, and afterwards does what had to wait for the locks to be released. */
+    <T extends @Nullable Object> T compute(Supplier<T> action) {
+        lock.lock();
+        try {
+            return action.get();
+        } finally {
+            lock.unlock();
+            ledger.settleIfOverdrawn();
+            journal.deliver();
+        }
+    }
+
+    /** Lets go of the device's lock while a user's code runs. */
+    <T> T unlocked(Supplier<T> callback) {
+        lock.unlock();
+        try {
+            return callback.get();
+        } finally {
+            lock.lock();
+        }
+    }
+
+    /** Returns the pools that pass a test, over all streams. The caller holds no stream's lock. */
+    List<BlockPool> pools(Predicate<BlockPool> test) {
+        List<BlockPool> pools = new ArrayList<>();
+        for (StreamCache stream : ledger.streams()) {
+            pools.addAll(stream.compute(stream::pools));
+        }
+        pools.removeIf(test.negate());
+        return pools;
+    }
+
+    long largestFreeBlock() {
+        long largest = 0;
+        for (BlockPool pool : pools(pool -> true)) {
+            largest = Math.max(largest, pool.home.compute(() -> {
+                Block last = pool.free.last();
+                long dormant = pool.stitches == null ? 0 : pool.stitches.dormantBytes();
+                return Math.max(dormant, last == null ? 0 : last.size);
+            }));
+        }
+        return largest;
+    }
+
+    void requireOpen() {
+        if (closed) {
+            throw new BadArgumentException("The memory of " + driver.device() + " has been released for good.");
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.accelport.allocator.internal.cache;
+
+import io.accelport.spi.DeviceId;
+import org.jspecify.annotations.Nullable;
+
+/** One device as the allocator sees it. The methods mean what their counterparts in the SPI do. */
+public interface MemoryDriver {
+    DeviceId device();
+
+    long totalBytes();
+
+    long freeBytes();
+
+    int alignment();
+
+    int padding();
+
+    long allocate(long bytes);
+
+    void free(long address, long bytes);
+
+    /** Records an event on the stream. The caller gives it back with {@link #recycle}. */
+    long record(long stream);
+
+    boolean isFinished(long event);
+
+    void synchronize(long event);
+
+    void recycle(long event);
+
+    /** Returns the device's virtual memory, if it has any. */
+    @Nullable
+    PageDriver pages();
+}

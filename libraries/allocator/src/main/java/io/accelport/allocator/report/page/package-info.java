@@ -1,5 +1,0 @@
-/** Draws memory over time and maps of the segments as one offline HTML page. Not API. */
-@NullMarked
-package io.accelport.allocator.report.page;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-package io.accelport.runtime.flight;
-
-import io.accelport.spi.DeviceId;
-
-/** An allocation or a free that is being timed. One that fails leaves no event. */
-public interface DriverCall {
-    void succeeded(DeviceId device, MemoryKind kind, long address, long bytes);
-}

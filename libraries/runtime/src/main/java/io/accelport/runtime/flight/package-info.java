@@ -1,5 +1,0 @@
-/** Events for the JDK's Flight Recorder, which cost next to nothing until it runs. */
-@NullMarked
-package io.accelport.runtime.flight;
-
-import org.jspecify.annotations.NullMarked;

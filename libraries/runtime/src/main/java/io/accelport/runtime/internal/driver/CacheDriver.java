@@ -1,0 +1,95 @@
+package io.accelport.runtime.internal.driver;
+
+import io.accelport.allocator.internal.cache.MemoryDriver;
+import io.accelport.allocator.internal.cache.PageDriver;
+import io.accelport.runtime.internal.flight.DriverCall;
+import io.accelport.runtime.internal.flight.FlightEvents;
+import io.accelport.runtime.internal.flight.MemoryKind;
+import io.accelport.spi.DeviceId;
+import io.accelport.spi.memory.VirtualMemory;
+import org.jspecify.annotations.Nullable;
+
+/** A device as its allocator sees it. */
+final class CacheDriver implements MemoryDriver {
+    private final DeviceDriver driver;
+    private final EventPool events;
+    private final long totalBytes;
+    private final int alignment;
+    private final int padding;
+    private final @Nullable PageDriver pages;
+
+    CacheDriver(DeviceDriver driver, EventPool events) {
+        this.driver = driver;
+        this.events = events;
+        totalBytes = driver.ask(
+                backend -> backend.devices().properties(driver.ordinal()).totalBytes());
+        alignment = driver.ask(backend -> backend.memory().alignment());
+        padding = driver.ask(backend -> backend.memory().padding());
+        pages = driver.supports(VirtualMemory.class) ? new CachePages(driver) : null;
+    }
+
+    @Override
+    public DeviceId device() {
+        return driver.id();
+    }
+
+    @Override
+    public long totalBytes() {
+        return totalBytes;
+    }
+
+    @Override
+    public long freeBytes() {
+        return driver.call(backend -> backend.memory().freeBytes(driver.ordinal()));
+    }
+
+    @Override
+    public int alignment() {
+        return alignment;
+    }
+
+    @Override
+    public int padding() {
+        return padding;
+    }
+
+    @Override
+    public long allocate(long bytes) {
+        DriverCall call = FlightEvents.beginAllocation();
+        long address = driver.call(backend -> backend.memory().allocate(driver.ordinal(), bytes));
+        call.succeeded(driver.id(), MemoryKind.SEGMENT, address, bytes);
+        return address;
+    }
+
+    @Override
+    public void free(long address, long bytes) {
+        DriverCall call = FlightEvents.beginFree();
+        driver.run(backend -> backend.memory().free(driver.ordinal(), address, bytes));
+        call.succeeded(driver.id(), MemoryKind.SEGMENT, address, bytes);
+    }
+
+    @Override
+    public long record(long stream) {
+        return events.record(stream, false).index();
+    }
+
+    @Override
+    public boolean isFinished(long event) {
+        return events.byIndex((int) event).isFinished();
+    }
+
+    @Override
+    public void synchronize(long event) {
+        events.byIndex((int) event).synchronize();
+    }
+
+    @Override
+    public void recycle(long event) {
+        events.byIndex((int) event).recycle();
+    }
+
+    @Override
+    public @Nullable PageDriver pages() {
+        return pages;
+    }
+}

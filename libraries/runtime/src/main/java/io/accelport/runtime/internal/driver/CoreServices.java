@@ -1,0 +1,23 @@
+package io.accelport.runtime.internal.driver;
+
+import io.accelport.allocator.internal.cache.CacheSettings;
+import io.accelport.spi.DeviceId;
+import io.accelport.spi.DeviceLostException;
+import io.accelport.spi.DeviceType;
+
+/** What all backends of one Accelport share. */
+public interface CoreServices {
+    Callbacks callbacks();
+
+    CacheSettings settings(DeviceType type);
+
+    /** Returns the same object for an id whichever backend serves it. */
+    MemoryChoices memoryChoices(DeviceId device);
+
+    boolean tracksAllocationSites();
+
+    long workspaceBytes();
+
+    /** Hears of each lost device once. It may be called under a lock. */
+    void deviceLost(DeviceId device, DeviceLostException failure);
+}

@@ -1,0 +1,310 @@
+package io.accelport.runtime.internal.driver;
+
+import io.accelport.registry.internal.discovery.Failures;
+import io.accelport.registry.internal.table.Generation;
+import io.accelport.registry.internal.table.Lineage;
+import io.accelport.spi.AccelportException;
+import io.accelport.spi.BackendGoneException;
+import io.accelport.spi.Capability;
+import io.accelport.spi.DeviceId;
+import io.accelport.spi.DeviceLostException;
+import io.accelport.spi.DriverException;
+import io.accelport.spi.kernel.KernelArguments;
+import io.accelport.spi.kernel.Kernels;
+import io.accelport.spi.kernel.LaunchShape;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one way to call a plugin about a device: enter the lineage, bind, call, restore, exit. It also remembers the
+ * device's loss, after which nothing reaches the driver until the backend closes.
+ */
+public final class DeviceDriver {
+    private final Lineage lineage;
+    private final DeviceId id;
+    private final CoreServices services;
+    private volatile @Nullable Throwable firstCause;
+    private volatile @Nullable Thread releasingThread;
+    private volatile @Nullable FaultMonitor faultMonitor;
+
+    DeviceDriver(Lineage lineage, DeviceId id, CoreServices services) {
+        this.lineage = lineage;
+        this.id = id;
+        this.services = services;
+    }
+
+    public DeviceId id() {
+        return id;
+    }
+
+    public int ordinal() {
+        return id.ordinal();
+    }
+
+    /** Makes driver calls with the device bound. The function must not block in Java, or call this class again. */
+    public <R extends @Nullable Object> R call(Function<Generation, R> calls) {
+        return keep(calls, result -> {});
+    }
+
+    /** As {@link #call}, and puts what it made on the books: once the binding is restored, but before the call ends. */
+    public <R extends @Nullable Object> R keep(Function<Generation, R> calls, Consumer<R> books) {
+        Generation generation = enter();
+        try {
+            long token = generation.devices().bind(id.ordinal());
+            R result;
+            try {
+                result = calls.apply(generation);
+            } catch (Throwable e) {
+                restoreAfter(e, generation, token);
+                throw e;
+            }
+            try {
+                generation.devices().restore(token);
+            } finally {
+                books.accept(result);
+            }
+            return result;
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
+    }
+
+    /** As {@link #call}, without a result. */
+    public void run(Consumer<Generation> calls) {
+        call(generation -> {
+            calls.accept(generation);
+            return true;
+        });
+    }
+
+    /** Steps out of a driver call's binding, to run code that may block or make calls of its own. */
+    public interface Unbound {
+        <T> T get(Supplier<T> code);
+    }
+
+    /** As {@link #call}, for a plugin method that calls back into the core. */
+    public <R> R callWithPauses(BiFunction<Generation, Unbound, R> calls) {
+        checkUsable();
+        return lineage.inScope(generation -> {
+            try (Binding binding = new Binding(generation)) {
+                return calls.apply(generation, binding);
+            } catch (RuntimeException | LinkageError e) {
+                throw translate(e);
+            }
+        });
+    }
+
+    private final class Binding implements Unbound, AutoCloseable {
+        private final Generation generation;
+        private long token;
+        private boolean bound;
+
+        Binding(Generation generation) {
+            this.generation = generation;
+            bindAgain();
+        }
+
+        @Override
+        public <T> T get(Supplier<T> code) {
+            close();
+            try {
+                return code.get();
+            } finally {
+                bindAgain();
+            }
+        }
+
+        private void bindAgain() {
+            token = generation.devices().bind(id.ordinal());
+            bound = true;
+        }
+
+        @Override
+        public void close() {
+            if (bound) {
+                bound = false;
+                generation.devices().restore(token);
+            }
+        }
+    }
+
+    /** Asks something that needs no binding, and is answered even for a lost device. */
+    public <R extends @Nullable Object> R ask(Function<Generation, R> question) {
+        Generation generation = lineage.enter();
+        try {
+            return question.apply(generation);
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
+    }
+
+    public boolean supports(Class<? extends Capability> type) {
+        return ask(generation -> generation.capability(type).isPresent());
+    }
+
+    /** Runs a user's code with the device bound. What that code throws passes unchanged. */
+    public <R extends @Nullable Object> R inScope(Function<Generation, R> body) {
+        checkUsable();
+        return lineage.inScope(generation -> {
+            long token = bind();
+            try {
+                return body.apply(generation);
+            } catch (DeviceLostException e) {
+                throw e.driverError()
+                                .filter(error -> error.device().equals(id.toString()))
+                                .isPresent()
+                        ? translate(e)
+                        : e;
+            } finally {
+                restore(token);
+            }
+        });
+    }
+
+    /** Written out, because a lambda here would be garbage on a hot path. */
+    boolean isFinished(long event) {
+        Generation generation = enter();
+        try {
+            long token = generation.devices().bind(id.ordinal());
+            boolean finished;
+            try {
+                finished = generation.streams().isFinished(id.ordinal(), event);
+            } catch (Throwable e) {
+                restoreAfter(e, generation, token);
+                throw e;
+            }
+            generation.devices().restore(token);
+            return finished;
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
+    }
+
+    /** Written out, as {@link #isFinished} is. */
+    public void launch(long stream, long kernel, LaunchShape shape, KernelArguments arguments) {
+        Generation generation = enter();
+        try {
+            Kernels kernels = generation.kernels();
+            long token = generation.devices().bind(id.ordinal());
+            try {
+                kernels.launch(id.ordinal(), stream, kernel, shape, arguments);
+            } catch (Throwable e) {
+                restoreAfter(e, generation, token);
+                throw e;
+            }
+            generation.devices().restore(token);
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
+    }
+
+    public @Nullable FaultMonitor faultMonitor() {
+        return faultMonitor;
+    }
+
+    public void watch(FaultMonitor monitor) {
+        faultMonitor = monitor;
+    }
+
+    /** Throws if a kernel has recorded a failure. */
+    public void checkFaults() {
+        FaultMonitor monitor = faultMonitor;
+        if (monitor != null) {
+            monitor.check();
+        }
+    }
+
+    /** Binds the device until {@link #restore}, which a later generation may serve. */
+    public long bind() {
+        checkUsable();
+        return ask(generation -> generation.devices().bind(id.ordinal()));
+    }
+
+    public void restore(long token) {
+        try {
+            ask(generation -> {
+                generation.devices().restore(token);
+                return true;
+            });
+        } catch (BackendGoneException nothingLeftToRestore) {
+            // The driver was closed while the guard was open.
+        }
+    }
+
+    public boolean isLost() {
+        return firstCause != null;
+    }
+
+    /** Throws if the backend is gone or the device is lost. It never waits. */
+    public void checkUsable() {
+        lineage.checkAlive();
+        checkNotLost();
+    }
+
+    /** Lets this thread reach the driver of a lost device too, to give back what it still can. */
+    void beginRelease() {
+        releasingThread = Thread.currentThread();
+    }
+
+    private Generation enter() {
+        if (firstCause != null && releasingThread != Thread.currentThread()) {
+            checkUsable();
+        }
+        return lineage.enter();
+    }
+
+    private void checkNotLost() {
+        Throwable cause = firstCause;
+        if (cause != null) {
+            throw lost(cause);
+        }
+    }
+
+    private DeviceLostException lost(Throwable cause) {
+        FaultMonitor monitor = faultMonitor;
+        String faults = monitor == null ? "" : monitor.describe();
+        return new DeviceLostException(
+                id + " is lost. The first cause was: " + cause.getMessage() + (faults.isEmpty() ? "" : "\n" + faults),
+                cause);
+    }
+
+    private static void restoreAfter(Throwable failure, Generation generation, long token) {
+        try {
+            generation.devices().restore(token);
+        } catch (RuntimeException alsoFailed) {
+            if (alsoFailed != failure) {
+                failure.addSuppressed(alsoFailed);
+            }
+        }
+    }
+
+    private AccelportException translate(Throwable failure) {
+        if (failure instanceof DeviceLostException) {
+            return lost(noteLoss(failure));
+        }
+        return failure instanceof AccelportException ours
+                ? ours
+                : new DriverException(id + ": the plugin " + lineage.info() + " failed: " + failure, failure);
+    }
+
+    private synchronized Throwable noteLoss(Throwable failure) {
+        Throwable cause = firstCause;
+        if (cause == null) {
+            cause = Failures.copy(failure);
+            firstCause = cause;
+            services.deviceLost(id, lost(cause));
+        }
+        return cause;
+    }
+}

@@ -1,5 +1,0 @@
-/** Keeps a registry in step with a folder of plugin jars. Not API. */
-@NullMarked
-package io.accelport.registry.folder;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,58 @@
+package io.accelport.registry.internal.discovery;
+
+import io.accelport.spi.Backend;
+import io.accelport.spi.BackendContext;
+import io.accelport.spi.BackendInfo;
+import io.accelport.spi.BackendProvider;
+import io.accelport.spi.BackendUnavailableException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A provider, or the reason why something that should have been one is not.
+ *
+ * @param name the provider's class, or the file that had none
+ * @param problem empty if there is a provider
+ * @param release to be run once, when the provider's code is no longer needed
+ */
+public record Finding(
+        String name, String source, @Nullable BackendProvider provider, String problem, Runnable release) {
+    public static Finding of(BackendProvider provider, String source) {
+        if (provider instanceof Unloadable carrier) {
+            return carrier.finding();
+        }
+        return new Finding(provider.getClass().getName(), source, provider, "", Release.NOTHING);
+    }
+
+    public static Finding broken(String name, String source, String problem) {
+        return new Finding(name, source, null, problem, Release.NOTHING);
+    }
+
+    /** Returns the provider or, for a broken finding, a stand-in that {@link #of} turns back into it. */
+    public BackendProvider asProvider() {
+        return provider != null ? provider : new Unloadable(this);
+    }
+
+    /** Not a lambda, because linking a program's first one would slow discovery. */
+    private enum Release implements Runnable {
+        NOTHING;
+
+        @Override
+        public void run() {}
+    }
+
+    private record Unloadable(Finding finding) implements BackendProvider {
+        @Override
+        public BackendInfo info() {
+            throw new BackendUnavailableException(finding.problem());
+        }
+
+        @Override
+        public Backend open(BackendContext context) {
+            throw new BackendUnavailableException(finding.problem());
+        }
+    }
+
+    public Finding releasing(Runnable action) {
+        return new Finding(name, source, provider, problem, action);
+    }
+}

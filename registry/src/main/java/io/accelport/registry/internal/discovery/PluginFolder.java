@@ -1,0 +1,129 @@
+package io.accelport.registry.internal.discovery;
+
+import io.accelport.spi.BackendProvider;
+import io.accelport.spi.BadArgumentException;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.zip.ZipException;
+import org.slf4j.LoggerFactory;
+
+/** A folder of plugin jars, each with a class loader of its own under one that holds the jars in {@code lib/}. */
+public final class PluginFolder implements AutoCloseable {
+    private final Path folder;
+    private final List<Path> libraryCopies = new ArrayList<>();
+    private final List<Finding> libraryProblems = new ArrayList<>();
+    private final URLClassLoader libraries;
+
+    /** Reads {@code lib/} once. Throws {@link BadArgumentException} if the folder cannot be listed. */
+    public PluginFolder(Path folder) {
+        if (!Files.isDirectory(folder)) {
+            throw new BadArgumentException("The plugin folder " + folder
+                    + (Files.exists(folder) ? " is a file: name the folder that holds the jars." : " does not exist."));
+        }
+        this.folder = folder;
+        List<URL> urls = new ArrayList<>();
+        Path lib = folder.resolve("lib");
+        for (Path jar : Files.isDirectory(lib) ? jarsIn(lib) : List.<Path>of()) {
+            try {
+                Path copy = PrivateCopies.take(jar);
+                libraryCopies.add(copy);
+                urls.add(copy.toUri().toURL());
+            } catch (IOException e) {
+                libraryProblems.add(unreadable(jar, e));
+            }
+        }
+        libraries =
+                new URLClassLoader("accelport-lib", urls.toArray(new URL[0]), BackendProvider.class.getClassLoader());
+    }
+
+    public Path path() {
+        return folder;
+    }
+
+    /** Lists the plugin jars that are there now, by name. */
+    public List<Path> jars() {
+        return jarsIn(folder);
+    }
+
+    /** Reports the jars in {@code lib/} that could not be read. */
+    public List<Finding> libraryProblems() {
+        return List.copyOf(libraryProblems);
+    }
+
+    /** Loads a private copy of a jar, which goes when all its findings are released. There is always at least one. */
+    public List<Finding> load(Path jar) {
+        Path copy;
+        PluginLoader loader;
+        try {
+            copy = PrivateCopies.take(jar);
+            loader = new PluginLoader(jar.getFileName().toString(), copy, libraries);
+        } catch (IOException e) {
+            return List.of(unreadable(jar, e));
+        }
+        List<Finding> found = new ArrayList<>(
+                ServiceScan.listedIn(loader.findResource(ServiceScan.serviceFile()), loader, jar.toString()));
+        if (found.isEmpty()) {
+            found.add(brokenJar(
+                    jar,
+                    " has no provider: it lists none in " + ServiceScan.serviceFile()
+                            + ". A library that plugins share belongs in lib/."));
+        }
+        AtomicInteger users = new AtomicInteger(found.size());
+        found.replaceAll(finding -> finding.releasing(() -> {
+            if (users.decrementAndGet() == 0) {
+                discard(loader, List.of(copy));
+            }
+        }));
+        return found;
+    }
+
+    /** Releases {@code lib/}, once no plugin from this folder runs any more. */
+    @Override
+    public void close() {
+        discard(libraries, libraryCopies);
+    }
+
+    private static void discard(URLClassLoader loader, List<Path> copies) {
+        try {
+            loader.close();
+        } catch (IOException e) {
+            LoggerFactory.getLogger(PluginFolder.class).warn("Cannot close the loader of {}", loader.getName(), e);
+        }
+        copies.forEach(PrivateCopies::delete);
+    }
+
+    private static Finding unreadable(Path jar, IOException e) {
+        return brokenJar(jar, " cannot be read: " + (e instanceof ZipException ? e.getMessage() : e) + ".");
+    }
+
+    private static Finding brokenJar(Path jar, String problem) {
+        String name = jar.getFileName().toString();
+        return Finding.broken(name, jar.toString(), name + problem);
+    }
+
+    private static List<Path> jarsIn(Path folder) {
+        List<Path> jars = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+            for (Path entry : entries) {
+                String name = entry.getFileName().toString().toLowerCase(Locale.ROOT);
+                // Hidden files are editors' and copiers' leftovers, such as macOS's ._name.jar.
+                if (name.endsWith(".jar") && !name.startsWith(".") && !Files.isDirectory(entry)) {
+                    jars.add(entry);
+                }
+            }
+        } catch (IOException | DirectoryIteratorException e) {
+            throw new BadArgumentException("The plugin folder " + folder + " cannot be listed: " + e, e);
+        }
+        jars.sort(null);
+        return jars;
+    }
+}

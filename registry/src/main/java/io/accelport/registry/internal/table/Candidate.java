@@ -1,0 +1,143 @@
+package io.accelport.registry.internal.table;
+
+import io.accelport.registry.BackendState;
+import io.accelport.registry.BackendStatus;
+import io.accelport.registry.internal.discovery.Failures;
+import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.spi.BackendInfo;
+import io.accelport.spi.BackendProvider;
+import io.accelport.spi.BackendUnavailableException;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** An installed provider. It lets go of the plugin's code once it is removed and its last generation has ended. */
+public final class Candidate {
+    private final String name;
+    private final String source;
+    private final @Nullable BackendInfo info;
+    private volatile BackendStatus status;
+    private volatile @Nullable Throwable failure;
+
+    private @Nullable Finding finding;
+    private @Nullable Runnable dismissHook;
+    private int users = 1;
+
+    private Candidate(Finding finding, @Nullable BackendInfo info) {
+        this.finding = finding;
+        this.info = info;
+        this.name = info != null ? info.name() : finding.name();
+        this.source = finding.source();
+        boolean onRequest = info != null && info.onlyOnRequest();
+        this.status = new Status(
+                name,
+                Optional.ofNullable(info),
+                source,
+                BackendState.STANDBY,
+                onRequest ? "It is used only when asked for by name." : "It has not been needed yet.");
+    }
+
+    /** Asks a provider who it is. Whatever goes wrong gives a broken candidate. */
+    static Candidate examine(Finding finding, RegistryOwner<?> owner) {
+        BackendProvider provider = finding.provider();
+        if (provider == null) {
+            return broken(finding, null, finding.problem());
+        }
+        BackendInfo info = null;
+        try {
+            info = Objects.requireNonNull(provider.info(), "info() returned null");
+            if (info.spiVersion() > BackendProvider.SPI_VERSION || info.spiVersion() < 1) {
+                return broken(
+                        finding,
+                        info,
+                        "It was built for SPI version " + info.spiVersion()
+                                + ", but this Accelport knows versions 1 to " + BackendProvider.SPI_VERSION
+                                + ". Upgrade Accelport, or use an earlier release of the plugin.");
+            }
+            Candidate candidate = new Candidate(finding, info);
+            candidate.dismissHook = owner.admit(
+                    info.type(), Objects.requireNonNull(provider.configHook(), "configHook() returned null"));
+            return candidate;
+        } catch (Throwable e) {
+            String hint = e instanceof IncompatibleClassChangeError ? " It may be built for a newer SPI." : "";
+            return broken(finding, info, finding.name() + " cannot describe itself: " + Failures.describe(e) + hint);
+        }
+    }
+
+    private static Candidate broken(Finding finding, @Nullable BackendInfo info, String reason) {
+        Candidate candidate = new Candidate(finding, info);
+        candidate.mark(BackendState.BROKEN, reason);
+        return candidate;
+    }
+
+    /** Puts the better of two candidates of one type first. Names break ties, so the order of discovery never does. */
+    static int byPreference(Candidate a, Candidate b) {
+        int order = byRankAndVersion(a, b);
+        order = order != 0 ? order : a.name.compareTo(b.name);
+        return order != 0 ? order : a.source.compareTo(b.source);
+    }
+
+    static int byRankAndVersion(Candidate a, Candidate b) {
+        int order = Integer.compare(b.info().rank(), a.info().rank());
+        return order != 0
+                ? order
+                : Versions.compare(b.info().version(), a.info().version());
+    }
+
+    public BackendStatus status() {
+        return status;
+    }
+
+    /** Returns the provider of a candidate that {@link #isUsable} and is still installed. */
+    public synchronized BackendProvider provider() {
+        return Objects.requireNonNull(Objects.requireNonNull(finding).provider());
+    }
+
+    public boolean isUsable() {
+        BackendState state = status.state();
+        return state == BackendState.ACTIVE || state == BackendState.STANDBY;
+    }
+
+    boolean hasInfo() {
+        return info != null;
+    }
+
+    BackendInfo info() {
+        return Objects.requireNonNull(info);
+    }
+
+    @Nullable
+    Throwable failure() {
+        return failure;
+    }
+
+    void mark(BackendState state, String reason) {
+        status = new Status(name, Optional.ofNullable(info), source, state, reason);
+    }
+
+    void fail(Throwable cause) {
+        failure = Failures.copy(cause);
+        if (cause instanceof BackendUnavailableException) {
+            mark(BackendState.UNAVAILABLE, String.valueOf(cause.getMessage()));
+        } else {
+            mark(BackendState.BROKEN, Failures.describe(cause));
+        }
+    }
+
+    synchronized void retain() {
+        users++;
+    }
+
+    /** Drops one use: the table's own, or a generation's. */
+    synchronized void release() {
+        if (--users > 0 || finding == null) {
+            return;
+        }
+        if (dismissHook != null) {
+            dismissHook.run();
+        }
+        finding.release().run();
+        dismissHook = null;
+        finding = null;
+    }
+}

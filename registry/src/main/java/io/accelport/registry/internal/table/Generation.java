@@ -1,0 +1,223 @@
+package io.accelport.registry.internal.table;
+
+import io.accelport.registry.internal.validation.Ledger;
+import io.accelport.registry.internal.validation.Validation;
+import io.accelport.spi.AllocatorHooks;
+import io.accelport.spi.Backend;
+import io.accelport.spi.BackendInfo;
+import io.accelport.spi.BackendUnavailableException;
+import io.accelport.spi.Capability;
+import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.Handover;
+import io.accelport.spi.StreamProvider;
+import io.accelport.spi.TransportConverter;
+import io.accelport.spi.UnsupportedFeatureException;
+import io.accelport.spi.kernel.Kernels;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** One open backend. A caller gets it from {@link Lineage#enter}, and keeps nothing from it after {@link #exit}. */
+public final class Generation {
+    private final Candidate candidate;
+    private final Backend backend;
+    private final @Nullable Estate adopted;
+    private final @Nullable Ledger ledger;
+    private final DeviceGuardProvider devices;
+    private final AllocatorHooks memory;
+    private final StreamProvider streams;
+    private final TransportConverter transport;
+    private final int deviceCount;
+
+    /** These two change while a device is bound, where a virtual thread must not wait for a lock. */
+    private final AtomicReference<Map<Class<?>, Capability>> required = new AtomicReference<>(Map.of());
+
+    private final Set<Class<? extends Capability>> capabilitiesInUse;
+    private final CallCounter calls = new CallCounter();
+    private volatile @Nullable Kernels kernels;
+
+    private Generation(Candidate candidate, Backend backend, @Nullable Estate adopted, @Nullable Ledger ledger) {
+        this.candidate = candidate;
+        this.backend = backend;
+        this.adopted = adopted;
+        this.ledger = ledger;
+        devices = Objects.requireNonNull(backend.devices(), "devices() returned null");
+        memory = Objects.requireNonNull(backend.memory(), "memory() returned null");
+        streams = Objects.requireNonNull(backend.streams(), "streams() returned null");
+        transport = Objects.requireNonNull(backend.transport(), "transport() returned null");
+        deviceCount = devices.count();
+        capabilitiesInUse =
+                adopted != null ? adopted.capabilitiesInUse() : new ConcurrentSkipListSet<>(Generation::byName);
+        if (deviceCount <= 0) {
+            throw new BackendUnavailableException("Its driver reports no device.");
+        }
+        if (adopted != null) {
+            checkCanAdopt(adopted);
+        }
+        candidate.retain();
+    }
+
+    /** Opens a candidate, and lets it adopt one of the estates. Throws whatever the plugin does, keeping nothing. */
+    static Generation open(Candidate candidate, RegistryOwner<?> owner, List<Estate> offered) {
+        PluginContext context = new PluginContext(owner, candidate.info().type(), offered);
+        Optional<Validation> validation = Validation.askedFor(context);
+        Backend backend;
+        Estate adopted;
+        try {
+            backend = Objects.requireNonNull(candidate.provider().open(context), "open() returned null");
+        } finally {
+            adopted = context.withdrawOffer();
+        }
+        try {
+            if (validation.isEmpty()) {
+                return new Generation(candidate, backend, adopted, null);
+            }
+            Ledger ledger = adopted != null && adopted.ledger() != null ? adopted.ledger() : new Ledger();
+            return new Generation(candidate, validation.get().wrap(backend, candidate.info(), ledger), adopted, ledger);
+        } catch (Throwable e) {
+            end(backend, candidate.info(), adopted == null);
+            throw e;
+        }
+    }
+
+    private static int byName(Class<?> one, Class<?> other) {
+        return one.getName().compareTo(other.getName());
+    }
+
+    private void checkCanAdopt(Estate estate) {
+        if (!capability(Handover.class).map(Handover::domain).equals(Optional.of(estate.domain()))) {
+            throw new UnsupportedFeatureException("It took over a predecessor's state without declaring its domain.");
+        }
+        if (deviceCount != estate.deviceCount()) {
+            throw new UnsupportedFeatureException(
+                    "It has " + deviceCount + " devices, but its predecessor has " + estate.deviceCount() + ".");
+        }
+        estate.capabilitiesInUse().forEach(this::require);
+    }
+
+    public DeviceGuardProvider devices() {
+        return devices;
+    }
+
+    public AllocatorHooks memory() {
+        return memory;
+    }
+
+    public StreamProvider streams() {
+        return streams;
+    }
+
+    public TransportConverter transport() {
+        return transport;
+    }
+
+    public String driver() {
+        return backend.driver();
+    }
+
+    public <T extends Capability> Optional<T> capability(Class<T> type) {
+        return backend.capability(type);
+    }
+
+    /** Returns one of the SPI's own capabilities, which every successor must then have as well. */
+    public <T extends Capability> T require(Class<T> type) {
+        Map<Class<?>, Capability> before = Objects.requireNonNull(required.get());
+        Capability known = before.get(type);
+        if (known == null) {
+            known = capability(type)
+                    .orElseThrow(() -> new UnsupportedFeatureException(
+                            candidate.info() + " lacks the capability " + type.getSimpleName() + "."));
+            capabilitiesInUse.add(type);
+            Map<Class<?>, Capability> after = new HashMap<>(before);
+            after.put(type, known);
+            required.compareAndSet(before, after); // A thread that loses only looks it up again next time.
+        }
+        return type.cast(known);
+    }
+
+    /** As {@link #require}, without the lookup on a hot path. */
+    public Kernels kernels() {
+        Kernels known = kernels;
+        if (known == null) {
+            known = require(Kernels.class);
+            kernels = known;
+        }
+        return known;
+    }
+
+    /** Ends a call. The thread that entered must be the one to exit. */
+    public void exit() {
+        calls.exit();
+    }
+
+    void enter() {
+        calls.enter();
+    }
+
+    void awaitCalls() {
+        calls.awaitNone();
+    }
+
+    Candidate candidate() {
+        return candidate;
+    }
+
+    int deviceCount() {
+        return deviceCount;
+    }
+
+    @Nullable
+    Estate adopted() {
+        return adopted;
+    }
+
+    /** Returns what a successor could adopt, or null for a backend that cannot hand over. */
+    @Nullable
+    Estate estate(Lineage lineage) {
+        try {
+            return capability(Handover.class)
+                    .map(it -> new Estate(lineage, it.domain(), it.state(), deviceCount, capabilitiesInUse, ledger))
+                    .orElse(null);
+        } catch (Throwable e) {
+            LoggerFactory.getLogger(Generation.class).warn("{} cannot hand over", candidate.info(), e);
+            return null;
+        }
+    }
+
+    /** Ends a generation whose handles live on with another. */
+    void detach() {
+        end(backend, candidate.info(), false);
+        candidate.release();
+    }
+
+    /** Ends the last generation of a lineage. */
+    void close() {
+        end(backend, candidate.info(), true);
+        candidate.release();
+    }
+
+    /** Ends a successor that was refused, without harming the state that it may share with its predecessor. */
+    void discard() {
+        end(backend, candidate.info(), adopted == null);
+        candidate.release();
+    }
+
+    private static void end(Backend backend, BackendInfo info, boolean ownsDriver) {
+        try {
+            if (ownsDriver) {
+                backend.close();
+            } else {
+                backend.capability(Handover.class).ifPresent(Handover::detach);
+            }
+        } catch (Throwable e) {
+            LoggerFactory.getLogger(Generation.class).warn("{} failed while it was ending", info, e);
+        }
+    }
+}

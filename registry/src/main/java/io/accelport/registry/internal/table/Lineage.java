@@ -1,0 +1,257 @@
+package io.accelport.registry.internal.table;
+
+import io.accelport.spi.BackendGoneException;
+import io.accelport.spi.BackendInfo;
+import io.accelport.spi.BadArgumentException;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The gate between one set of handles and whichever generation serves them.
+ *
+ * <p>The gate is <i>open</i> while a generation serves, <i>held</i> between a detach and its successor, and <i>ended</i>
+ * for good after that wait runs out or the backend closes. A call counts itself on a generation and then checks that
+ * this one still serves; whoever takes a generation away does it in the other order. So either the call sees the change
+ * and backs out, or the change waits for the call.
+ */
+public final class Lineage {
+    private final int deviceCount;
+    private volatile BackendInfo info;
+    private volatile @Nullable Generation serving;
+    private volatile @Nullable String endedBecause;
+    private volatile @Nullable Hold hold;
+    private volatile @Nullable Teardown teardown;
+    private volatile @Nullable Runnable whileDraining;
+
+    /** Orders the decision that a drain is over with the making of a new handle. */
+    private final Object decision = new Object();
+
+    /** Read-locked while a user's code has a plugin's object, and so may call in again. */
+    private final ReentrantReadWriteLock scopes = new ReentrantReadWriteLock();
+
+    private record Hold(CountDownLatch over, AtomicLong deadline) {}
+
+    private record Teardown(Thread thread, Generation generation) {}
+
+    Lineage(Generation first) {
+        deviceCount = first.deviceCount();
+        info = first.candidate().info();
+        serving = first;
+    }
+
+    /** Returns the provider that serves, or served last. */
+    public BackendInfo info() {
+        return info;
+    }
+
+    public int deviceCount() {
+        return deviceCount;
+    }
+
+    /**
+     * Starts a call, waiting while the gate is held. The caller must {@link Generation#exit} before it enters again.
+     *
+     * @throws BackendGoneException if the lineage has ended
+     */
+    public Generation enter() {
+        while (true) {
+            Generation generation = serving;
+            if (generation == null) {
+                Teardown current = teardown;
+                if (current != null && current.thread() == Thread.currentThread()) {
+                    current.generation().enter();
+                    return current.generation();
+                }
+                awaitSuccessor();
+            } else {
+                generation.enter();
+                if (serving == generation) {
+                    return generation;
+                }
+                generation.exit();
+            }
+        }
+    }
+
+    private void awaitSuccessor() {
+        checkAlive();
+        Hold current = hold;
+        if (current != null && !isOver(current)) {
+            throw new BackendGoneException(info + " is gone: it was detached, and no successor came in time.");
+        }
+    }
+
+    /**
+     * Deaf to interrupts, as a driver call is. It does not join a future, which on a pool's thread would run other tasks
+     * under whatever locks the caller holds.
+     */
+    private static boolean isOver(Hold hold) {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    long deadline = hold.deadline().get();
+                    boolean over = hold.over().await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                    if (over || hold.deadline().get() == deadline) {
+                        return over;
+                    }
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Runs a user's code with a generation, which stays open meanwhile. That code may call {@link #enter} too. */
+    public <R extends @Nullable Object> R inScope(Function<Generation, R> body) {
+        scopes.readLock().lock();
+        try {
+            Generation generation = enter();
+            try {
+                return body.apply(generation);
+            } finally {
+                generation.exit();
+            }
+        } finally {
+            scopes.readLock().unlock();
+            closeIfDrained();
+        }
+    }
+
+    public boolean hasEnded() {
+        return endedBecause != null;
+    }
+
+    /** Throws {@link BackendGoneException} if the lineage has ended. */
+    public void checkAlive() {
+        String reason = endedBecause;
+        if (reason != null) {
+            throw new BackendGoneException(reason);
+        }
+    }
+
+    /** To be called after a handle was counted and before it is handed out, in case a drain has just missed it. */
+    public void confirmNewHandle() {
+        if (whileDraining != null) {
+            synchronized (decision) {
+                checkAlive();
+            }
+        }
+    }
+
+    /** To be called after a handle was closed, outside any call and any lock. */
+    public void closeIfDrained() {
+        Runnable check = whileDraining;
+        if (check != null && !isInScope()) {
+            check.run();
+        }
+    }
+
+    boolean isInScope() {
+        return scopes.getReadHoldCount() > 0;
+    }
+
+    /** Refuses a change that would wait for the calling thread itself. */
+    void checkNotInScope() {
+        if (isInScope()) {
+            throw new BadArgumentException(info + " cannot be swapped or closed from inside withCapability.");
+        }
+    }
+
+    @Nullable
+    Generation serving() {
+        return serving;
+    }
+
+    /** Switches to a successor without holding any call back, then ends the predecessor once its calls have returned. */
+    void handOver(Generation successor) {
+        Generation predecessor = serving;
+        info = successor.candidate().info();
+        serving = successor;
+        releaseHold();
+        if (predecessor != null) {
+            predecessor.awaitCalls();
+            predecessor.detach();
+        }
+    }
+
+    /** Holds the gate until the deadline and ends the serving generation, leaving its handles valid. */
+    void detach(long timeoutNanos) {
+        Generation leaving = Objects.requireNonNull(serving);
+        AtomicLong deadline = new AtomicLong();
+        scopes.writeLock().lock();
+        try {
+            deadline.set(System.nanoTime() + timeoutNanos);
+            hold = new Hold(new CountDownLatch(1), deadline);
+            serving = null;
+        } finally {
+            scopes.writeLock().unlock();
+        }
+        leaving.awaitCalls();
+        leaving.detach();
+        // One long call in flight must not use up the successor's time, and so cost every handle.
+        deadline.set(System.nanoTime() + timeoutNanos);
+    }
+
+    /** Returns a wait for the present hold, which tells whether it was over before its deadline. */
+    BooleanSupplier holdOutcome() {
+        Hold current = Objects.requireNonNull(hold);
+        return () -> isOver(current);
+    }
+
+    void beginDrain(Runnable check) {
+        whileDraining = check;
+    }
+
+    /** Ends the lineage if the condition holds, and tells whether this call did. Calls in flight go on. */
+    boolean endIf(BooleanSupplier condition, String reason) {
+        synchronized (decision) {
+            if (endedBecause != null || !condition.getAsBoolean()) {
+                return false;
+            }
+            endedBecause = reason;
+        }
+        releaseHold();
+        return true;
+    }
+
+    private void releaseHold() {
+        Hold current = hold;
+        hold = null;
+        if (current != null) {
+            current.over().countDown();
+        }
+    }
+
+    /** Releases the tenant of a lineage that has ended, and closes the generation that was serving. */
+    void close(Tenant tenant) {
+        Generation last = Objects.requireNonNull(serving);
+        serving = null;
+        last.awaitCalls();
+        try {
+            releaseThrough(last, tenant);
+        } finally {
+            last.close();
+        }
+    }
+
+    /** Lets this thread alone through the gate, to a generation that stays open afterwards. */
+    void releaseThrough(Generation generation, Tenant tenant) {
+        teardown = new Teardown(Thread.currentThread(), generation);
+        try {
+            tenant.release();
+        } finally {
+            teardown = null;
+        }
+    }
+}

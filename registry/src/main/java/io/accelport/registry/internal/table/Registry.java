@@ -1,0 +1,279 @@
+package io.accelport.registry.internal.table;
+
+import io.accelport.registry.BackendStatus;
+import io.accelport.registry.Drain;
+import io.accelport.registry.Installation;
+import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.spi.BackendGoneException;
+import io.accelport.spi.BackendUnavailableException;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The table from device type to the tenant that gets its new work. Any thread may call. */
+public final class Registry<T extends Tenant> implements AutoCloseable {
+    /** The source of a provider that was handed over as an object. */
+    public static final String SOURCE_CODE = "code";
+
+    private final RegistryOwner<T> owner;
+    private final String searched;
+    private final ConcurrentNavigableMap<String, Slot<T>> slots = new ConcurrentSkipListMap<>();
+
+    /** Candidates that never got as far as naming a type. */
+    private final List<Candidate> typeless = new CopyOnWriteArrayList<>();
+
+    /** By {@link DeviceType#index}. Replaced as a whole, so that a lookup is one volatile read. */
+    private volatile @Nullable Object[] active = new Object[0];
+
+    private volatile Runnable afterNewVersion = () -> {};
+    private volatile boolean closed;
+
+    /** The text says where providers were looked for, and ends the error for a type that has none. */
+    public Registry(RegistryOwner<T> owner, String searched) {
+        this.owner = owner;
+        this.searched = searched;
+    }
+
+    /**
+     * Returns the tenant for a type, opening its backend on first use.
+     *
+     * @throws BackendUnavailableException if no provider of the type can be opened
+     */
+    // Only tenants are stored in the array.
+    @SuppressWarnings("unchecked")
+    public T lookup(DeviceType type) {
+        @Nullable Object[] table = active;
+        Object tenant = type.index() < table.length ? table[type.index()] : null;
+        return tenant != null ? (T) tenant : open(type);
+    }
+
+    /** Returns a token, to compare by identity, that stays the same for as long as every {@link #lookup}'s answer does. */
+    public Object version() {
+        return active;
+    }
+
+    /** Sets what runs, under a lock, each time that the {@link #version} has changed. */
+    public void onNewVersion(Runnable action) {
+        afterNewVersion = action;
+    }
+
+    private T open(DeviceType type) {
+        Slot<T> slot = slots.get(type.name());
+        T tenant = slot == null ? null : slot.tenant();
+        if (tenant != null) {
+            return tenant;
+        }
+        checkOpen();
+        List<Candidate> failed = slot == null ? List.of() : slot.candidates();
+        if (failed.isEmpty()) {
+            throw new BackendUnavailableException("No provider has the device type '" + type + "'. " + whatWasSeen());
+        }
+        StringBuilder message = new StringBuilder("No backend of the type '" + type + "' can be used.");
+        failed.forEach(candidate -> message.append(' ').append(candidate.status()));
+        throw new BackendUnavailableException(message.toString(), failed.get(0).failure());
+    }
+
+    /** Says where providers were looked for, and which were found. */
+    public String whatWasSeen() {
+        List<String> seen = new ArrayList<>();
+        for (Candidate candidate : candidates()) {
+            seen.add(
+                    candidate.hasInfo() && candidate.isUsable()
+                            ? candidate.info().toString()
+                            : candidate.status().toString());
+        }
+        return "Searched " + searched + ". Providers seen: " + (seen.isEmpty() ? "none" : String.join("; ", seen))
+                + ".";
+    }
+
+    /** Opens every type that need not be asked for, and returns all tenants that get new work, by type name. */
+    public List<T> openAll() {
+        checkOpen();
+        List<T> tenants = new ArrayList<>();
+        for (Slot<T> slot : slots.values()) {
+            T tenant = opensUnasked(slot) ? slot.tenant() : slot.tenantIfOpen();
+            if (tenant != null) {
+                tenants.add(tenant);
+            }
+        }
+        return tenants;
+    }
+
+    private static boolean opensUnasked(Slot<?> slot) {
+        for (Candidate candidate : slot.candidates()) {
+            if (candidate.isUsable()) {
+                return !candidate.info().onlyOnRequest();
+            }
+        }
+        return false;
+    }
+
+    /** Lists every candidate, by type and then best first, without opening any. */
+    public List<Candidate> candidates() {
+        List<Candidate> all = new ArrayList<>();
+        for (Slot<T> slot : slots.values()) {
+            all.addAll(slot.candidates());
+        }
+        all.addAll(typeless);
+        return all;
+    }
+
+    /** Opens what need not be asked for, and says what became of each provider. */
+    public List<BackendStatus> report() {
+        openAll();
+        return candidates().stream().map(Candidate::status).toList();
+    }
+
+    public List<Drain> drains() {
+        List<Drain> drains = new ArrayList<>();
+        slots.values().forEach(slot -> drains.addAll(slot.drains()));
+        return List.copyOf(drains);
+    }
+
+    /** Adds a finding. It is opened now only if its type is in use and it takes over. */
+    public Candidate add(Finding finding) {
+        Candidate candidate = Candidate.examine(finding, owner);
+        try {
+            if (candidate.hasInfo()) {
+                slotOf(candidate).add(candidate);
+            } else {
+                addTypeless(candidate);
+            }
+        } catch (RuntimeException refused) {
+            candidate.release();
+            throw refused;
+        }
+        return candidate;
+    }
+
+    /** Adds a finding and settles its type at once, so that its status is the final one. */
+    public Candidate install(Finding finding) {
+        Candidate candidate = add(finding);
+        settle(candidate);
+        return candidate;
+    }
+
+    /** Returns a user's handle on a candidate. */
+    public Installation installation(Candidate candidate) {
+        return new Installed(this, candidate);
+    }
+
+    /**
+     * Installs a successor and removes its predecessor, whatever their ranks. A successor that is not {@link
+     * Candidate#isUsable} afterwards has changed nothing, and stays in the report until it is removed.
+     *
+     * @throws BadArgumentException if it is of another type, or the predecessor has been removed
+     */
+    public Candidate replace(Candidate predecessor, Finding finding) {
+        if (!predecessor.hasInfo()) {
+            Candidate successor = install(finding);
+            remove(predecessor, false);
+            return successor;
+        }
+        Candidate successor = Candidate.examine(finding, owner);
+        try {
+            if (!successor.hasInfo()) {
+                addTypeless(successor);
+            } else if (successor.info().type() != predecessor.info().type()) {
+                throw new BadArgumentException(
+                        successor.info() + " cannot replace " + predecessor.info() + ", which is of another type.");
+            } else {
+                settle(predecessor);
+                slotOf(predecessor).replace(predecessor, successor);
+            }
+        } catch (RuntimeException refused) {
+            successor.release();
+            throw refused;
+        }
+        return successor;
+    }
+
+    /** Removes a candidate, as {@link Installation#detach} or {@link Installation#uninstall} does. */
+    public void remove(Candidate candidate, boolean expectSuccessor) {
+        Slot<T> slot = candidate.hasInfo() ? slots.get(candidate.info().type().name()) : null;
+        if (slot != null) {
+            slot.remove(candidate, expectSuccessor);
+        } else if (typeless.remove(candidate)) {
+            candidate.release();
+        }
+    }
+
+    /** Revokes every handle, closes every backend and releases every provider. */
+    @Override
+    public void close() {
+        checkNotInScope();
+        synchronized (this) {
+            closed = true;
+        }
+        for (Slot<T> slot : slots.values()) {
+            slot.close();
+        }
+        for (Candidate candidate : typeless) {
+            remove(candidate, false);
+        }
+    }
+
+    /** Refuses a close that would wait for the calling thread itself. */
+    public void checkNotInScope() {
+        for (Slot<T> slot : slots.values()) {
+            slot.checkNotInScope();
+        }
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new BackendGoneException("Accelport has been closed.");
+        }
+    }
+
+    private void settle(Candidate candidate) {
+        Slot<T> slot = candidate.hasInfo() ? slots.get(candidate.info().type().name()) : null;
+        if (slot != null && opensUnasked(slot)) {
+            slot.tenant();
+        }
+    }
+
+    private synchronized void addTypeless(Candidate candidate) {
+        checkOpen();
+        typeless.add(candidate);
+    }
+
+    private synchronized Slot<T> slotOf(Candidate candidate) {
+        checkOpen();
+        DeviceType type = candidate.info().type();
+        Slot<T> slot = slots.get(type.name());
+        if (slot == null) {
+            slot = new Slot<>(owner, new Entry(type));
+            slots.put(type.name(), slot);
+        }
+        return slot;
+    }
+
+    /** Keeps one type's entry in the table. Not a lambda, because linking a program's first one would slow discovery. */
+    private final class Entry implements Consumer<@Nullable T> {
+        private final DeviceType type;
+
+        Entry(DeviceType type) {
+            this.type = type;
+        }
+
+        @Override
+        public void accept(@Nullable T tenant) {
+            publish(type, tenant);
+        }
+    }
+
+    private synchronized void publish(DeviceType type, @Nullable T tenant) {
+        @Nullable Object[] table = Arrays.copyOf(active, Math.max(active.length, type.index() + 1));
+        table[type.index()] = tenant;
+        active = table;
+        afterNewVersion.run();
+    }
+}

@@ -1,0 +1,25 @@
+package io.accelport.registry.internal.table;
+
+import io.accelport.registry.BackendEvent;
+import io.accelport.spi.ConfigParserHook;
+import io.accelport.spi.DeviceType;
+import java.time.Duration;
+import java.util.Optional;
+
+/** What a registry needs from the runtime. It may hold a lock when it calls, so none of these runs a user's code. */
+public interface RegistryOwner<T extends Tenant> {
+    /** Makes the tenant of a new lineage, without opening a device. */
+    T moveIn(Lineage lineage);
+
+    Optional<String> option(DeviceType type, String name);
+
+    Optional<String> setting(DeviceType type, String key);
+
+    /** Takes a provider's hook, or throws to refuse the provider. Returns what to run when the provider leaves. */
+    Runnable admit(DeviceType type, ConfigParserHook hook);
+
+    /** Returns how long calls wait for the successor of a detached backend. */
+    Duration successorTimeout();
+
+    void publish(BackendEvent event);
+}
