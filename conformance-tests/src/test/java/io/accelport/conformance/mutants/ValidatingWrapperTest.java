@@ -10,7 +10,7 @@ import io.accelport.conformance.internal.run.Verdict;
 import io.accelport.conformance.internal.run.Verdict.Result;
 import io.accelport.plugin.sim.Simulator;
 import io.accelport.registry.BackendState;
-import io.accelport.registry.internal.validation.Ledger;
+import io.accelport.registry.internal.validation.HandleTable;
 import io.accelport.registry.internal.validation.Validation;
 import io.accelport.runtime.Accelport;
 import io.accelport.runtime.Device;
@@ -231,7 +231,7 @@ public class ValidatingWrapperTest {
 
     /** Without a registry, and with one ledger since all of a test plugin's backends share one driver. */
     private static BackendProvider wrapped(TestPlugin plugin, boolean checksBytes) {
-        Ledger ledger = new Ledger();
+        HandleTable ledger = new HandleTable();
         return new BackendProvider() {
             @Override
             public BackendInfo info() {

@@ -210,7 +210,9 @@ class StockFelixTest {
                 .containsEntry("io.accelport.plugin.support", false)
                 .containsEntry("io.accelport.plugin.support.gpu", true)
                 .doesNotContainKeys(
-                        "io.accelport.runtime.internal.driver", "io.accelport.plugin.host", "io.accelport.osgi.internal.extender");
+                        "io.accelport.runtime.internal.driver",
+                        "io.accelport.plugin.host",
+                        "io.accelport.osgi.internal.extender");
         assertThat(capabilities("accelport-plugin-host", "osgi.serviceloader")).hasSize(1);
         assertThat(capabilities("accelport-osgi", "osgi.extender")).hasSize(1);
         assertThat(capabilities("accelport-osgi", "osgi.service")).hasSize(1);

@@ -6,10 +6,10 @@ import io.accelport.registry.BackendState;
 import io.accelport.registry.BackendStatus;
 import io.accelport.registry.Drain;
 import io.accelport.registry.Installation;
-import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.registry.internal.table.Registry;
-import io.accelport.runtime.internal.driver.BackendTenant;
-import io.accelport.runtime.internal.driver.Holder;
+import io.accelport.runtime.internal.driver.BackendResources;
+import io.accelport.runtime.internal.driver.HandleDescription;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
@@ -34,8 +34,8 @@ import org.slf4j.LoggerFactory;
  * by its first use.
  */
 public final class Accelport implements AutoCloseable {
-    private final Core core;
-    private final Registry<BackendTenant> registry;
+    private final SharedServices core;
+    private final Registry<BackendResources> registry;
     private final Discovery discovery = new Discovery();
     private final Guards guards = new Guards();
     private final DeviceAssertions assertions =
@@ -45,7 +45,7 @@ public final class Accelport implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private Accelport(Options options) {
-        core = new Core(options);
+        core = new SharedServices(options);
         registry = new Registry<>(core, Discovery.describe(options));
         devices = new DeviceTable(registry, core.backendOptions(), guards, assertions);
         leakListener = options.leakListener;
@@ -104,7 +104,7 @@ public final class Accelport implements AutoCloseable {
      */
     public Device preferredDevice() {
         BackendInfo best = registry.openAll().stream()
-                .map(tenant -> tenant.lineage().info())
+                .map(backendResources -> backendResources.gate().info())
                 .filter(info -> !info.onlyOnRequest())
                 .min(Comparator.comparingInt(BackendInfo::rank)
                         .reversed()
@@ -124,7 +124,7 @@ public final class Accelport implements AutoCloseable {
     /** Lists the devices of every active backend, by type name and ordinal. */
     public List<Device> devices() {
         List<Device> all = new ArrayList<>();
-        registry.openAll().forEach(tenant -> all.addAll(devices.allOf(tenant)));
+        registry.openAll().forEach(backendResources -> all.addAll(devices.allOf(backendResources)));
         return List.copyOf(all);
     }
 
@@ -162,7 +162,8 @@ public final class Accelport implements AutoCloseable {
 
     /** As {@link #install(BackendProvider)}, naming where the provider came from for the report. */
     public Installation install(BackendProvider provider, String source) {
-        return registry.installation(registry.install(Finding.of(provider, Objects.requireNonNull(source, "source"))));
+        return registry.installation(
+                registry.install(ScanResult.of(provider, Objects.requireNonNull(source, "source"))));
     }
 
     /** Returns the allocator's settings, to read each value with its source or to change them. */
@@ -178,9 +179,9 @@ public final class Accelport implements AutoCloseable {
     /** Lists the buffers, streams and other handles that are open now. */
     public List<OpenHandle> openHandles() {
         List<OpenHandle> open = new ArrayList<>();
-        for (BackendTenant tenant : core.liveTenants()) {
-            for (Holder holder : tenant.openHandles()) {
-                open.add(new OpenHandle(holder));
+        for (BackendResources backendResources : core.liveResources()) {
+            for (HandleDescription description : backendResources.handleDescriptions()) {
+                open.add(new OpenHandle(description));
             }
         }
         return List.copyOf(open);
@@ -191,7 +192,7 @@ public final class Accelport implements AutoCloseable {
      * only once something else has needed it, which {@link #onBackendEvent} tells.
      */
     public List<DeviceMonitor> monitors() {
-        return core.liveTenants().stream().flatMap(DeviceMonitor::allOf).toList();
+        return core.liveResources().stream().flatMap(DeviceMonitor::allOf).toList();
     }
 
     /** Tells a listener, in order and on another thread, when a backend arrives, is swapped or departs. */

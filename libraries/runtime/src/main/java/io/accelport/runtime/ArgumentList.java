@@ -1,6 +1,6 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.internal.driver.Lane;
+import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelArguments;
 import java.util.Arrays;
@@ -42,14 +42,14 @@ final class ArgumentList implements KernelArguments {
         }
     }
 
-    /** Readies every range for work on the lane, or none. The caller must {@link #releaseAll} afterwards. */
-    void acquireAll(Lane lane) {
+    /** Readies every range for work on the driver stream, or none. The caller must {@link #releaseAll} afterwards. */
+    void acquireAll(DriverStream driverStream) {
         int done = 0;
         try {
             for (; done < count; done++) {
                 DeviceSlice slice = slices[done];
                 if (slice != null) {
-                    bits[done] = slice.buffer().acquireFor(lane) + slice.offset();
+                    bits[done] = slice.buffer().acquireFor(driverStream) + slice.offset();
                 }
             }
         } catch (Throwable e) {

@@ -47,7 +47,7 @@ final class AssertionBuffer implements FaultMonitor {
         context.beforeRelease(() -> setMemory(null));
         deviceAddress = driver.call(
                 backend -> backend.require(AssertionMemory.class).assertionsOnDevice(device, resource.handle()));
-        context.tenant().whileOpen(() -> {
+        context.backendResources().whileOpen(() -> {
             setMemory(HostRegion.at(resource.handle(), AssertionMemory.BYTES).window(0, AssertionMemory.BYTES));
             zero();
         });
@@ -58,7 +58,7 @@ final class AssertionBuffer implements FaultMonitor {
     }
 
     boolean isObsolete() {
-        return context.tenant().lineage().hasEnded();
+        return context.backendResources().gate().hasEnded();
     }
 
     void whileUnread(Runnable launch) {

@@ -3,9 +3,9 @@ package io.accelport.runtime;
 import io.accelport.runtime.internal.driver.Cleanup;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
-import io.accelport.runtime.internal.driver.Holds;
-import io.accelport.runtime.internal.driver.Lane;
-import io.accelport.runtime.internal.driver.Marker;
+import io.accelport.runtime.internal.driver.DriverEvent;
+import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.collective.Collectives;
 import java.util.ArrayList;
@@ -24,12 +24,12 @@ public final class CollectiveGroup implements AutoCloseable {
     private final DeviceDriver driver;
     private final long handle;
     private final AtomicBoolean released = new AtomicBoolean();
-    private final Holds.Hold hold;
+    private final OpenHandles.Entry handleEntry;
 
     /** Keeps the handle valid for a call. It is never held while waiting for a stream, so an abort gets through. */
     private final ReentrantLock lock = new ReentrantLock();
 
-    private final Map<Lane, Marker> lastWork = new HashMap<>();
+    private final Map<DriverStream, DriverEvent> lastWork = new HashMap<>();
     private boolean closing;
 
     /** One call of the library, which must not keep its arguments. */
@@ -43,7 +43,8 @@ public final class CollectiveGroup implements AutoCloseable {
         this.context = context;
         this.driver = context.driver();
         this.handle = handle;
-        this.hold = context.tenant().holds().add("communicator", driver.id(), 0, () -> release(false));
+        this.handleEntry =
+                context.backendResources().openHandles().add("communicator", driver.id(), 0, () -> release(false));
     }
 
     /**
@@ -67,14 +68,14 @@ public final class CollectiveGroup implements AutoCloseable {
         if (stream.context() != context) {
             throw new BadArgumentException("The " + this + " cannot use " + stream + ", of another device or backend.");
         }
-        Lane lane = stream.lane();
+        DriverStream driverStream = stream.driverStream();
         stream.enter();
         try {
-            long from = source.buffer().acquireFor(lane) + source.offset();
+            long from = source.buffer().acquireFor(driverStream) + source.offset();
             try {
-                long to = target.buffer().acquireFor(lane) + target.offset();
+                long to = target.buffer().acquireFor(driverStream) + target.offset();
                 try {
-                    queue(lane, from, to, operation);
+                    queue(driverStream, from, to, operation);
                 } finally {
                     target.buffer().release();
                 }
@@ -86,7 +87,7 @@ public final class CollectiveGroup implements AutoCloseable {
         }
     }
 
-    private void queue(Lane lane, long source, long target, Operation operation) {
+    private void queue(DriverStream driverStream, long source, long target, Operation operation) {
         lock.lock();
         try {
             if (closing || released.get()) {
@@ -94,8 +95,13 @@ public final class CollectiveGroup implements AutoCloseable {
                 throw new BadArgumentException("The " + this + " has been closed.");
             }
             driver.run(backend -> operation.queue(
-                    backend.require(Collectives.class), driver.ordinal(), lane.handle(), handle, source, target));
-            Marker earlier = lastWork.put(lane, lane.mark(false));
+                    backend.require(Collectives.class),
+                    driver.ordinal(),
+                    driverStream.handle(),
+                    handle,
+                    source,
+                    target));
+            DriverEvent earlier = lastWork.put(driverStream, driverStream.mark(false));
             if (earlier != null) {
                 earlier.recycle();
             }
@@ -125,7 +131,7 @@ public final class CollectiveGroup implements AutoCloseable {
     /** Waits for the work that was queued, and leaves. */
     @Override
     public void close() {
-        List<Marker> unfinished;
+        List<DriverEvent> unfinished;
         lock.lock();
         try {
             closing = true;
@@ -136,10 +142,10 @@ public final class CollectiveGroup implements AutoCloseable {
         }
         boolean finished = false;
         try {
-            Cleanup.unlessGone(() -> unfinished.forEach(Marker::synchronize));
+            Cleanup.unlessGone(() -> unfinished.forEach(DriverEvent::synchronize));
             finished = true;
         } finally {
-            unfinished.forEach(Marker::recycle);
+            unfinished.forEach(DriverEvent::recycle);
             end(!finished);
         }
     }
@@ -147,14 +153,14 @@ public final class CollectiveGroup implements AutoCloseable {
     private void end(boolean abort) {
         lock.lock();
         try {
-            lastWork.values().forEach(Marker::recycle);
+            lastWork.values().forEach(DriverEvent::recycle);
             lastWork.clear();
             Cleanup.unlessGone(() -> release(abort));
         } finally {
             lock.unlock();
             // On a lost device the driver cannot be reached until the backend closes, which the hold then sees to.
             if (released.get()) {
-                hold.end();
+                handleEntry.end();
             }
         }
     }

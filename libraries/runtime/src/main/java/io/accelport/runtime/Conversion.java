@@ -1,10 +1,10 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.DriverEvent;
+import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.HostBlock;
-import io.accelport.runtime.internal.driver.Lane;
-import io.accelport.runtime.internal.driver.Marker;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.TransportConverter;
@@ -15,39 +15,39 @@ import org.jspecify.annotations.Nullable;
 
 /** One half of a transport converter at work on a range that the caller keeps alive. It owns the memory that it lends. */
 final class Conversion implements AutoCloseable {
-    private final Lane lane;
+    private final DriverStream driverStream;
     private final DeviceDriver driver;
-    private final BackendTenant tenant;
+    private final BackendResources backendResources;
     private final long address;
     private final List<HostBlock> lent = new ArrayList<>();
     private HostRegion region = HostRegion.at(0, 0);
-    private @Nullable Marker ready;
+    private @Nullable DriverEvent ready;
 
-    private Conversion(Lane lane, long address) {
-        this.lane = lane;
-        this.driver = lane.context().driver();
-        this.tenant = lane.context().tenant();
+    private Conversion(DriverStream driverStream, long address) {
+        this.driverStream = driverStream;
+        this.driver = driverStream.context().driver();
+        this.backendResources = driverStream.context().backendResources();
         this.address = address;
     }
 
-    static Conversion toSend(Lane lane, long address, long bytes) {
-        int device = lane.context().driver().ordinal();
-        return new Conversion(lane, address)
+    static Conversion toSend(DriverStream driverStream, long address, long bytes) {
+        int device = driverStream.context().driver().ordinal();
+        return new Conversion(driverStream, address)
                 .prepare(
                         bytes,
                         true,
                         (converter, staging) ->
-                                converter.prepareToSend(device, lane.handle(), address, bytes, staging));
+                                converter.prepareToSend(device, driverStream.handle(), address, bytes, staging));
     }
 
-    static Conversion toReceive(Lane lane, long address, long bytes) {
-        int device = lane.context().driver().ordinal();
-        return new Conversion(lane, address)
+    static Conversion toReceive(DriverStream driverStream, long address, long bytes) {
+        int device = driverStream.context().driver().ordinal();
+        return new Conversion(driverStream, address)
                 .prepare(
                         bytes,
                         false,
                         (converter, staging) ->
-                                converter.allocateToReceive(device, lane.handle(), address, bytes, staging));
+                                converter.allocateToReceive(device, driverStream.handle(), address, bytes, staging));
     }
 
     private Conversion prepare(
@@ -62,9 +62,9 @@ final class Conversion implements AutoCloseable {
                 throw new DriverException(
                         driver.id() + ": the transport converter gave " + region + " for " + bytes + " bytes.");
             }
-            // Nothing on the lane touches memory that was only just lent to receive into.
+            // Nothing on the driver stream touches memory that was only just lent to receive into.
             if (sending || !isLent(region)) {
-                ready = lane.mark(false);
+                ready = driverStream.mark(false);
             }
             return this;
         } catch (Throwable e) {
@@ -76,7 +76,7 @@ final class Conversion implements AutoCloseable {
     /** Lending may block, which must not happen while bound, so the binding is undone around it. */
     private HostRegion convert(BiFunction<TransportConverter, TransportConverter.Staging, HostRegion> half) {
         return driver.callWithPauses((backend, unbound) -> half.apply(backend.transport(), wanted -> {
-            HostBlock block = unbound.get(() -> tenant.hostCache().allocate(driver, wanted));
+            HostBlock block = unbound.get(() -> backendResources.hostCache().allocate(driver, wanted));
             lent.add(block);
             return block.region(wanted);
         }));
@@ -90,27 +90,28 @@ final class Conversion implements AutoCloseable {
         return region;
     }
 
-    /** Returns the marker after which a channel may touch the region, or null if it may at once. */
+    /** Returns the driver event after which a channel may touch the region, or null if it may at once. */
     @Nullable
-    Marker ready() {
+    DriverEvent ready() {
         return ready;
     }
 
     void await() {
         if (ready != null) {
             ready.synchronize();
-            lane.context().afterWait();
+            driverStream.context().afterWait();
         }
     }
 
     void copyTo(Conversion target) {
         Runnable copy = () -> region.copyTo(target.region);
-        tenant.whileOpen(target.tenant == tenant ? copy : () -> target.tenant.whileOpen(copy));
+        backendResources.whileOpen(
+                target.backendResources == backendResources ? copy : () -> target.backendResources.whileOpen(copy));
     }
 
     void land() {
         if (region.size() > 0) {
-            driver.run(backend -> backend.transport().land(driver.ordinal(), lane.handle(), region, address));
+            driver.run(backend -> backend.transport().land(driver.ordinal(), driverStream.handle(), region, address));
         }
     }
 
@@ -119,6 +120,6 @@ final class Conversion implements AutoCloseable {
         if (ready != null) {
             ready.recycle();
         }
-        lent.forEach(block -> tenant.hostCache().freeAfter(lane, block));
+        lent.forEach(block -> backendResources.hostCache().freeAfter(driverStream, block));
     }
 }

@@ -1,7 +1,7 @@
 package io.accelport.runtime;
 
 import io.accelport.registry.internal.table.Registry;
-import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.spi.BackendGoneException;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * leads to the backend that gets new work. Asking what it is does not open it; its first use does.
  */
 public final class Device {
-    private final Registry<BackendTenant> registry;
+    private final Registry<BackendResources> registry;
     private final Guards guards;
     private final DeviceAssertions assertions;
     private final DeviceId id;
@@ -34,7 +34,7 @@ public final class Device {
     /** The context that gets new work at one version of the registry. */
     private record Opened(Object version, DeviceContext context) {}
 
-    Device(Registry<BackendTenant> registry, Guards guards, DeviceAssertions assertions, DeviceId id) {
+    Device(Registry<BackendResources> registry, Guards guards, DeviceAssertions assertions, DeviceId id) {
         this.assertions = assertions;
         this.registry = registry;
         this.guards = guards;
@@ -54,7 +54,7 @@ public final class Device {
 
     /** Returns the plugin that serves the device now. */
     public BackendInfo backend() {
-        return registry.lookup(id.type()).lineage().info();
+        return registry.lookup(id.type()).gate().info();
     }
 
     /** Names the driver and its version. */
@@ -179,11 +179,11 @@ public final class Device {
     /** Makes a handle on the backend that gets new work, or on its successor if it finishes draining meanwhile. */
     private <H> H newHandle(Function<DeviceContext, H> make) {
         while (true) {
-            BackendTenant tenant = registry.lookup(id.type());
+            BackendResources backendResources = registry.lookup(id.type());
             try {
-                return make.apply(tenant.context(id.ordinal()));
+                return make.apply(backendResources.context(id.ordinal()));
             } catch (BackendGoneException gone) {
-                if (!tenant.isDraining()) {
+                if (!backendResources.isDraining()) {
                     throw gone;
                 }
             }

@@ -1,8 +1,8 @@
 package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.DeviceContext;
-import io.accelport.runtime.internal.driver.Holder;
-import io.accelport.runtime.internal.driver.Lane;
+import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.runtime.internal.driver.HandleDescription;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
@@ -70,9 +70,12 @@ public final class DeviceAssertions {
     }
 
     /** Returns the launch's generation. */
-    long noteLaunch(Kernel kernel, Lane lane) {
+    long noteLaunch(Kernel kernel, DriverStream driverStream) {
         return ring.add(
-                kernel.name(), lane.context().driver().id(), lane.handle(), Holder.callerSite(Math.max(1, frames)));
+                kernel.name(),
+                driverStream.context().driver().id(),
+                driverStream.handle(),
+                HandleDescription.callerSite(Math.max(1, frames)));
     }
 
     AssertionBuffer bufferOf(DeviceContext context) {

@@ -3,8 +3,8 @@ package io.accelport.runtime;
 import io.accelport.allocator.internal.cache.Block;
 import io.accelport.allocator.internal.cache.Share;
 import io.accelport.runtime.internal.driver.DeviceContext;
-import io.accelport.runtime.internal.driver.Lane;
-import io.accelport.runtime.internal.driver.Lane.Tenure;
+import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.runtime.internal.driver.DriverStream.Checkout;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceLostException;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * uses on different streams are ordered only by {@link DeviceStream#waitFor}.
  */
 public final class DeviceBuffer extends Handle implements DeviceSlice, AutoCloseable {
-    private static final Tenure[] NO_USERS = {};
+    private static final Checkout[] NO_USERS = {};
 
     private final DeviceStream origin;
     private final long address;
@@ -33,18 +33,19 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
     private final @Nullable Block block;
 
     private final long ticket;
-    private final @Nullable Lender loan;
+    private final @Nullable MemoryOwner borrowed;
 
-    /** The last use of each other lane; null at first, which saves a volatile write for each allocation. */
-    private volatile Tenure @Nullable [] otherUsers;
+    /** The last use of each other driver stream; null at first, which saves a volatile write for each allocation. */
+    private volatile Checkout @Nullable [] otherUsers;
 
-    private DeviceBuffer(DeviceStream origin, long address, long size, @Nullable Block block, @Nullable Lender loan) {
+    private DeviceBuffer(
+            DeviceStream origin, long address, long size, @Nullable Block block, @Nullable MemoryOwner borrowed) {
         this.origin = origin;
         this.address = address;
         this.size = size;
         this.block = block;
         this.ticket = block == null ? 0 : block.ticket();
-        this.loan = loan;
+        this.borrowed = borrowed;
     }
 
     static DeviceBuffer allocate(DeviceStream stream, long bytes) {
@@ -54,15 +55,15 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         if (bytes == 0) {
             return new DeviceBuffer(stream, 0, 0, null, null);
         }
-        Block block = context.allocator().allocate(stream.lane().cache(), bytes);
+        Block block = context.allocator().allocate(stream.driverStream().cache(), bytes);
         context.noteAllocation(block.address());
-        context.tenant().lineage().confirmNewHandle();
+        context.backendResources().gate().confirmNewHandle();
         return new DeviceBuffer(stream, block.address(), bytes, block, null);
     }
 
     /** Wraps a range that the runtime itself lends. */
-    static DeviceBuffer lent(DeviceStream stream, long address, long bytes, Lender lender) {
-        return new DeviceBuffer(stream, address, bytes, null, lender);
+    static DeviceBuffer lent(DeviceStream stream, long address, long bytes, MemoryOwner memoryOwner) {
+        return new DeviceBuffer(stream, address, bytes, null, memoryOwner);
     }
 
     /** Wraps a block that the allocator has just handed out by other means. */
@@ -78,7 +79,11 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
                     "There are no " + bytes + " bytes to borrow at address 0x" + Long.toHexString(address) + ".");
         }
         return new DeviceBuffer(
-                stream, address, bytes, null, new Loan(stream.context(), "borrowed buffer", bytes, release));
+                stream,
+                address,
+                bytes,
+                null,
+                new BorrowedResource(stream.context(), "borrowed buffer", bytes, release));
     }
 
     @Override
@@ -111,7 +116,7 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
 
     /** Tells whether the memory belongs to someone else, as with {@link DeviceStream#borrow}. */
     public boolean isBorrowed() {
-        return loan != null;
+        return borrowed != null;
     }
 
     /**
@@ -134,7 +139,7 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         return wasClosed();
     }
 
-    /** Gives the memory back without waiting. It is reused, or a lender is told, only after the work that uses it. */
+    /** Gives the memory back without waiting. It is reused, or an owner is told, only after the work that uses it. */
     @Override
     public void close() {
         markClosed();
@@ -149,24 +154,24 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         return address;
     }
 
-    /** Keeps the block from being reused until the lane has passed its close. The caller has acquired the buffer. */
-    void recordUse(Lane lane) {
+    /** Keeps the block from being reused until the driver stream has passed its close. The caller has acquired the buffer. */
+    void recordUse(DriverStream driverStream) {
         if (block != null) {
-            context().allocator().recordStream(block, ticket, lane.cache());
+            context().allocator().recordStream(block, ticket, driverStream.cache());
         }
     }
 
-    /** Returns the lane that it came from, which may have retired. */
-    Lane home() {
-        return origin.lane();
+    /** Returns the driver stream that it came from, which may have retired. */
+    DriverStream home() {
+        return origin.driverStream();
     }
 
-    /** Readies the buffer for work on a lane, and returns its address. The caller must {@link #release} it afterwards. */
-    long acquireFor(Lane lane) {
+    /** Readies the buffer for work on a driver stream, and returns its address. The caller must {@link #release} it afterwards. */
+    long acquireFor(DriverStream driverStream) {
         acquire();
         try {
-            if (lane != origin.lane() && !hasUsed(lane)) {
-                firstUse(lane);
+            if (driverStream != origin.driverStream() && !hasUsed(driverStream)) {
+                firstUse(driverStream);
             }
             checkCurrent();
             return address;
@@ -200,9 +205,9 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         }
     }
 
-    private boolean hasUsed(Lane lane) {
-        Tenure user = lane.tenure();
-        for (Tenure earlier : otherUsers()) {
+    private boolean hasUsed(DriverStream driverStream) {
+        Checkout user = driverStream.checkout();
+        for (Checkout earlier : otherUsers()) {
             if (earlier == user) {
                 return true;
             }
@@ -210,46 +215,52 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         return false;
     }
 
-    private Tenure[] otherUsers() {
-        Tenure[] users = otherUsers;
+    private Checkout[] otherUsers() {
+        Checkout[] users = otherUsers;
         return users == null ? NO_USERS : users;
     }
 
-    private void firstUse(Lane lane) {
-        if (lane.context() != context()) {
-            throw foreignTo(lane);
+    private void firstUse(DriverStream driverStream) {
+        if (driverStream.context() != context()) {
+            throw foreignTo(driverStream);
         }
         checkCurrent();
         if (size > 0) {
-            // The block may be a recycled one that earlier work on its own lane still reads.
-            lane.waitFor(home());
+            // The block may be a recycled one that earlier work on its own driver stream still reads.
+            driverStream.waitFor(home());
         }
-        recordUse(lane);
+        recordUse(driverStream);
         // Only now may others skip the wait. Two threads that get here at once both waited, which is harmless.
         synchronized (origin) {
-            Tenure[] before = otherUsers();
+            Checkout[] before = otherUsers();
             int place = 0;
-            while (place < before.length && before[place].lane() != lane) {
+            while (place < before.length && before[place].driverStream() != driverStream) {
                 place++;
             }
-            Tenure[] after = Arrays.copyOf(before, Math.max(before.length, place + 1));
-            after[place] = lane.tenure();
+            Checkout[] after = Arrays.copyOf(before, Math.max(before.length, place + 1));
+            after[place] = driverStream.checkout();
             otherUsers = after;
         }
     }
 
-    private BadArgumentException foreignTo(Lane lane) {
-        context().tenant().lineage().checkAlive();
-        lane.context().tenant().lineage().checkAlive();
+    private BadArgumentException foreignTo(DriverStream driverStream) {
+        context().backendResources().gate().checkAlive();
+        driverStream.context().backendResources().gate().checkAlive();
         String why;
-        if (lane.context().tenant().services() != context().tenant().services()) {
+        if (driverStream.context().backendResources().services()
+                != context().backendResources().services()) {
             why = "another Accelport instance";
-        } else if (lane.context().driver().id().equals(context().driver().id())) {
+        } else if (driverStream
+                .context()
+                .driver()
+                .id()
+                .equals(context().driver().id())) {
             why = "another backend, since one was replaced. Copy it to a buffer of the stream's backend first";
         } else {
             why = "another device. Copy it to a buffer on the stream's device first";
         }
-        return new BadArgumentException("The " + this + " cannot be used on " + lane + ": it belongs to " + why + ".");
+        return new BadArgumentException(
+                "The " + this + " cannot be used on " + driverStream + ": it belongs to " + why + ".");
     }
 
     @Override
@@ -264,20 +275,20 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
             } catch (DeviceLostException | BackendGoneException alreadyReported) {
                 // The memory goes back when the backend closes.
             } finally {
-                context.tenant().afterFree();
+                context.backendResources().afterFree();
             }
-        } else if (loan != null) {
-            List<Lane> lanes = new ArrayList<>();
-            for (Tenure user : otherUsers()) {
-                lanes.add(user.lane());
+        } else if (borrowed != null) {
+            List<DriverStream> driverStreams = new ArrayList<>();
+            for (Checkout user : otherUsers()) {
+                driverStreams.add(user.driverStream());
             }
-            lanes.add(home());
-            loan.endAfter(lanes);
+            driverStreams.add(home());
+            borrowed.endAfter(driverStreams);
         }
     }
 
     @Override
     public String toString() {
-        return (loan != null ? "borrowed buffer of " : "buffer of ") + size + " bytes on " + origin.device();
+        return (borrowed != null ? "borrowed buffer of " : "buffer of ") + size + " bytes on " + origin.device();
     }
 }

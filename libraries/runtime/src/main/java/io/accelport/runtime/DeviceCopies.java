@@ -2,7 +2,7 @@ package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
-import io.accelport.runtime.internal.driver.Lane;
+import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.memory.PeerAccess;
 
@@ -10,46 +10,57 @@ import io.accelport.spi.memory.PeerAccess;
 final class DeviceCopies {
     private DeviceCopies() {}
 
-    static void copy(Lane lane, DeviceSlice source, DeviceSlice target) {
+    static void copy(DriverStream driverStream, DeviceSlice source, DeviceSlice target) {
         Bounds.checkFits(source.size(), target.size());
         DeviceContext from = source.buffer().context();
         DeviceContext to = target.buffer().context();
-        boolean sourceIsHere = from == lane.context();
+        boolean sourceIsHere = from == driverStream.context();
         DeviceBuffer far = (sourceIsHere ? target : source).buffer();
-        boolean ours =
-                far.context().tenant().services() == lane.context().tenant().services();
-        if (from == to || !ours || (!sourceIsHere && to != lane.context())) {
-            // Where a buffer is foreign to the lane, this is what refuses it.
-            queue(lane, source, lane, target, lane);
+        boolean ours = far.context().backendResources().services()
+                == driverStream.context().backendResources().services();
+        if (from == to || !ours || (!sourceIsHere && to != driverStream.context())) {
+            // Where a buffer is foreign to the driver stream, this is what refuses it.
+            queue(driverStream, source, driverStream, target, driverStream);
             return;
         }
-        Lane farLane = far.home().pin() ? far.home() : far.context().lanes().defaultLane();
+        DriverStream farStream =
+                far.home().pin() ? far.home() : far.context().driverStreams().defaultDriverStream();
         try {
-            queue(lane, source, sourceIsHere ? lane : farLane, target, sourceIsHere ? farLane : lane);
+            queue(
+                    driverStream,
+                    source,
+                    sourceIsHere ? driverStream : farStream,
+                    target,
+                    sourceIsHere ? farStream : driverStream);
         } finally {
-            farLane.unpin();
+            farStream.unpin();
         }
     }
 
-    private static void queue(Lane lane, DeviceSlice source, Lane sourceLane, DeviceSlice target, Lane targetLane) {
-        long from = source.buffer().acquireFor(sourceLane) + source.offset();
+    private static void queue(
+            DriverStream driverStream,
+            DeviceSlice source,
+            DriverStream sourceStream,
+            DeviceSlice target,
+            DriverStream targetStream) {
+        long from = source.buffer().acquireFor(sourceStream) + source.offset();
         try {
-            long to = target.buffer().acquireFor(targetLane) + target.offset();
+            long to = target.buffer().acquireFor(targetStream) + target.offset();
             try {
-                lane.context().driver().checkUsable();
+                driverStream.context().driver().checkUsable();
                 if (source.size() == 0) {
                     return;
                 }
-                Lane farLane = lane == sourceLane ? targetLane : sourceLane;
-                if (farLane == lane) {
-                    withinDevice(lane, from, to, source.size());
-                } else if (lane.context().enablePeerAccess(farLane.context())) {
-                    betweenPeers(lane, new End(sourceLane, from), new End(targetLane, to), source.size());
+                DriverStream farStream = driverStream == sourceStream ? targetStream : sourceStream;
+                if (farStream == driverStream) {
+                    withinDevice(driverStream, from, to, source.size());
+                } else if (driverStream.context().enablePeerAccess(farStream.context())) {
+                    betweenPeers(driverStream, new End(sourceStream, from), new End(targetStream, to), source.size());
                 } else {
-                    throughHost(new End(sourceLane, from), new End(targetLane, to), source.size());
-                    if (farLane == targetLane) {
-                        // Whoever waits for the caller's lane must find the bytes there.
-                        targetLane.synchronize();
+                    throughHost(new End(sourceStream, from), new End(targetStream, to), source.size());
+                    if (farStream == targetStream) {
+                        // Whoever waits for the caller's driver stream must find the bytes there.
+                        targetStream.synchronize();
                     }
                 }
             } finally {
@@ -60,51 +71,51 @@ final class DeviceCopies {
         }
     }
 
-    private record End(Lane lane, long address) {
+    private record End(DriverStream driverStream, long address) {
         int device() {
-            return lane.context().driver().ordinal();
+            return driverStream.context().driver().ordinal();
         }
     }
 
-    private static void withinDevice(Lane lane, long source, long target, long bytes) {
+    private static void withinDevice(DriverStream driverStream, long source, long target, long bytes) {
         if (Long.compareUnsigned(target - source, bytes) < 0 || Long.compareUnsigned(source - target, bytes) < 0) {
             throw new BadArgumentException("The source and the target of a copy overlap. Copy through another buffer.");
         }
-        DeviceDriver driver = lane.context().driver();
-        driver.run(backend -> backend.memory().copy(driver.ordinal(), lane.handle(), source, target, bytes));
+        DeviceDriver driver = driverStream.context().driver();
+        driver.run(backend -> backend.memory().copy(driver.ordinal(), driverStream.handle(), source, target, bytes));
     }
 
-    /** The far buffer's allocator knows only its own device's lanes, so its lane is made to bracket the copy. */
-    private static void betweenPeers(Lane lane, End source, End target, long bytes) {
-        Lane farLane = lane == source.lane() ? target.lane() : source.lane();
-        DeviceDriver driver = lane.context().driver();
-        lane.waitFor(farLane);
+    /** The far buffer's allocator knows only its own device's driver streams, so its driver stream is made to bracket the copy. */
+    private static void betweenPeers(DriverStream driverStream, End source, End target, long bytes) {
+        DriverStream farStream = driverStream == source.driverStream() ? target.driverStream() : source.driverStream();
+        DeviceDriver driver = driverStream.context().driver();
+        driverStream.waitFor(farStream);
         driver.run(backend -> backend.require(PeerAccess.class)
                 .copyPeer(
                         driver.ordinal(),
-                        lane.handle(),
+                        driverStream.handle(),
                         source.device(),
                         source.address(),
                         target.device(),
                         target.address(),
                         bytes));
         try {
-            farLane.waitFor(lane);
+            farStream.waitFor(driverStream);
         } catch (RuntimeException noBracket) {
-            lane.synchronize();
+            driverStream.synchronize();
         }
     }
 
     private static void throughHost(End source, End target, long bytes) {
         for (long chunks = 0; chunks * HostCopies.CHUNK_BYTES < bytes; chunks++) {
             if (chunks > 0 && chunks % HostCopies.MOST_CHUNKS_QUEUED == 0) {
-                target.lane().synchronize();
-                target.lane().context().tenant().completions().reap();
+                target.driverStream().synchronize();
+                target.driverStream().context().backendResources().completions().reap();
             }
             long offset = chunks * HostCopies.CHUNK_BYTES;
             long length = Math.min(HostCopies.CHUNK_BYTES, bytes - offset);
-            try (Conversion out = Conversion.toSend(source.lane(), source.address() + offset, length);
-                    Conversion in = Conversion.toReceive(target.lane(), target.address() + offset, length)) {
+            try (Conversion out = Conversion.toSend(source.driverStream(), source.address() + offset, length);
+                    Conversion in = Conversion.toReceive(target.driverStream(), target.address() + offset, length)) {
                 out.await();
                 in.await();
                 out.copyTo(in);

@@ -2,9 +2,9 @@ package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
-import io.accelport.runtime.internal.driver.Holds;
-import io.accelport.runtime.internal.driver.Lane;
-import io.accelport.runtime.internal.driver.Marker;
+import io.accelport.runtime.internal.driver.DriverEvent;
+import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import java.time.Duration;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class DeviceEvent extends Handle implements AutoCloseable {
     private final Device device;
     private final DeviceContext context;
-    private final Marker marker;
-    private final Holds.Hold hold;
+    private final DriverEvent driverEvent;
+    private final OpenHandles.Entry handleEntry;
 
-    DeviceEvent(Device device, Lane lane, boolean timed) {
+    DeviceEvent(Device device, DriverStream driverStream, boolean timed) {
         this.device = device;
-        this.context = lane.context();
-        this.marker = lane.mark(timed);
-        this.hold = context.tenant().holds().add("event", device.id(), 0);
+        this.context = driverStream.context();
+        this.driverEvent = driverStream.mark(timed);
+        this.handleEntry = context.backendResources().openHandles().add("event", device.id(), 0);
     }
 
     /** Returns the device of the stream that it was recorded on. */
@@ -37,7 +37,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
     public boolean isFinished() {
         acquire();
         try {
-            return marker.isFinished();
+            return driverEvent.isFinished();
         } finally {
             release();
         }
@@ -47,7 +47,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
     public void synchronize() {
         acquire();
         try {
-            marker.synchronize();
+            driverEvent.synchronize();
         } finally {
             release();
         }
@@ -56,7 +56,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
 
     /** Returns a future for the work before the event, as {@link DeviceStream#completion} does. It survives a close. */
     public CompletableFuture<@Nullable Void> completion() {
-        return completionOf(this, marker, context);
+        return completionOf(this, driverEvent, context);
     }
 
     /**
@@ -65,7 +65,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
      * @throws BadArgumentException unless both came from {@link DeviceStream#recordTimed} on one device
      */
     public Duration elapsedSince(DeviceEvent start) {
-        if (!marker.isTimed() || !start.marker.isTimed() || start.context != context) {
+        if (!driverEvent.isTimed() || !start.driverEvent.isTimed() || start.context != context) {
             throw new BadArgumentException("Timing needs two events from recordTimed() on one device, but got the "
                     + start + " and the " + this + ".");
         }
@@ -73,12 +73,12 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
         try {
             start.acquire();
             try {
-                start.marker.synchronize();
-                marker.synchronize();
+                start.driverEvent.synchronize();
+                driverEvent.synchronize();
                 context.afterWait();
                 DeviceDriver driver = context.driver();
-                return Duration.ofNanos(driver.call(backend ->
-                        backend.streams().elapsedNanos(driver.ordinal(), start.marker.handle(), marker.handle())));
+                return Duration.ofNanos(driver.call(backend -> backend.streams()
+                        .elapsedNanos(driver.ordinal(), start.driverEvent.handle(), driverEvent.handle())));
             } finally {
                 start.release();
             }
@@ -91,39 +91,40 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
     public long nativeHandle() {
         checkOpen();
         context.driver().checkUsable();
-        return marker.handle();
+        return driverEvent.handle();
     }
 
     @Override
     public void close() {
         markClosed();
-        hold.end();
+        handleEntry.end();
     }
 
     DeviceContext context() {
         return context;
     }
 
-    void holdBack(Lane lane) {
+    void holdBack(DriverStream driverStream) {
         acquire();
         try {
-            lane.waitFor(marker, context);
+            driverStream.waitFor(driverEvent, context);
         } finally {
             release();
         }
     }
 
-    /** Returns a future for a marker, whose owner stays acquired until it completes. */
-    static CompletableFuture<@Nullable Void> completionOf(Handle owner, Marker marker, DeviceContext context) {
+    /** Returns a future for a driver event, whose owner stays acquired until it completes. */
+    static CompletableFuture<@Nullable Void> completionOf(
+            Handle owner, DriverEvent driverEvent, DeviceContext context) {
         owner.acquire();
         boolean waiting = false;
         try {
-            waiting = !marker.isFinished();
+            waiting = !driverEvent.isFinished();
             if (!waiting) {
                 context.driver().checkFaults();
             }
             return waiting
-                    ? context.tenant().completions().future(marker, marker, owner::release)
+                    ? context.backendResources().completions().future(driverEvent, driverEvent, owner::release)
                     : CompletableFuture.completedFuture(null);
         } catch (AccelportException e) {
             return CompletableFuture.failedFuture(e);
@@ -136,11 +137,11 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
 
     @Override
     void dispose() {
-        marker.recycle();
+        driverEvent.recycle();
     }
 
     @Override
     public String toString() {
-        return (marker.isTimed() ? "timed event on " : "event on ") + device;
+        return (driverEvent.isTimed() ? "timed event on " : "event on ") + device;
     }
 }

@@ -226,17 +226,17 @@ public final class DeviceMemory {
 
     /** Returns how much host memory the backend holds, for host buffers, for staging and in its cache. */
     public long hostReservedBytes() {
-        return device.context().tenant().hostCache().reservedBytes();
+        return device.context().backendResources().hostCache().reservedBytes();
     }
 
     /** Returns how much of {@link #hostReservedBytes} is only cached. */
     public long hostCachedBytes() {
-        return device.context().tenant().hostCache().cachedBytes();
+        return device.context().backendResources().hostCache().cachedBytes();
     }
 
     /** Gives the backend's cached host memory back to the system. */
     public void emptyHostCache() {
-        device.context().tenant().hostCache().empty();
+        device.context().backendResources().hostCache().empty();
     }
 
     private DeviceStream own(DeviceStream stream) {

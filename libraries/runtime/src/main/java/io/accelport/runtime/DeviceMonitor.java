@@ -1,7 +1,7 @@
 package io.accelport.runtime;
 
 import io.accelport.allocator.MemoryStats;
-import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.spi.BackendInfo;
@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
  * drained. Monitors are equal when they watch the same memory.
  */
 public final class DeviceMonitor {
-    private final BackendTenant tenant;
+    private final BackendResources backendResources;
     private final DeviceDriver driver;
 
-    private DeviceMonitor(BackendTenant tenant, int ordinal) {
-        this.tenant = tenant;
-        this.driver = tenant.driver(ordinal);
+    private DeviceMonitor(BackendResources backendResources, int ordinal) {
+        this.backendResources = backendResources;
+        this.driver = backendResources.driver(ordinal);
     }
 
-    static Stream<DeviceMonitor> allOf(BackendTenant tenant) {
-        return IntStream.range(0, tenant.lineage().deviceCount())
-                .mapToObj(ordinal -> new DeviceMonitor(tenant, ordinal));
+    static Stream<DeviceMonitor> allOf(BackendResources backendResources) {
+        return IntStream.range(0, backendResources.gate().deviceCount())
+                .mapToObj(ordinal -> new DeviceMonitor(backendResources, ordinal));
     }
 
     /** Returns the device. */
@@ -39,12 +39,12 @@ public final class DeviceMonitor {
 
     /** Returns the plugin that serves this memory. */
     public BackendInfo backend() {
-        return tenant.lineage().info();
+        return backendResources.gate().info();
     }
 
     /** Tells whether new work goes to another backend, or to none. */
     public boolean isDraining() {
-        return tenant.isDraining();
+        return backendResources.isDraining();
     }
 
     /** Tells whether a call has reported the device as lost. */
@@ -54,7 +54,7 @@ public final class DeviceMonitor {
 
     /** Returns the allocator's statistics as they are now; empty until the device is first used. */
     public Optional<MemoryStats> memoryStats() {
-        DeviceContext context = tenant.contextIfOpen(driver.ordinal());
+        DeviceContext context = backendResources.contextIfOpen(driver.ordinal());
         return context == null
                 ? Optional.empty()
                 : Optional.of(context.allocator().stats());

@@ -2,8 +2,8 @@ package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
-import io.accelport.runtime.internal.driver.Holds;
-import io.accelport.runtime.internal.driver.Lane;
+import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeviceStream extends Handle implements AutoCloseable {
     private final Device device;
-    private final Lane lane;
+    private final DriverStream driverStream;
     private final DeviceContext context;
     private final boolean borrowed;
 
@@ -47,40 +47,40 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     private volatile @Nullable Workspace workspace;
     private volatile @Nullable StreamLibraries libraries;
 
-    private DeviceStream(Device device, Lane lane, boolean borrowed, @Nullable Runnable giveBack) {
+    private DeviceStream(Device device, DriverStream driverStream, boolean borrowed, @Nullable Runnable giveBack) {
         this.device = device;
-        this.lane = lane;
-        this.context = lane.context();
+        this.driverStream = driverStream;
+        this.context = driverStream.context();
         this.borrowed = borrowed;
         this.giveBack = giveBack;
     }
 
     static DeviceStream defaultOf(Device device, DeviceContext context) {
-        return new DeviceStream(device, context.lanes().defaultLane(), false, null);
+        return new DeviceStream(device, context.driverStreams().defaultDriverStream(), false, null);
     }
 
-    /** Stands for a lane as the origin of a buffer, and is never given to a user. */
-    static DeviceStream unowned(Device device, Lane lane) {
-        return new DeviceStream(device, lane, false, null);
+    /** Stands for a driver stream as the origin of a buffer, and is never given to a user. */
+    static DeviceStream unowned(Device device, DriverStream driverStream) {
+        return new DeviceStream(device, driverStream, false, null);
     }
 
     static DeviceStream pooled(Device device, DeviceContext context, StreamPriority priority) {
-        Lane lane = context.lanes().take(priority);
-        Holds.Hold hold = context.tenant().holds().add("stream", device.id(), 0);
-        return new DeviceStream(device, lane, false, () -> {
-            context.lanes().giveBack(lane, priority);
-            hold.end();
+        DriverStream driverStream = context.driverStreams().take(priority);
+        OpenHandles.Entry handleEntry = context.backendResources().openHandles().add("stream", device.id(), 0);
+        return new DeviceStream(device, driverStream, false, () -> {
+            context.driverStreams().giveBack(driverStream, priority);
+            handleEntry.end();
         });
     }
 
     static DeviceStream borrowed(Device device, DeviceContext context, long handle, Runnable release) {
-        Lane lane = context.lanes().borrow(handle);
-        Loan loan = new Loan(context, "borrowed stream", 0, release);
-        return new DeviceStream(device, lane, true, () -> {
+        DriverStream driverStream = context.driverStreams().borrow(handle);
+        BorrowedResource borrowed = new BorrowedResource(context, "borrowed stream", 0, release);
+        return new DeviceStream(device, driverStream, true, () -> {
             try {
-                context.lanes().retire(lane);
+                context.driverStreams().retire(driverStream);
             } finally {
-                loan.endWithStream(context.tenant());
+                borrowed.endWithStream(context.backendResources());
             }
         });
     }
@@ -118,13 +118,13 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     /** Queues setting each byte of a range. */
     public void fill(DeviceSlice target, byte value) {
         run(unused -> {
-            long address = target.buffer().acquireFor(lane) + target.offset();
+            long address = target.buffer().acquireFor(driverStream) + target.offset();
             try {
                 DeviceDriver driver = context.driver();
                 driver.checkUsable();
                 if (target.size() > 0) {
-                    driver.run(backend ->
-                            backend.memory().fill(driver.ordinal(), lane.handle(), address, target.size(), value));
+                    driver.run(backend -> backend.memory()
+                            .fill(driver.ordinal(), driverStream.handle(), address, target.size(), value));
                 }
             } finally {
                 target.buffer().release();
@@ -138,27 +138,27 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * peers, it goes through the host and blocks.
      */
     public void copy(DeviceSlice source, DeviceSlice target) {
-        run(unused -> DeviceCopies.copy(lane, source, target));
+        run(unused -> DeviceCopies.copy(driverStream, source, target));
     }
 
     /** Queues a copy to the device. With a host buffer of another backend, the data is captured as from an array. */
     public void copy(HostSlice source, DeviceSlice target) {
-        run(unused -> new HostCopies(lane).upload(source, target));
+        run(unused -> new HostCopies(driverStream).upload(source, target));
     }
 
     /** Queues a copy from the device. With a host buffer of another backend, it blocks as for an array. */
     public void copy(DeviceSlice source, HostSlice target) {
-        run(unused -> new HostCopies(lane).download(source, target));
+        run(unused -> new HostCopies(driverStream).download(source, target));
     }
 
     /** Copies a buffer's remaining elements, of any type, to the device. Its position does not move. */
     public void copy(Buffer source, DeviceSlice target) {
-        run(unused -> new HostCopies(lane).upload(source, target));
+        run(unused -> new HostCopies(driverStream).upload(source, target));
     }
 
     /** Copies from the device to a buffer of any type, from its position on. That does not move. */
     public void copy(DeviceSlice source, Buffer target) {
-        run(unused -> new HostCopies(lane).download(source, target));
+        run(unused -> new HostCopies(driverStream).download(source, target));
     }
 
     /** Queues a copy of an array, as it is now, to the device. */
@@ -234,7 +234,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     public void launch(Kernel kernel, LaunchShape shape, LaunchArguments arguments) {
         enter();
         try {
-            Launches.launch(lane, device.assertions(), kernel, shape, arguments.list());
+            Launches.launch(driverStream, device.assertions(), kernel, shape, arguments.list());
         } finally {
             exit();
         }
@@ -244,10 +244,11 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     public Workspace workspace() {
         Workspace known = workspace;
         if (known == null) {
-            synchronized (lane) {
+            synchronized (driverStream) {
                 known = workspace != null
                         ? workspace
-                        : new Workspace(this, context.tenant().services().workspaceBytes());
+                        : new Workspace(
+                                this, context.backendResources().services().workspaceBytes());
                 workspace = known;
             }
         }
@@ -267,7 +268,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     }
 
     private StreamLibraries libraries() {
-        synchronized (lane) {
+        synchronized (driverStream) {
             StreamLibraries known = libraries != null ? libraries : new StreamLibraries(this);
             libraries = known;
             return known;
@@ -290,19 +291,19 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      */
     public void recordUse(DeviceSlice slice) {
         run(unused -> {
-            slice.buffer().acquireFor(lane);
+            slice.buffer().acquireFor(driverStream);
             slice.buffer().release();
         });
     }
 
     /** Marks the end of the work queued so far. */
     public DeviceEvent record() {
-        return call(unused -> new DeviceEvent(device, lane, false));
+        return call(unused -> new DeviceEvent(device, driverStream, false));
     }
 
     /** As {@link #record}, and also takes the device's time for {@link DeviceEvent#elapsedSince}. */
     public DeviceEvent recordTimed() {
-        return call(unused -> new DeviceEvent(device, lane, true));
+        return call(unused -> new DeviceEvent(device, driverStream, true));
     }
 
     /**
@@ -318,17 +319,17 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     public void waitFor(DeviceStream other) {
         checkSameInstance(other.context, other);
         other.checkOpen();
-        run(unused -> lane.waitFor(other.lane));
+        run(unused -> driverStream.waitFor(other.driverStream));
     }
 
     /** Tells whether all queued work has finished. Never blocks. */
     public boolean isIdle() {
-        return call(Lane::isIdle);
+        return call(DriverStream::isIdle);
     }
 
     /** Blocks until the work queued so far has finished. On a virtual thread, prefer to join {@link #completion}. */
     public void synchronize() {
-        run(Lane::synchronize);
+        run(DriverStream::synchronize);
         context.afterWait();
     }
 
@@ -339,7 +340,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     public CompletableFuture<@Nullable Void> completion() {
         return call(unused -> {
             try {
-                return lane.completion();
+                return driverStream.completion();
             } catch (AccelportException e) {
                 return CompletableFuture.failedFuture(e);
             }
@@ -356,7 +357,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     public long nativeHandle() {
         checkOpen();
         context.driver().checkUsable();
-        return lane.handle();
+        return driverStream.handle();
     }
 
     /**
@@ -370,15 +371,15 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         }
     }
 
-    Lane lane() {
-        return lane;
+    DriverStream driverStream() {
+        return driverStream;
     }
 
     DeviceContext context() {
         return context;
     }
 
-    /** Starts a use. Only a borrowed stream is counted: a pooled lane stays valid even if its handle closes meanwhile. */
+    /** Starts a use. Only a borrowed stream is counted: a pooled driver stream stays valid even if its handle closes meanwhile. */
     void enter() {
         if (borrowed) {
             acquire();
@@ -393,26 +394,26 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         }
     }
 
-    private <R> R call(Function<Lane, R> use) {
+    private <R> R call(Function<DriverStream, R> use) {
         enter();
         try {
-            return use.apply(lane);
+            return use.apply(driverStream);
         } finally {
             exit();
         }
     }
 
-    private void run(Consumer<Lane> use) {
+    private void run(Consumer<DriverStream> use) {
         enter();
         try {
-            use.accept(lane);
+            use.accept(driverStream);
         } finally {
             exit();
         }
     }
 
     private void checkSameInstance(DeviceContext other, Object handle) {
-        if (other.tenant().services() != context.tenant().services()) {
+        if (other.backendResources().services() != context.backendResources().services()) {
             throw new BadArgumentException("The " + handle + " belongs to another Accelport instance.");
         }
     }
@@ -433,6 +434,6 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     @Override
     public String toString() {
-        return lane.toString();
+        return driverStream.toString();
     }
 }

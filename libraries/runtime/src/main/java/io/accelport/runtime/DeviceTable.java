@@ -2,7 +2,7 @@ package io.accelport.runtime;
 
 import io.accelport.registry.internal.table.Candidate;
 import io.accelport.registry.internal.table.Registry;
-import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceType;
@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The one {@link Device} object for each id, under its real type and under any alias. */
 final class DeviceTable {
-    private final Registry<BackendTenant> registry;
+    private final Registry<BackendResources> registry;
     private final BackendOptions options;
     private final Guards guards;
     private final DeviceAssertions assertions;
@@ -27,7 +27,8 @@ final class DeviceTable {
     /** The devices at the registry's present version, by the index of the type asked for and then by ordinal. */
     private volatile Device[][] known = {};
 
-    DeviceTable(Registry<BackendTenant> registry, BackendOptions options, Guards guards, DeviceAssertions assertions) {
+    DeviceTable(
+            Registry<BackendResources> registry, BackendOptions options, Guards guards, DeviceAssertions assertions) {
         this.assertions = assertions;
         this.registry = registry;
         this.options = options;
@@ -51,10 +52,10 @@ final class DeviceTable {
         Object version = registry.version();
         DeviceType meant = meanings.get(type);
         DeviceType real = meant != null ? meant : realType(type);
-        BackendTenant tenant = registry.lookup(real);
-        Device device = byRealId(tenant.driver(ordinal).id());
+        BackendResources backendResources = registry.lookup(real);
+        Device device = byRealId(backendResources.driver(ordinal).id());
         meanings.put(type, real);
-        remember(version, type, allOf(tenant));
+        remember(version, type, allOf(backendResources));
         return device;
     }
 
@@ -62,10 +63,10 @@ final class DeviceTable {
         return allOf(registry.lookup(realType(type)));
     }
 
-    List<Device> allOf(BackendTenant tenant) {
+    List<Device> allOf(BackendResources backendResources) {
         List<Device> devices = new ArrayList<>();
-        for (int ordinal = 0; ordinal < tenant.lineage().deviceCount(); ordinal++) {
-            devices.add(byRealId(tenant.driver(ordinal).id()));
+        for (int ordinal = 0; ordinal < backendResources.gate().deviceCount(); ordinal++) {
+            devices.add(byRealId(backendResources.driver(ordinal).id()));
         }
         return List.copyOf(devices);
     }

@@ -1,7 +1,7 @@
 package io.accelport.runtime;
 
-import io.accelport.registry.internal.discovery.Finding;
 import io.accelport.registry.internal.discovery.PluginFolder;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.registry.internal.discovery.ServiceScan;
 import io.accelport.registry.internal.folder.FolderPlugins;
 import io.accelport.registry.internal.folder.FolderWatcher;
@@ -46,10 +46,10 @@ final class Discovery implements AutoCloseable {
 
     void run(Options options, Registry<?> registry) {
         for (BackendProvider provider : options.providers) {
-            registry.add(Finding.of(provider, Registry.SOURCE_CODE));
+            registry.add(ScanResult.of(provider, Registry.SOURCE_CODE));
         }
-        for (Finding finding : ServiceScan.visibleTo(loaders(options))) {
-            registry.add(finding);
+        for (ScanResult scanResult : ServiceScan.visibleTo(loaders(options))) {
+            registry.add(scanResult);
         }
         for (Path path : options.pluginFolders) {
             PluginFolder folder = new PluginFolder(path);

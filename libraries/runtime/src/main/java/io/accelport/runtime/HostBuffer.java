@@ -1,9 +1,9 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.DeviceContext;
-import io.accelport.runtime.internal.driver.Holds;
 import io.accelport.runtime.internal.driver.HostBlock;
+import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
 import java.nio.ByteBuffer;
@@ -15,18 +15,20 @@ import org.jspecify.annotations.Nullable;
  * blocking. It must be closed, and may be closed while such a copy is still queued.
  */
 public final class HostBuffer extends Handle implements HostSlice, AutoCloseable {
-    private final BackendTenant tenant;
+    private final BackendResources backendResources;
     private final @Nullable HostBlock block;
     private final HostRegion region;
-    private final Holds.Hold hold;
+    private final OpenHandles.Entry handleEntry;
 
     HostBuffer(DeviceContext context, long bytes) {
         Bounds.checkSize(bytes);
         context.driver().checkUsable();
-        tenant = context.tenant();
-        block = bytes == 0 ? null : tenant.hostCache().allocate(context.driver(), bytes);
+        backendResources = context.backendResources();
+        block = bytes == 0 ? null : backendResources.hostCache().allocate(context.driver(), bytes);
         region = block == null ? HostRegion.at(0, 0) : block.region(bytes);
-        hold = tenant.holds().add("host buffer", context.driver().id(), bytes);
+        handleEntry = backendResources
+                .openHandles()
+                .add("host buffer", context.driver().id(), bytes);
     }
 
     @Override
@@ -47,7 +49,7 @@ public final class HostBuffer extends Handle implements HostSlice, AutoCloseable
     @Override
     public long address() {
         checkOpen();
-        tenant.lineage().checkAlive();
+        backendResources.gate().checkAlive();
         return region.address();
     }
 
@@ -60,11 +62,11 @@ public final class HostBuffer extends Handle implements HostSlice, AutoCloseable
     @Override
     public void close() {
         markClosed();
-        hold.end();
+        handleEntry.end();
     }
 
-    BackendTenant tenant() {
-        return tenant;
+    BackendResources backendResources() {
+        return backendResources;
     }
 
     /** The caller has acquired the buffer. */
@@ -75,7 +77,7 @@ public final class HostBuffer extends Handle implements HostSlice, AutoCloseable
     void access(long offset, long length, Consumer<HostRegion> access) {
         acquire();
         try {
-            tenant.whileOpen(() -> access.accept(region(offset, length)));
+            backendResources.whileOpen(() -> access.accept(region(offset, length)));
         } finally {
             release();
         }
@@ -91,7 +93,7 @@ public final class HostBuffer extends Handle implements HostSlice, AutoCloseable
     @Override
     void dispose() {
         if (block != null) {
-            tenant.hostCache().free(block);
+            backendResources.hostCache().free(block);
         }
     }
 

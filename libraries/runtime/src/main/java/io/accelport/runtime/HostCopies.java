@@ -1,9 +1,9 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.HostBlock;
-import io.accelport.runtime.internal.driver.Lane;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
 import java.lang.ref.Reference;
@@ -13,7 +13,7 @@ import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
 
 /**
- * Copies between the host and the device of one lane. Memory that a driver can be given is kept alive until the copy has
+ * Copies between the host and the device of one driver stream. Memory that a driver can be given is kept alive until the copy has
  * run; any other is staged through the backend's host cache, a chunk at a time.
  */
 final class HostCopies {
@@ -22,14 +22,14 @@ final class HostCopies {
     /** One call waits for its stream rather than pin more than this many chunks. */
     static final int MOST_CHUNKS_QUEUED = 16;
 
-    private final Lane lane;
+    private final DriverStream driverStream;
     private final DeviceDriver driver;
-    private final BackendTenant tenant;
+    private final BackendResources backendResources;
 
-    HostCopies(Lane lane) {
-        this.lane = lane;
-        this.driver = lane.context().driver();
-        this.tenant = lane.context().tenant();
+    HostCopies(DriverStream driverStream) {
+        this.driverStream = driverStream;
+        this.driver = driverStream.context().driver();
+        this.backendResources = driverStream.context().backendResources();
     }
 
     void upload(Buffer source, DeviceSlice target) {
@@ -62,10 +62,10 @@ final class HostCopies {
         Bounds.checkFits(source.size(), target.size());
         HostBuffer host = checked(source);
         using(target, source.size(), address -> {
-            if (host.tenant() == tenant) {
+            if (host.backendResources() == backendResources) {
                 keepingAcquired(host, () -> queueUpload(host.region(source.offset(), source.size()), address));
             } else {
-                // Its own backend could be revoked, and free it, while this lane's copy was still queued.
+                // Its own backend could be revoked, and free it, while this driver stream's copy was still queued.
                 uploadStaged(
                         (chunk, offset) ->
                                 host.access(source.offset() + offset, chunk.size(), part -> part.copyTo(chunk)),
@@ -79,7 +79,7 @@ final class HostCopies {
         Bounds.checkFits(source.size(), target.size());
         HostBuffer host = checked(target);
         using(source, source.size(), address -> {
-            if (host.tenant() == tenant) {
+            if (host.backendResources() == backendResources) {
                 keepingAcquired(host, () -> queueDownload(address, host.region(target.offset(), source.size())));
             } else {
                 downloadStaged(
@@ -93,14 +93,14 @@ final class HostCopies {
     private HostBuffer checked(HostSlice slice) {
         HostBuffer host = slice.buffer();
         host.checkOpen();
-        if (host.tenant().services() != tenant.services()) {
+        if (host.backendResources().services() != backendResources.services()) {
             throw new BadArgumentException("The " + host + " belongs to another Accelport instance.");
         }
         return host;
     }
 
     private void using(DeviceSlice slice, long bytes, LongConsumer copy) {
-        long address = slice.buffer().acquireFor(lane) + slice.offset();
+        long address = slice.buffer().acquireFor(driverStream) + slice.offset();
         try {
             driver.checkUsable();
             if (bytes > 0) {
@@ -119,7 +119,7 @@ final class HostCopies {
         try {
             copy.run();
         } finally {
-            lane.afterWork(() -> Reference.reachabilityFence(region), true);
+            driverStream.afterWork(() -> Reference.reachabilityFence(region), true);
         }
     }
 
@@ -128,52 +128,52 @@ final class HostCopies {
         try {
             copy.run();
         } finally {
-            tenant.hostCache().afterCopies(lane, host::release);
+            backendResources.hostCache().afterCopies(driverStream, host::release);
         }
     }
 
     private void uploadStaged(ObjLongConsumer<HostRegion> capture, long address, long bytes) {
         for (long chunks = 0; chunks * CHUNK_BYTES < bytes; chunks++) {
             if (chunks > 0 && chunks % MOST_CHUNKS_QUEUED == 0) {
-                lane.synchronize();
-                tenant.completions().reap();
+                driverStream.synchronize();
+                backendResources.completions().reap();
             }
             long offset = chunks * CHUNK_BYTES;
             long length = Math.min(CHUNK_BYTES, bytes - offset);
-            HostBlock block = tenant.hostCache().allocate(driver, length);
+            HostBlock block = backendResources.hostCache().allocate(driver, length);
             try {
                 HostRegion chunk = block.region(length);
-                tenant.whileOpen(() -> capture.accept(chunk, offset));
+                backendResources.whileOpen(() -> capture.accept(chunk, offset));
                 queueUpload(chunk, address + offset);
             } finally {
-                tenant.hostCache().freeAfter(lane, block);
+                backendResources.hostCache().freeAfter(driverStream, block);
             }
         }
     }
 
     private void downloadStaged(long address, long bytes, ObjLongConsumer<HostRegion> deliver) {
-        HostBlock block = tenant.hostCache().allocate(driver, Math.min(CHUNK_BYTES, bytes));
+        HostBlock block = backendResources.hostCache().allocate(driver, Math.min(CHUNK_BYTES, bytes));
         try {
             for (long done = 0; done < bytes; done += CHUNK_BYTES) {
                 long offset = done;
                 HostRegion chunk = block.region(Math.min(CHUNK_BYTES, bytes - offset));
                 queueDownload(address + offset, chunk);
-                lane.synchronize();
-                tenant.whileOpen(() -> deliver.accept(chunk, offset));
+                driverStream.synchronize();
+                backendResources.whileOpen(() -> deliver.accept(chunk, offset));
             }
         } catch (Throwable e) {
-            tenant.hostCache().freeAfter(lane, block);
+            backendResources.hostCache().freeAfter(driverStream, block);
             throw e;
         }
-        tenant.hostCache().free(block);
-        lane.context().afterWait();
+        backendResources.hostCache().free(block);
+        driverStream.context().afterWait();
     }
 
     private void queueUpload(HostRegion source, long target) {
-        driver.run(backend -> backend.memory().upload(driver.ordinal(), lane.handle(), source, target));
+        driver.run(backend -> backend.memory().upload(driver.ordinal(), driverStream.handle(), source, target));
     }
 
     private void queueDownload(long source, HostRegion target) {
-        driver.run(backend -> backend.memory().download(driver.ordinal(), lane.handle(), source, target));
+        driver.run(backend -> backend.memory().download(driver.ordinal(), driverStream.handle(), source, target));
     }
 }

@@ -3,7 +3,7 @@ package io.accelport.runtime;
 import io.accelport.runtime.internal.driver.Cleanup;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DriverResources.Resource;
-import io.accelport.runtime.internal.driver.Holds;
+import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.Kernels;
@@ -16,7 +16,7 @@ public final class KernelModule extends Handle implements AutoCloseable {
     private final Device device;
     private final DeviceContext context;
     private final Resource module;
-    private final Holds.Hold hold;
+    private final OpenHandles.Entry handleEntry;
     private final ReentrantLock lookup = new ReentrantLock();
     private final Map<String, Resource> kernels = new HashMap<>();
 
@@ -28,7 +28,7 @@ public final class KernelModule extends Handle implements AutoCloseable {
                 .create(
                         backend -> backend.require(Kernels.class).loadModule(ordinal, image),
                         (backend, handle) -> backend.require(Kernels.class).unloadModule(ordinal, handle));
-        hold = context.tenant().holds().add("module", device.id(), 0);
+        handleEntry = context.backendResources().openHandles().add("module", device.id(), 0);
     }
 
     /** Returns the device that it is loaded on. */
@@ -94,7 +94,7 @@ public final class KernelModule extends Handle implements AutoCloseable {
             kernels.values().forEach(Resource::destroy);
             module.destroy();
         } finally {
-            hold.end();
+            handleEntry.end();
         }
     }
 

@@ -30,7 +30,7 @@ public final class Lease extends Handle implements AutoCloseable {
             for (DeviceSlice range : ranges) {
                 DeviceBuffer buffer = range.buffer();
                 DeviceStream own = lease.streamFor(buffer, streams);
-                lease.ranges.add(new Range(range, own, buffer.acquireFor(own.lane()) + range.offset()));
+                lease.ranges.add(new Range(range, own, buffer.acquireFor(own.driverStream()) + range.offset()));
             }
             return lease;
         } catch (Throwable e) {

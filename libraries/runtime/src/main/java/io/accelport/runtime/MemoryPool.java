@@ -6,7 +6,7 @@ import io.accelport.allocator.internal.cache.LiveBlock;
 import io.accelport.allocator.internal.cache.PrivatePools;
 import io.accelport.runtime.internal.driver.Cleanup;
 import io.accelport.runtime.internal.driver.DeviceContext;
-import io.accelport.runtime.internal.driver.Holds;
+import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.BadArgumentException;
 import java.util.Objects;
 import java.util.Set;
@@ -31,14 +31,14 @@ public final class MemoryPool extends Handle implements AutoCloseable {
     private final DeviceContext context;
     private final PrivatePools pools;
     private final PoolId id;
-    private final Holds.Hold hold;
+    private final OpenHandles.Entry handleEntry;
 
     private MemoryPool(Device device, DeviceContext context, PoolId id) {
         this.device = device;
         this.context = context;
         this.pools = context.allocator().privatePools();
         this.id = id;
-        this.hold = context.tenant().holds().add("memory pool", device.id(), 0);
+        this.handleEntry = context.backendResources().openHandles().add("memory pool", device.id(), 0);
     }
 
     static MemoryPool open(Device device, Function<PrivatePools, PoolId> retain) {
@@ -172,11 +172,11 @@ public final class MemoryPool extends Handle implements AutoCloseable {
     void dispose() {
         try {
             pools.release(id);
-            if (!context.tenant().lineage().hasEnded()) {
+            if (!context.backendResources().gate().hasEnded()) {
                 Cleanup.unlessGone(() -> context.allocator().emptyCache(id));
             }
         } finally {
-            hold.end();
+            handleEntry.end();
         }
     }
 

@@ -14,7 +14,7 @@ public final class PoolRestore {
         freedAddresses.forEach(context::noteFree);
         buffers = delta.recreated().stream()
                 .map(made -> DeviceBuffer.adopt(
-                        DeviceStream.unowned(device, context.lanes().byHandle(made.stream())),
+                        DeviceStream.unowned(device, context.driverStreams().byHandle(made.stream())),
                         made.block(),
                         made.requestedBytes()))
                 .toList();

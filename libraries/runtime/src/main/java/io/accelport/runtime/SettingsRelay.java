@@ -2,9 +2,9 @@ package io.accelport.runtime;
 
 import io.accelport.allocator.internal.settings.AllocatorSettings;
 import io.accelport.allocator.internal.settings.Paging;
-import io.accelport.registry.internal.table.Generation;
-import io.accelport.registry.internal.table.Lineage;
-import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.registry.internal.table.BackendGate;
+import io.accelport.registry.internal.table.OpenBackend;
+import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.spi.DeviceType;
 import io.accelport.spi.memory.VirtualMemory;
 import java.util.function.Predicate;
@@ -12,16 +12,16 @@ import org.slf4j.LoggerFactory;
 
 /** Carries new settings to the allocators that are in use, and warnings to the log. */
 final class SettingsRelay implements AllocatorSettings.Listener {
-    private final Core core;
+    private final SharedServices core;
 
-    SettingsRelay(Core core) {
+    SettingsRelay(SharedServices core) {
         this.core = core;
     }
 
     /** Tells the settings what a newly opened backend can do. It opens no device. */
-    static void describe(Lineage lineage, AllocatorSettings settings) {
+    static void describe(BackendGate gate, AllocatorSettings settings) {
         Paging paging;
-        Generation backend = lineage.enter();
+        OpenBackend backend = gate.enter();
         try {
             paging = backend.capability(VirtualMemory.class)
                     .map(pages -> pages.mapsPageTwice() ? Paging.TWICE : Paging.ONCE)
@@ -32,7 +32,7 @@ final class SettingsRelay implements AllocatorSettings.Listener {
         } finally {
             backend.exit();
         }
-        settings.describe(lineage.info().type(), paging);
+        settings.describe(gate.info().type(), paging);
     }
 
     @Override
@@ -43,8 +43,9 @@ final class SettingsRelay implements AllocatorSettings.Listener {
     /** Leaves other types alone: an arriving provider must not wait for an allocator whose call is waiting for it. */
     @Override
     public void changed(Predicate<DeviceType> affected) {
-        core.liveTenants().stream()
-                .filter(tenant -> affected.test(tenant.lineage().info().type()))
-                .forEach(BackendTenant::reconfigure);
+        core.liveResources().stream()
+                .filter(backendResources ->
+                        affected.test(backendResources.gate().info().type()))
+                .forEach(BackendResources::reconfigure);
     }
 }

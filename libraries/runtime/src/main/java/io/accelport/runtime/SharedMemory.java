@@ -3,8 +3,8 @@ package io.accelport.runtime;
 import io.accelport.allocator.internal.cache.Share;
 import io.accelport.runtime.internal.driver.Cleanup;
 import io.accelport.runtime.internal.driver.DeviceContext;
-import io.accelport.runtime.internal.driver.Holds;
 import io.accelport.runtime.internal.driver.IpcSegments;
+import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.BadArgumentException;
 
 /**
@@ -15,7 +15,7 @@ public final class SharedMemory extends Handle implements AutoCloseable {
     private final DeviceContext context;
     private final Share share;
     private final SharedRange range;
-    private final Holds.Hold hold;
+    private final OpenHandles.Entry handleEntry;
 
     private SharedMemory(DeviceContext context, Share share, DeviceSlice slice) {
         this.context = context;
@@ -26,8 +26,9 @@ public final class SharedMemory extends Handle implements AutoCloseable {
                 share.segmentSize(),
                 share.offset() + slice.offset(),
                 slice.size());
-        this.hold =
-                context.tenant().holds().add("shared memory", context.driver().id(), slice.size());
+        this.handleEntry = context.backendResources()
+                .openHandles()
+                .add("shared memory", context.driver().id(), slice.size());
     }
 
     static SharedMemory export(DeviceSlice slice) {
@@ -69,7 +70,7 @@ public final class SharedMemory extends Handle implements AutoCloseable {
         try {
             Cleanup.unlessGone(share::close);
         } finally {
-            hold.end();
+            handleEntry.end();
         }
     }
 

@@ -3,7 +3,7 @@ package io.accelport.runtime;
 import io.accelport.runtime.internal.driver.Cleanup;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DriverResources.Resource;
-import io.accelport.runtime.internal.driver.Lane;
+import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.spi.kernel.LibraryHandles;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ final class StreamLibraries {
     private Resource create(String library) {
         DeviceContext context = stream.context();
         int device = context.driver().ordinal();
-        long queue = stream.lane().handle();
+        long queue = stream.driverStream().handle();
         Set<String> known = context.driver()
                 .ask(backend -> new TreeSet<>(backend.capability(LibraryHandles.class)
                         .map(LibraryHandles::libraries)
@@ -66,8 +66,8 @@ final class StreamLibraries {
             lock.unlock();
         }
         if (!all.isEmpty()) {
-            Lane lane = stream.lane();
-            Cleanup.unlessGone(lane::synchronize);
+            DriverStream driverStream = stream.driverStream();
+            Cleanup.unlessGone(driverStream::synchronize);
             all.forEach(Resource::destroy);
         }
     }

@@ -1,7 +1,7 @@
 package io.accelport.runtime;
 
-import io.accelport.runtime.internal.driver.Holds;
-import io.accelport.runtime.internal.driver.Marker;
+import io.accelport.runtime.internal.driver.DriverEvent;
+import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
 import java.util.Objects;
@@ -20,7 +20,7 @@ public final class Transfer extends Handle implements AutoCloseable {
     private final long bytes;
     private final Conversion conversion;
     private final AtomicBoolean mayLand;
-    private final Holds.Hold hold;
+    private final OpenHandles.Entry handleEntry;
     private volatile Runnable whenRevoked = () -> {};
 
     private Transfer(DeviceStream stream, Handle keeper, long bytes, Conversion conversion, boolean receiving) {
@@ -29,16 +29,16 @@ public final class Transfer extends Handle implements AutoCloseable {
         this.bytes = bytes;
         this.conversion = conversion;
         this.mayLand = new AtomicBoolean(receiving);
-        this.hold = stream.context()
-                .tenant()
-                .holds()
+        this.handleEntry = stream.context()
+                .backendResources()
+                .openHandles()
                 .add("transfer", stream.device().id(), bytes, this::revoked);
     }
 
     static Transfer start(DeviceStream stream, DeviceSlice slice, boolean receiving) {
         stream.enter();
         try {
-            long address = slice.buffer().acquireFor(stream.lane()) + slice.offset();
+            long address = slice.buffer().acquireFor(stream.driverStream()) + slice.offset();
             return start(stream, slice.buffer(), address, slice.size(), receiving);
         } catch (Throwable e) {
             stream.exit();
@@ -50,8 +50,8 @@ public final class Transfer extends Handle implements AutoCloseable {
     static Transfer start(DeviceStream stream, Handle keeper, long address, long bytes, boolean receiving) {
         try {
             Conversion conversion = receiving
-                    ? Conversion.toReceive(stream.lane(), address, bytes)
-                    : Conversion.toSend(stream.lane(), address, bytes);
+                    ? Conversion.toReceive(stream.driverStream(), address, bytes)
+                    : Conversion.toSend(stream.driverStream(), address, bytes);
             return new Transfer(stream, keeper, bytes, conversion, receiving);
         } catch (Throwable e) {
             keeper.release();
@@ -78,18 +78,18 @@ public final class Transfer extends Handle implements AutoCloseable {
      */
     public HostRegion region() {
         checkOpen();
-        stream.context().tenant().lineage().checkAlive();
+        stream.context().backendResources().gate().checkAlive();
         return conversion.region();
     }
 
     /** Returns a future that completes when the channel may touch the region. */
     public CompletableFuture<@Nullable Void> ready() {
-        Marker marker = conversion.ready();
-        if (marker == null) {
+        DriverEvent driverEvent = conversion.ready();
+        if (driverEvent == null) {
             checkOpen();
             return CompletableFuture.completedFuture(null);
         }
-        return DeviceEvent.completionOf(this, marker, stream.context());
+        return DeviceEvent.completionOf(this, driverEvent, stream.context());
     }
 
     /** Blocks until the channel may touch the region. */
@@ -123,7 +123,7 @@ public final class Transfer extends Handle implements AutoCloseable {
     @Override
     public void close() {
         markClosed();
-        hold.end();
+        handleEntry.end();
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.Cleanup;
 import io.accelport.runtime.internal.driver.DeviceContext;
-import io.accelport.runtime.internal.driver.Lane;
+import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.spi.ByteSizes;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import java.util.ArrayList;
@@ -98,19 +98,19 @@ public final class Workspace {
                             + " in use. Reset it after each step, or enlarge it with Workspace.resize or Options.workspaceBytes.");
         }
         whole.acquire();
-        DeviceBuffer range =
-                DeviceBuffer.lent(stream, bytes == 0 ? 0 : base + start, bytes, lanes -> takeBack(whole, lanes));
+        DeviceBuffer range = DeviceBuffer.lent(
+                stream, bytes == 0 ? 0 : base + start, bytes, driverStreams -> takeBack(whole, driverStreams));
         ranges.add(range);
         used = bytes == 0 ? used : Math.min(whole.size(), start + bytes + context.padding());
         return range;
     }
 
     /** The next step reuses the range in this stream's order, so this stream waits for any other that used it. */
-    private void takeBack(DeviceBuffer whole, List<Lane> lanes) {
-        Lane own = stream.lane();
+    private void takeBack(DeviceBuffer whole, List<DriverStream> driverStreams) {
+        DriverStream own = stream.driverStream();
         try {
             Cleanup.unlessGone(() -> {
-                for (Lane other : lanes) {
+                for (DriverStream other : driverStreams) {
                     if (own.pin()) {
                         try {
                             own.waitFor(other);

@@ -10,8 +10,8 @@ import org.junit.jupiter.api.Test;
 class CommonKeysTest {
     @Test
     void theRulesKnowTheSameCommonKeysAsTheAllocator() throws ClassNotFoundException {
-        Object[] keys =
-                Class.forName("io.accelport.allocator.internal.settings.CommonKey").getEnumConstants();
+        Object[] keys = Class.forName("io.accelport.allocator.internal.settings.CommonKey")
+                .getEnumConstants();
 
         assertThat(Arrays.stream(keys).map(key -> key.toString().toLowerCase(Locale.ROOT)))
                 .containsExactlyInAnyOrderElementsOf(ConfigHookRules.COMMON_KEYS);

@@ -24,7 +24,7 @@ final class HostStreams implements StreamProvider {
     /** Each event's latest record, if any: the stream's progress, and the record's ticket and time. */
     private final Map<Long, Map.Entry<AtomicLongArray, long[]>> records;
 
-    private final Map<Long, Lane> lanes = new ConcurrentHashMap<>();
+    private final Map<Long, StreamWorker> streamWorkers = new ConcurrentHashMap<>();
 
     HostStreams(Machine machine, Workers workers) {
         this.machine = machine;
@@ -56,9 +56,9 @@ final class HostStreams implements StreamProvider {
         AtomicLongArray progress = progress(device, stream);
         Progress.await(progress, Progress.lastDrawn(progress));
         streamsByDevice.get(device).remove(stream);
-        Lane lane = lanes.remove(stream);
-        if (lane != null) {
-            lane.retire();
+        StreamWorker worker = streamWorkers.remove(stream);
+        if (worker != null) {
+            worker.retire();
         }
     }
 
@@ -91,10 +91,11 @@ final class HostStreams implements StreamProvider {
     @Override
     public long record(int device, long event, long stream) {
         machine.checkAlive(device, "record");
-        Lane lane = lane(device, stream);
+        StreamWorker worker = worker(device, stream);
         long[] mark = new long[2];
-        mark[TICKET] = event % 2 == 1 ? lane.submit(new Work.Stamp(mark, NANOS)) : Progress.lastDrawn(lane.progress());
-        records.put(event, Map.entry(lane.progress(), mark));
+        mark[TICKET] =
+                event % 2 == 1 ? worker.submit(new Work.Stamp(mark, NANOS)) : Progress.lastDrawn(worker.progress());
+        records.put(event, Map.entry(worker.progress(), mark));
         return event;
     }
 
@@ -141,7 +142,7 @@ final class HostStreams implements StreamProvider {
 
     void submit(int device, long stream, String call, Work work) {
         machine.checkAlive(device, call);
-        lane(device, stream).submit(work);
+        worker(device, stream).submit(work);
     }
 
     /** Waits for the work queued on a device so far, whether or not the device is lost. */
@@ -153,8 +154,8 @@ final class HostStreams implements StreamProvider {
     }
 
     void retire() {
-        lanes.values().forEach(Lane::retire);
-        lanes.clear();
+        streamWorkers.values().forEach(StreamWorker::retire);
+        streamWorkers.clear();
     }
 
     private static Map<Long, AtomicLongArray> justTheDefault(int device) {
@@ -173,11 +174,12 @@ final class HostStreams implements StreamProvider {
         return record.getValue()[NANOS];
     }
 
-    private Lane lane(int device, long stream) {
-        Lane lane = lanes.get(stream);
-        return lane != null
-                ? lane
-                : lanes.computeIfAbsent(stream, absent -> new Lane(machine, workers, device, progress(device, stream)));
+    private StreamWorker worker(int device, long stream) {
+        StreamWorker worker = streamWorkers.get(stream);
+        return worker != null
+                ? worker
+                : streamWorkers.computeIfAbsent(
+                        stream, absent -> new StreamWorker(machine, workers, device, progress(device, stream)));
     }
 
     private AtomicLongArray progress(int device, long stream) {

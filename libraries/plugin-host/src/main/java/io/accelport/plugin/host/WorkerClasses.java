@@ -46,7 +46,7 @@ final class WorkerClasses {
                 KernelArguments.Kind.class,
                 KernelThread.class,
                 KernelThread.Ended.class,
-                Lane.class,
+                StreamWorker.class,
                 Launch.class,
                 Launch.Call.class,
                 LaunchShape.class,

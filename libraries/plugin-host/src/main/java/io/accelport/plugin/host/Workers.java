@@ -31,9 +31,9 @@ final class Workers implements ThreadFactory {
         return cores;
     }
 
-    void start(int device, Lane lane) {
+    void start(int device, StreamWorker worker) {
         try {
-            create("accelport-host-" + device + "-stream", lane).start();
+            create("accelport-host-" + device + "-stream", worker).start();
         } catch (OutOfMemoryError e) {
             throw new DriverException("host:" + device + " cannot start a thread for a stream: " + e.getMessage(), e);
         }

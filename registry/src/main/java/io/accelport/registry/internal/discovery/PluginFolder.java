@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 public final class PluginFolder implements AutoCloseable {
     private final Path folder;
     private final List<Path> libraryCopies = new ArrayList<>();
-    private final List<Finding> libraryProblems = new ArrayList<>();
+    private final List<ScanResult> libraryProblems = new ArrayList<>();
     private final URLClassLoader libraries;
 
     /** Reads {@code lib/} once. Throws {@link BadArgumentException} if the folder cannot be listed. */
@@ -55,12 +55,12 @@ public final class PluginFolder implements AutoCloseable {
     }
 
     /** Reports the jars in {@code lib/} that could not be read. */
-    public List<Finding> libraryProblems() {
+    public List<ScanResult> libraryProblems() {
         return List.copyOf(libraryProblems);
     }
 
-    /** Loads a private copy of a jar, which goes when all its findings are released. There is always at least one. */
-    public List<Finding> load(Path jar) {
+    /** Loads a private copy of a jar, which goes when all its scan results are released. There is always at least one. */
+    public List<ScanResult> load(Path jar) {
         Path copy;
         PluginLoader loader;
         try {
@@ -69,7 +69,7 @@ public final class PluginFolder implements AutoCloseable {
         } catch (IOException e) {
             return List.of(unreadable(jar, e));
         }
-        List<Finding> found = new ArrayList<>(
+        List<ScanResult> found = new ArrayList<>(
                 ServiceScan.listedIn(loader.findResource(ServiceScan.serviceFile()), loader, jar.toString()));
         if (found.isEmpty()) {
             found.add(brokenJar(
@@ -78,7 +78,7 @@ public final class PluginFolder implements AutoCloseable {
                             + ". A library that plugins share belongs in lib/."));
         }
         AtomicInteger users = new AtomicInteger(found.size());
-        found.replaceAll(finding -> finding.releasing(() -> {
+        found.replaceAll(scanResult -> scanResult.releasing(() -> {
             if (users.decrementAndGet() == 0) {
                 discard(loader, List.of(copy));
             }
@@ -101,13 +101,13 @@ public final class PluginFolder implements AutoCloseable {
         copies.forEach(PrivateCopies::delete);
     }
 
-    private static Finding unreadable(Path jar, IOException e) {
+    private static ScanResult unreadable(Path jar, IOException e) {
         return brokenJar(jar, " cannot be read: " + (e instanceof ZipException ? e.getMessage() : e) + ".");
     }
 
-    private static Finding brokenJar(Path jar, String problem) {
+    private static ScanResult brokenJar(Path jar, String problem) {
         String name = jar.getFileName().toString();
-        return Finding.broken(name, jar.toString(), name + problem);
+        return ScanResult.broken(name, jar.toString(), name + problem);
     }
 
     private static List<Path> jarsIn(Path folder) {

@@ -26,27 +26,27 @@ public final class ServiceScan {
     /** Ends a scan whose loader fails at the same spot again and again. */
     private static final int MOST_FAILURES = 1000;
 
-    private final List<Finding> findings = new ArrayList<>();
+    private final List<ScanResult> scanResults = new ArrayList<>();
     private final Set<Object> seen = new HashSet<>();
 
     private ServiceScan() {}
 
     /** Finds the providers that the loaders see on the class path and the module path, each one once. */
-    public static List<Finding> visibleTo(List<ClassLoader> loaders) {
+    public static List<ScanResult> visibleTo(List<ClassLoader> loaders) {
         ServiceScan scan = new ServiceScan();
         for (ClassLoader loader : loaders) {
-            scan.run(new Witness(loader, loader, null), null);
+            scan.run(new RecordingLoader(loader, loader, null), null);
         }
-        return scan.findings;
+        return scan.scanResults;
     }
 
     /** Finds only the providers that one jar or bundle lists in its own service file, which may be absent. */
-    public static List<Finding> listedIn(@Nullable URL serviceFile, ClassLoader loader, String source) {
+    public static List<ScanResult> listedIn(@Nullable URL serviceFile, ClassLoader loader, String source) {
         ServiceScan scan = new ServiceScan();
         if (serviceFile != null) {
-            scan.run(new Witness(null, loader, serviceFile), source);
+            scan.run(new RecordingLoader(null, loader, serviceFile), source);
         }
-        return scan.findings;
+        return scan.scanResults;
     }
 
     /** Returns the name of the resource that lists providers. */
@@ -54,11 +54,12 @@ public final class ServiceScan {
         return SERVICE_FILE;
     }
 
-    private void run(Witness witness, @Nullable String source) {
+    private void run(RecordingLoader recordingLoader, @Nullable String source) {
         Iterator<ServiceLoader.Provider<BackendProvider>> providers =
-                ServiceLoader.load(BackendProvider.class, witness).stream().iterator();
+                ServiceLoader.load(BackendProvider.class, recordingLoader).stream()
+                        .iterator();
         for (int failures = 0; failures < MOST_FAILURES; ) {
-            witness.lastClass = null;
+            recordingLoader.lastClass = null;
             try {
                 if (!providers.hasNext()) {
                     return;
@@ -66,10 +67,10 @@ public final class ServiceScan {
                 create(providers.next(), source);
             } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
                 failures++;
-                String where = source != null ? source : witness.lastPlace;
-                String name = witness.lastClass != null ? witness.lastClass : SERVICE_FILE;
+                String where = source != null ? source : recordingLoader.lastPlace;
+                String name = recordingLoader.lastClass != null ? recordingLoader.lastClass : SERVICE_FILE;
                 if (seen.add(List.of(name, where))) {
-                    findings.add(Finding.broken(name, where, name + " cannot be loaded: " + explain(e)));
+                    scanResults.add(ScanResult.broken(name, where, name + " cannot be loaded: " + explain(e)));
                 }
             }
         }
@@ -82,16 +83,16 @@ public final class ServiceScan {
         }
         String where = source != null ? source : placeOf(type);
         try {
-            findings.add(Finding.of(provider.get(), where));
+            scanResults.add(ScanResult.of(provider.get(), where));
         } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
             Throwable cause = e.getCause() != null ? e.getCause() : e;
-            findings.add(
-                    Finding.broken(type.getName(), where, type.getName() + " cannot be created: " + explain(cause)));
+            scanResults.add(
+                    ScanResult.broken(type.getName(), where, type.getName() + " cannot be created: " + explain(cause)));
         }
     }
 
     private static String explain(Throwable failure) {
-        String text = Failures.describe(failure).replace(BackendProvider.class.getName() + ": ", "");
+        String text = PluginFailures.describe(failure).replace(BackendProvider.class.getName() + ": ", "");
         if (failure instanceof UnsupportedClassVersionError) {
             return text + ". Run a newer Java, or build the plugin with --release 17.";
         }
@@ -120,14 +121,14 @@ public final class ServiceScan {
     }
 
     /** Watches what {@link ServiceLoader} asks for, because a linkage error does not say which provider it came from. */
-    private static final class Witness extends ClassLoader {
+    private static final class RecordingLoader extends ClassLoader {
         private final ClassLoader watched;
         private final @Nullable URL onlyFile;
         private @Nullable String lastClass;
         private String lastPlace = "the module path";
 
         /** Providers in modules are looked for along the parents, so a scan of one file has none. */
-        Witness(@Nullable ClassLoader parent, ClassLoader watched, @Nullable URL onlyFile) {
+        RecordingLoader(@Nullable ClassLoader parent, ClassLoader watched, @Nullable URL onlyFile) {
             super(parent);
             this.watched = watched;
             this.onlyFile = onlyFile;

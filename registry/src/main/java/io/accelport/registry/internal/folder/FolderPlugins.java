@@ -1,8 +1,8 @@
 package io.accelport.registry.internal.folder;
 
 import io.accelport.registry.BackendState;
-import io.accelport.registry.internal.discovery.Finding;
 import io.accelport.registry.internal.discovery.PluginFolder;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.registry.internal.table.Candidate;
 import io.accelport.registry.internal.table.Registry;
 import io.accelport.spi.BackendInfo;
@@ -48,7 +48,7 @@ public final class FolderPlugins {
         folder.libraryProblems().forEach(registry::add);
         for (Path path : folder.jars()) {
             Jar jar = new Jar(FileStamp.of(path), new ArrayList<>());
-            folder.load(path).forEach(finding -> jar.candidates().add(registry.add(finding)));
+            folder.load(path).forEach(scanResult -> jar.candidates().add(registry.add(scanResult)));
             jars.put(path, jar);
         }
     }
@@ -93,8 +93,8 @@ public final class FolderPlugins {
             }
         }
         List<Candidate> now = new ArrayList<>();
-        for (Finding finding : folder.load(path)) {
-            now.add(install(finding, earlier));
+        for (ScanResult scanResult : folder.load(path)) {
+            now.add(install(scanResult, earlier));
         }
         if (now.stream().allMatch(Candidate::isUsable)) {
             earlier.forEach(this::dismiss);
@@ -104,14 +104,15 @@ public final class FolderPlugins {
         return now;
     }
 
-    /** Installs a finding, in place of an earlier provider of its type if there is one. That then leaves the list. */
-    private Candidate install(Finding finding, List<Candidate> earlier) {
-        Optional<DeviceType> type = typeOf(finding);
+    /** Installs a scan result, in place of an earlier provider of its type if there is one. That then leaves the list. */
+    private Candidate install(ScanResult scanResult, List<Candidate> earlier) {
+        Optional<DeviceType> type = typeOf(scanResult);
         Optional<Candidate> predecessor = Stream.concat(earlier.stream(), leaving.keySet().stream())
                 .filter(it -> it.status().info().map(BackendInfo::type).equals(type))
                 .findFirst();
-        Candidate candidate =
-                predecessor.isPresent() ? registry.replace(predecessor.get(), finding) : registry.install(finding);
+        Candidate candidate = predecessor.isPresent()
+                ? registry.replace(predecessor.get(), scanResult)
+                : registry.install(scanResult);
         if (!candidate.isUsable()) {
             LoggerFactory.getLogger(FolderPlugins.class).warn("{}", candidate.status());
         } else if (predecessor.isPresent()) {
@@ -121,9 +122,9 @@ public final class FolderPlugins {
         return candidate;
     }
 
-    private static Optional<DeviceType> typeOf(Finding finding) {
+    private static Optional<DeviceType> typeOf(ScanResult scanResult) {
         try {
-            return Optional.ofNullable(finding.provider())
+            return Optional.ofNullable(scanResult.provider())
                     .map(BackendProvider::info)
                     .map(BackendInfo::type);
         } catch (RuntimeException | LinkageError reportedOnceInstalled) {

@@ -2,8 +2,8 @@ package io.accelport.registry.internal.table;
 
 import io.accelport.registry.BackendState;
 import io.accelport.registry.BackendStatus;
-import io.accelport.registry.internal.discovery.Failures;
-import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.PluginFailures;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
@@ -19,15 +19,15 @@ public final class Candidate {
     private volatile BackendStatus status;
     private volatile @Nullable Throwable failure;
 
-    private @Nullable Finding finding;
+    private @Nullable ScanResult scanResult;
     private @Nullable Runnable dismissHook;
     private int users = 1;
 
-    private Candidate(Finding finding, @Nullable BackendInfo info) {
-        this.finding = finding;
+    private Candidate(ScanResult scanResult, @Nullable BackendInfo info) {
+        this.scanResult = scanResult;
         this.info = info;
-        this.name = info != null ? info.name() : finding.name();
-        this.source = finding.source();
+        this.name = info != null ? info.name() : scanResult.name();
+        this.source = scanResult.source();
         boolean onRequest = info != null && info.onlyOnRequest();
         this.status = new Status(
                 name,
@@ -38,34 +38,37 @@ public final class Candidate {
     }
 
     /** Asks a provider who it is. Whatever goes wrong gives a broken candidate. */
-    static Candidate examine(Finding finding, RegistryOwner<?> owner) {
-        BackendProvider provider = finding.provider();
+    static Candidate examine(ScanResult scanResult, RegistryOwner<?> owner) {
+        BackendProvider provider = scanResult.provider();
         if (provider == null) {
-            return broken(finding, null, finding.problem());
+            return broken(scanResult, null, scanResult.problem());
         }
         BackendInfo info = null;
         try {
             info = Objects.requireNonNull(provider.info(), "info() returned null");
             if (info.spiVersion() > BackendProvider.SPI_VERSION || info.spiVersion() < 1) {
                 return broken(
-                        finding,
+                        scanResult,
                         info,
                         "It was built for SPI version " + info.spiVersion()
                                 + ", but this Accelport knows versions 1 to " + BackendProvider.SPI_VERSION
                                 + ". Upgrade Accelport, or use an earlier release of the plugin.");
             }
-            Candidate candidate = new Candidate(finding, info);
+            Candidate candidate = new Candidate(scanResult, info);
             candidate.dismissHook = owner.admit(
                     info.type(), Objects.requireNonNull(provider.configHook(), "configHook() returned null"));
             return candidate;
         } catch (Throwable e) {
             String hint = e instanceof IncompatibleClassChangeError ? " It may be built for a newer SPI." : "";
-            return broken(finding, info, finding.name() + " cannot describe itself: " + Failures.describe(e) + hint);
+            return broken(
+                    scanResult,
+                    info,
+                    scanResult.name() + " cannot describe itself: " + PluginFailures.describe(e) + hint);
         }
     }
 
-    private static Candidate broken(Finding finding, @Nullable BackendInfo info, String reason) {
-        Candidate candidate = new Candidate(finding, info);
+    private static Candidate broken(ScanResult scanResult, @Nullable BackendInfo info, String reason) {
+        Candidate candidate = new Candidate(scanResult, info);
         candidate.mark(BackendState.BROKEN, reason);
         return candidate;
     }
@@ -90,7 +93,7 @@ public final class Candidate {
 
     /** Returns the provider of a candidate that {@link #isUsable} and is still installed. */
     public synchronized BackendProvider provider() {
-        return Objects.requireNonNull(Objects.requireNonNull(finding).provider());
+        return Objects.requireNonNull(Objects.requireNonNull(scanResult).provider());
     }
 
     public boolean isUsable() {
@@ -116,11 +119,11 @@ public final class Candidate {
     }
 
     void fail(Throwable cause) {
-        failure = Failures.copy(cause);
+        failure = PluginFailures.copy(cause);
         if (cause instanceof BackendUnavailableException) {
             mark(BackendState.UNAVAILABLE, String.valueOf(cause.getMessage()));
         } else {
-            mark(BackendState.BROKEN, Failures.describe(cause));
+            mark(BackendState.BROKEN, PluginFailures.describe(cause));
         }
     }
 
@@ -130,14 +133,14 @@ public final class Candidate {
 
     /** Drops one use: the table's own, or a generation's. */
     synchronized void release() {
-        if (--users > 0 || finding == null) {
+        if (--users > 0 || scanResult == null) {
             return;
         }
         if (dismissHook != null) {
             dismissHook.run();
         }
-        finding.release().run();
+        scanResult.release().run();
         dismissHook = null;
-        finding = null;
+        scanResult = null;
     }
 }

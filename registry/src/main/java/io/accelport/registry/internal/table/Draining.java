@@ -10,38 +10,38 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
-/** A lineage on its way out. Whichever thread closes its last handle, or revokes it, closes the backend. */
+/** A gate on its way out. Whichever thread closes its last handle, or revokes it, closes the backend. */
 final class Draining implements Drain {
-    private final Lineage lineage;
-    private final Tenant tenant;
+    private final BackendGate gate;
+    private final GatedResources resources;
     private final RegistryOwner<?> owner;
     private final List<Draining> unfinished;
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
 
     /** Joins the list of unfinished drains, and leaves it again when the backend has closed. */
-    Draining(Lineage lineage, Tenant tenant, RegistryOwner<?> owner, List<Draining> unfinished) {
-        this.lineage = lineage;
-        this.tenant = tenant;
+    Draining(BackendGate gate, GatedResources resources, RegistryOwner<?> owner, List<Draining> unfinished) {
+        this.gate = gate;
+        this.resources = resources;
         this.owner = owner;
         this.unfinished = unfinished;
         unfinished.add(this);
     }
 
     void start() {
-        String reason = lineage.info() + " is gone: it was replaced or removed, and has closed.";
-        lineage.beginDrain(() -> closeIf(() -> !tenant.isHeld(), reason));
-        tenant.beginDrain();
-        lineage.closeIfDrained();
+        String reason = gate.info() + " is gone: it was replaced or removed, and has closed.";
+        gate.beginDrain(() -> closeIf(() -> !resources.hasOpenHandles(), reason));
+        resources.beginDrain();
+        gate.closeIfDrained();
     }
 
     @Override
     public BackendInfo backend() {
-        return lineage.info();
+        return gate.info();
     }
 
     @Override
     public List<String> blockers() {
-        return lineage.hasEnded() ? List.of() : tenant.holders();
+        return gate.hasEnded() ? List.of() : resources.describeOpenHandles();
     }
 
     @Override
@@ -55,35 +55,35 @@ final class Draining implements Drain {
 
     @Override
     public void revoke() {
-        force(lineage.info() + " is gone: its handles were revoked.");
+        force(gate.info() + " is gone: its handles were revoked.");
     }
 
     void force(String reason) {
-        lineage.checkNotInScope();
+        gate.checkNotInScope();
         closeIf(() -> true, reason);
         closed.join();
     }
 
-    Lineage lineage() {
-        return lineage;
+    BackendGate gate() {
+        return gate;
     }
 
     private void closeIf(BooleanSupplier condition, String reason) {
-        if (!lineage.endIf(condition, reason)) {
+        if (!gate.endIf(condition, reason)) {
             return;
         }
         try {
-            lineage.close(tenant);
+            gate.close(resources);
         } finally {
-            tenant.abandon(reason);
+            resources.abandon(reason);
             unfinished.remove(this);
-            owner.publish(Event.departed(lineage.info(), reason));
+            owner.publish(Event.departed(gate.info(), reason));
             closed.complete(true);
         }
     }
 
     @Override
     public String toString() {
-        return lineage.info() + ", held by " + blockers();
+        return gate.info() + ", held by " + blockers();
     }
 }

@@ -2,7 +2,7 @@ package io.accelport.registry.internal.table;
 
 import io.accelport.registry.BackendStatus;
 import io.accelport.registry.Installation;
-import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
 
@@ -15,7 +15,7 @@ record Installed(Registry<?> registry, Candidate candidate) implements Installat
 
     @Override
     public Installation replaceWith(BackendProvider successor) {
-        Candidate next = registry.replace(candidate, Finding.of(successor, Registry.SOURCE_CODE));
+        Candidate next = registry.replace(candidate, ScanResult.of(successor, Registry.SOURCE_CODE));
         if (!next.isUsable()) {
             registry.remove(next, false);
             throw new BackendUnavailableException("The successor " + next.status(), next.failure());

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class PluginContext implements BackendContext {
     private final RegistryOwner<?> owner;
     private final DeviceType type;
-    private volatile List<Estate> offered;
-    private volatile @Nullable Estate taken;
+    private volatile List<HandoverState> offered;
+    private volatile @Nullable HandoverState taken;
 
-    PluginContext(RegistryOwner<?> owner, DeviceType type, List<Estate> offered) {
+    PluginContext(RegistryOwner<?> owner, DeviceType type, List<HandoverState> offered) {
         this.owner = owner;
         this.type = type;
         this.offered = offered;
@@ -32,10 +32,10 @@ final class PluginContext implements BackendContext {
 
     @Override
     public Optional<Map<String, Object>> predecessorState(String domain) {
-        for (Estate estate : offered) {
-            if (estate.domain().equals(domain)) {
-                taken = estate;
-                return Optional.of(estate.state());
+        for (HandoverState handoverState : offered) {
+            if (handoverState.domain().equals(domain)) {
+                taken = handoverState;
+                return Optional.of(handoverState.state());
             }
         }
         return Optional.empty();
@@ -43,8 +43,8 @@ final class PluginContext implements BackendContext {
 
     /** Ends the offer, and returns what was taken. */
     @Nullable
-    Estate withdrawOffer() {
-        Estate result = taken;
+    HandoverState withdrawOffer() {
+        HandoverState result = taken;
         offered = List.of();
         taken = null;
         return result;

@@ -3,7 +3,7 @@ package io.accelport.registry.internal.table;
 import io.accelport.registry.BackendStatus;
 import io.accelport.registry.Drain;
 import io.accelport.registry.Installation;
-import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.BadArgumentException;
@@ -17,8 +17,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The table from device type to the tenant that gets its new work. Any thread may call. */
-public final class Registry<T extends Tenant> implements AutoCloseable {
+/** The table from device type to the resources that gets its new work. Any thread may call. */
+public final class Registry<T extends GatedResources> implements AutoCloseable {
     /** The source of a provider that was handed over as an object. */
     public static final String SOURCE_CODE = "code";
 
@@ -42,7 +42,7 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
     }
 
     /**
-     * Returns the tenant for a type, opening its backend on first use.
+     * Returns the resources for a type, opening its backend on first use.
      *
      * @throws BackendUnavailableException if no provider of the type can be opened
      */
@@ -50,8 +50,8 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
     @SuppressWarnings("unchecked")
     public T lookup(DeviceType type) {
         @Nullable Object[] table = active;
-        Object tenant = type.index() < table.length ? table[type.index()] : null;
-        return tenant != null ? (T) tenant : open(type);
+        Object resources = type.index() < table.length ? table[type.index()] : null;
+        return resources != null ? (T) resources : open(type);
     }
 
     /** Returns a token, to compare by identity, that stays the same for as long as every {@link #lookup}'s answer does. */
@@ -66,9 +66,9 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
 
     private T open(DeviceType type) {
         Slot<T> slot = slots.get(type.name());
-        T tenant = slot == null ? null : slot.tenant();
-        if (tenant != null) {
-            return tenant;
+        T resources = slot == null ? null : slot.resources();
+        if (resources != null) {
+            return resources;
         }
         checkOpen();
         List<Candidate> failed = slot == null ? List.of() : slot.candidates();
@@ -96,14 +96,14 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
     /** Opens every type that need not be asked for, and returns all tenants that get new work, by type name. */
     public List<T> openAll() {
         checkOpen();
-        List<T> tenants = new ArrayList<>();
+        List<T> allResources = new ArrayList<>();
         for (Slot<T> slot : slots.values()) {
-            T tenant = opensUnasked(slot) ? slot.tenant() : slot.tenantIfOpen();
-            if (tenant != null) {
-                tenants.add(tenant);
+            T resources = opensUnasked(slot) ? slot.resources() : slot.resourcesIfOpen();
+            if (resources != null) {
+                allResources.add(resources);
             }
         }
-        return tenants;
+        return allResources;
     }
 
     private static boolean opensUnasked(Slot<?> slot) {
@@ -137,9 +137,9 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
         return List.copyOf(drains);
     }
 
-    /** Adds a finding. It is opened now only if its type is in use and it takes over. */
-    public Candidate add(Finding finding) {
-        Candidate candidate = Candidate.examine(finding, owner);
+    /** Adds a scan result. It is opened now only if its type is in use and it takes over. */
+    public Candidate add(ScanResult scanResult) {
+        Candidate candidate = Candidate.examine(scanResult, owner);
         try {
             if (candidate.hasInfo()) {
                 slotOf(candidate).add(candidate);
@@ -153,9 +153,9 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
         return candidate;
     }
 
-    /** Adds a finding and settles its type at once, so that its status is the final one. */
-    public Candidate install(Finding finding) {
-        Candidate candidate = add(finding);
+    /** Adds a scan result and settles its type at once, so that its status is the final one. */
+    public Candidate install(ScanResult scanResult) {
+        Candidate candidate = add(scanResult);
         settle(candidate);
         return candidate;
     }
@@ -171,13 +171,13 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
      *
      * @throws BadArgumentException if it is of another type, or the predecessor has been removed
      */
-    public Candidate replace(Candidate predecessor, Finding finding) {
+    public Candidate replace(Candidate predecessor, ScanResult scanResult) {
         if (!predecessor.hasInfo()) {
-            Candidate successor = install(finding);
+            Candidate successor = install(scanResult);
             remove(predecessor, false);
             return successor;
         }
-        Candidate successor = Candidate.examine(finding, owner);
+        Candidate successor = Candidate.examine(scanResult, owner);
         try {
             if (!successor.hasInfo()) {
                 addTypeless(successor);
@@ -236,7 +236,7 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
     private void settle(Candidate candidate) {
         Slot<T> slot = candidate.hasInfo() ? slots.get(candidate.info().type().name()) : null;
         if (slot != null && opensUnasked(slot)) {
-            slot.tenant();
+            slot.resources();
         }
     }
 
@@ -265,14 +265,14 @@ public final class Registry<T extends Tenant> implements AutoCloseable {
         }
 
         @Override
-        public void accept(@Nullable T tenant) {
-            publish(type, tenant);
+        public void accept(@Nullable T resources) {
+            publish(type, resources);
         }
     }
 
-    private synchronized void publish(DeviceType type, @Nullable T tenant) {
+    private synchronized void publish(DeviceType type, @Nullable T resources) {
         @Nullable Object[] table = Arrays.copyOf(active, Math.max(active.length, type.index() + 1));
-        table[type.index()] = tenant;
+        table[type.index()] = resources;
         active = table;
         afterNewVersion.run();
     }

@@ -7,9 +7,9 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** What a registry needs from the runtime. It may hold a lock when it calls, so none of these runs a user's code. */
-public interface RegistryOwner<T extends Tenant> {
-    /** Makes the tenant of a new lineage, without opening a device. */
-    T moveIn(Lineage lineage);
+public interface RegistryOwner<T extends GatedResources> {
+    /** Makes the resources of a new gate, without opening a device. */
+    T createResources(BackendGate gate);
 
     Optional<String> option(DeviceType type, String name);
 

@@ -13,13 +13,13 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Moves a few bytes through a successor before it gets anyone's work. It touches only devices that are open already. */
 final class SelfTest {
-    private static final int HALF = Tenant.SELF_TEST_BYTES / 2;
+    private static final int HALF = GatedResources.SELF_TEST_BYTES / 2;
 
     private final AllocatorHooks memory;
     private final StreamProvider streams;
     private final int device;
 
-    private SelfTest(Generation successor, int device) {
+    private SelfTest(OpenBackend successor, int device) {
         this.memory = successor.memory();
         this.streams = successor.streams();
         this.device = device;
@@ -28,18 +28,18 @@ final class SelfTest {
     /**
      * Throws if the successor fails.
      *
-     * @param loans see {@link Tenant#lendForSelfTest}
-     * @param loansAreValid false for a successor that does not share the lender's handles, and so allocates its own
+     * @param self-test allocations see {@link GatedResources#allocateForSelfTest}
+     * @param memoryIsValid false for a successor that does not share the lender's handles, and so allocates its own
      */
-    static void run(Generation successor, Map<Integer, Long> loans, boolean loansAreValid) {
-        for (Map.Entry<Integer, Long> loan : loans.entrySet()) {
-            int device = loan.getKey();
+    static void run(OpenBackend successor, Map<Integer, Long> selfTestMemory, boolean memoryIsValid) {
+        for (Map.Entry<Integer, Long> testAddress : selfTestMemory.entrySet()) {
+            int device = testAddress.getKey();
             if (device < successor.deviceCount()) {
                 long token = successor.devices().bind(device);
                 try {
                     SelfTest test = new SelfTest(successor, device);
-                    if (loansAreValid) {
-                        test.onOwnStream(loan.getValue());
+                    if (memoryIsValid) {
+                        test.onOwnStream(testAddress.getValue());
                     } else {
                         test.inOwnMemory();
                     }
@@ -53,7 +53,7 @@ final class SelfTest {
     private void inOwnMemory() {
         long address;
         try {
-            address = memory.allocate(device, Tenant.SELF_TEST_BYTES);
+            address = memory.allocate(device, GatedResources.SELF_TEST_BYTES);
         } catch (OutOfDeviceMemoryException predecessorFillsIt) {
             onOwnStream(0);
             return;
@@ -61,7 +61,7 @@ final class SelfTest {
         try {
             onOwnStream(address);
         } finally {
-            memory.free(device, address, Tenant.SELF_TEST_BYTES);
+            memory.free(device, address, GatedResources.SELF_TEST_BYTES);
         }
     }
 
@@ -79,7 +79,7 @@ final class SelfTest {
     }
 
     private void roundTrip(long stream, long address) {
-        // The loan still holds an earlier test's bytes, so the same ones again would prove nothing.
+        // The self-test allocation still holds an earlier test's bytes, so the same ones again would prove nothing.
         byte[] pattern = new byte[HALF];
         ThreadLocalRandom.current().nextBytes(pattern);
         HostRegion host = HostRegion.at(HostMemory.allocate(2 * HALF, 64), 2 * HALF);

@@ -11,9 +11,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The candidates of one device type, and the choice among them. None is opened until the type is first needed. */
-final class Slot<T extends Tenant> {
+final class Slot<T extends GatedResources> {
     private final ReentrantLock lock = new ReentrantLock();
-    private final Succession<T> succession;
+    private final SwapCoordinator<T> swaps;
 
     /** Best first. Replaced as a whole, so that readers need no lock. */
     private volatile List<Candidate> candidates = List.of();
@@ -24,10 +24,10 @@ final class Slot<T extends Tenant> {
     private volatile boolean closed;
 
     /** Counts vacancies, so that the timer of an earlier one cannot end a later one. */
-    private long vacancies;
+    private long pendingHandovers;
 
     Slot(RegistryOwner<T> owner, Consumer<@Nullable T> publish) {
-        succession = new Succession<>(owner, publish);
+        swaps = new SwapCoordinator<>(owner, publish);
     }
 
     List<Candidate> candidates() {
@@ -35,45 +35,45 @@ final class Slot<T extends Tenant> {
     }
 
     List<Draining> drains() {
-        return succession.drains();
+        return swaps.drains();
     }
 
     @Nullable
-    T tenantIfOpen() {
-        return succession.tenant();
+    T resourcesIfOpen() {
+        return swaps.resources();
     }
 
-    /** Returns the tenant that gets new work, opening the best candidate that can be opened if there is none yet. */
+    /** Returns the resources that gets new work, opening the best candidate that can be opened if there is none yet. */
     @Nullable
-    T tenant() {
-        T tenant = succession.tenant();
+    T resources() {
+        T resources = swaps.resources();
         // Whoever holds the lock may be waiting for this thread: for its scope to end, or for a channel to stop.
-        if (tenant != null || closed || succession.isInScopeOfDrain()) {
-            return tenant;
+        if (resources != null || closed || swaps.isInScopeOfDrain()) {
+            return resources;
         }
         lock.lock();
         try {
             wanted = true;
             fillIfEmpty();
-            return succession.tenant();
+            return swaps.resources();
         } finally {
             lock.unlock();
         }
     }
 
-    /** Adds a candidate, which takes over if it is better than the incumbent or there is a vacancy. */
+    /** Adds a candidate, which takes over if it is better than the active candidate or there is a pending handover. */
     void add(Candidate candidate) {
         if (addIfUnwanted(candidate)) {
             return;
         }
         change(() -> {
             insert(candidate);
-            Candidate incumbent = succession.incumbent();
-            boolean takesOver = incumbent == null
-                    ? succession.awaitsSuccessor()
-                    : Candidate.byRankAndVersion(candidate, incumbent) < 0;
+            Candidate activeCandidate = swaps.activeCandidate();
+            boolean takesOver = activeCandidate == null
+                    ? swaps.awaitsSuccessor()
+                    : Candidate.byRankAndVersion(candidate, activeCandidate) < 0;
             if (takesOver && candidate.isUsable()) {
-                succession.promote(candidate, false);
+                swaps.promote(candidate, false);
             }
         });
     }
@@ -83,7 +83,7 @@ final class Slot<T extends Tenant> {
         checkNotInScope();
         lock.lock();
         try {
-            boolean unwanted = !wanted && !closed && succession.tenant() == null && !succession.awaitsSuccessor();
+            boolean unwanted = !wanted && !closed && swaps.resources() == null && !swaps.awaitsSuccessor();
             if (unwanted) {
                 insert(candidate);
             }
@@ -99,10 +99,10 @@ final class Slot<T extends Tenant> {
             if (!candidates.contains(predecessor)) {
                 throw new BadArgumentException(predecessor.info() + " has been removed, so it cannot be replaced.");
             }
-            if (succession.incumbent() == predecessor) {
+            if (swaps.activeCandidate() == predecessor) {
                 insert(successor);
                 if (successor.isUsable()) {
-                    succession.promote(successor, false);
+                    swaps.promote(successor, false);
                 }
             } else {
                 add(successor);
@@ -124,7 +124,7 @@ final class Slot<T extends Tenant> {
         try {
             if (!closed && candidates.contains(candidate)) {
                 change(() -> {
-                    if (succession.incumbent() == candidate) {
+                    if (swaps.activeCandidate() == candidate) {
                         retire(candidate, expectSuccessor);
                     }
                     delete(candidate);
@@ -135,37 +135,37 @@ final class Slot<T extends Tenant> {
         }
     }
 
-    private void retire(Candidate incumbent, boolean expectSuccessor) {
-        if (expectSuccessor && (promoteBest(incumbent, true) || vacate())) {
+    private void retire(Candidate activeCandidate, boolean expectSuccessor) {
+        if (expectSuccessor && (promoteBest(activeCandidate, true) || vacate())) {
             return;
         }
-        if (!promoteBest(incumbent, false)) {
+        if (!promoteBest(activeCandidate, false)) {
             // Marked first, or code that the drain runs could have it opened again.
-            markRemoved(incumbent);
-            succession.drainIncumbent();
+            markRemoved(activeCandidate);
+            swaps.drainActive();
         }
     }
 
     private boolean vacate() {
-        Lineage lineage = succession.vacate();
-        if (lineage == null) {
+        BackendGate gate = swaps.vacate();
+        if (gate == null) {
             return false;
         }
-        long vacancy = ++vacancies;
-        BooleanSupplier filledInTime = lineage.holdOutcome();
-        CoreThreads.start("accelport-vacancy", () -> {
+        long pendingHandover = ++pendingHandovers;
+        BooleanSupplier filledInTime = gate.pauseOutcome();
+        CoreThreads.start("accelport-handover-timeout", () -> {
             if (!filledInTime.getAsBoolean()) {
-                expire(vacancy);
+                expire(pendingHandover);
             }
         });
         return true;
     }
 
-    private void expire(long vacancy) {
+    private void expire(long pendingHandover) {
         lock.lock();
         try {
-            if (!closed && vacancy == vacancies) {
-                change(() -> succession.abandonVacancy("no successor came in time"));
+            if (!closed && pendingHandover == pendingHandovers) {
+                change(() -> swaps.abandonHandover("no successor came in time"));
             }
         } finally {
             lock.unlock();
@@ -173,14 +173,14 @@ final class Slot<T extends Tenant> {
     }
 
     void checkNotInScope() {
-        succession.checkNotInScope();
+        swaps.checkNotInScope();
     }
 
     void close() {
         lock.lock();
         try {
             closed = true;
-            succession.close();
+            swaps.close();
             for (Candidate candidate : candidates) {
                 delete(candidate);
             }
@@ -205,7 +205,7 @@ final class Slot<T extends Tenant> {
     }
 
     private void fillIfEmpty() {
-        if (wanted && !closed && succession.tenant() == null) {
+        if (wanted && !closed && swaps.resources() == null) {
             promoteBest(null, false);
             explainChoice();
         }
@@ -213,7 +213,7 @@ final class Slot<T extends Tenant> {
 
     private boolean promoteBest(@Nullable Candidate except, boolean onlyByHandover) {
         for (Candidate candidate : candidates) {
-            if (candidate != except && candidate.isUsable() && succession.promote(candidate, onlyByHandover)) {
+            if (candidate != except && candidate.isUsable() && swaps.promote(candidate, onlyByHandover)) {
                 return true;
             }
         }
@@ -221,20 +221,21 @@ final class Slot<T extends Tenant> {
     }
 
     private void explainChoice() {
-        Candidate incumbent = succession.incumbent();
-        if (incumbent == null) {
+        Candidate activeCandidate = swaps.activeCandidate();
+        if (activeCandidate == null) {
             return;
         }
         for (Candidate candidate : candidates) {
-            if (candidate == incumbent) {
+            if (candidate == activeCandidate) {
                 candidate.mark(
                         BackendState.ACTIVE,
                         "It serves the type " + candidate.info().type() + ".");
             } else if (candidate.isUsable()) {
-                boolean outranked = Candidate.byRankAndVersion(incumbent, candidate) < 0;
+                boolean outranked = Candidate.byRankAndVersion(activeCandidate, candidate) < 0;
                 candidate.mark(
                         BackendState.STANDBY,
-                        incumbent.info() + " from " + incumbent.status().source()
+                        activeCandidate.info() + " from "
+                                + activeCandidate.status().source()
                                 + (outranked ? " has a higher rank or version." : " serves this type."));
             }
         }

@@ -2,8 +2,8 @@
  * The table of backends by device type, and their life cycle. Not API.
  *
  * <p>A <i>candidate</i> is an installed provider. Opening it gives a <i>generation</i>. Generations that hand one set of
- * handles along form a <i>lineage</i>, which the runtime's <i>tenant</i> calls through. A <i>slot</i> holds the
- * candidates and lineages of one type, and its lock orders every change to them.
+ * handles along form a <i>gate</i>, which the runtime's <i>resources</i> calls through. A <i>slot</i> holds the
+ * candidates and gates of one type, and its lock orders every change to them.
  */
 @NullMarked
 package io.accelport.registry.internal.table;

@@ -23,22 +23,22 @@ final class Checks {
     }
 
     private final Backend backend;
-    private final Journal journal;
-    private final Ledger ledger;
+    private final CallLog callLog;
+    private final HandleTable handleTable;
     private final StreamProvider streams;
 
-    Checks(Backend backend, Journal journal, Ledger ledger) {
+    Checks(Backend backend, CallLog callLog, HandleTable handleTable) {
         this.backend = backend;
-        this.journal = journal;
-        this.ledger = ledger;
+        this.callLog = callLog;
+        this.handleTable = handleTable;
         this.streams = backend.streams();
     }
 
     Probe before(Call call) {
         switch (call.name()) {
-            case "free", "unreserve", "closeImport" -> ledger.giveBack(memoryOf(call), call.number(1));
-            case "freePinned", "freeAssertions" -> ledger.giveBack("host", call.number(1));
-            case "destroyStream" -> ledger.giveBack(streamsOf(call), call.number(1));
+            case "free", "unreserve", "closeImport" -> handleTable.giveBack(memoryOf(call), call.number(1));
+            case "freePinned", "freeAssertions" -> handleTable.giveBack("host", call.number(1));
+            case "destroyStream" -> handleTable.giveBack(streamsOf(call), call.number(1));
             case "synchronizeStream" -> {
                 return probeWait(call);
             }
@@ -78,7 +78,7 @@ final class Checks {
             case "defaultStream" -> requireConstant("S1", call, answer);
             case "createStream" -> {
                 boolean fresh = number != streams.defaultStream(call.device())
-                        && ledger.take(streamsOf(call), number, 1).isEmpty();
+                        && handleTable.take(streamsOf(call), number, 1).isEmpty();
                 require(fresh, "S2", call, Call.show(answer) + ", which is a live stream");
             }
             case "createEvent" -> requireFinished("E3", call, number, "returned an event that is not finished");
@@ -161,12 +161,12 @@ final class Checks {
     }
 
     private void requireFinished(String rule, Call call, long event, String otherwise) {
-        journal.require(streams.isFinished(call.device(), event), rule, call, () -> otherwise);
+        callLog.require(streams.isFinished(call.device(), event), rule, call, () -> otherwise);
     }
 
     private void requireConstant(String rule, Call call, Object answer) {
-        Object first = ledger.first(call.toString(), answer);
-        journal.require(
+        Object first = handleTable.first(call.toString(), answer);
+        callLog.require(
                 first.equals(answer),
                 rule,
                 call,
@@ -174,7 +174,7 @@ final class Checks {
     }
 
     private void requireAligned(String rule, Call call, long address, long alignment) {
-        journal.require(
+        callLog.require(
                 address != 0 && (address & (alignment - 1)) == 0,
                 rule,
                 call,
@@ -183,7 +183,8 @@ final class Checks {
     }
 
     private void requireApart(String rule, Call call, String space, long address, long bytes) {
-        ledger.take(space, address, bytes)
+        handleTable
+                .take(space, address, bytes)
                 .ifPresent(other -> require(
                         false,
                         rule,
@@ -193,7 +194,7 @@ final class Checks {
     }
 
     private void require(boolean holds, String rule, Call call, Object returned) {
-        journal.require(holds, rule, call, () -> "returned " + Call.show(returned));
+        callLog.require(holds, rule, call, () -> "returned " + Call.show(returned));
     }
 
     private static boolean isPowerOfTwo(long number) {

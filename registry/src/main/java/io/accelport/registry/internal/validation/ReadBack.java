@@ -20,12 +20,12 @@ final class ReadBack {
 
     private final AllocatorHooks memory;
     private final StreamProvider streams;
-    private final Journal journal;
+    private final CallLog callLog;
 
-    ReadBack(Backend backend, Journal journal) {
+    ReadBack(Backend backend, CallLog callLog) {
         this.memory = backend.memory();
         this.streams = backend.streams();
-        this.journal = journal;
+        this.callLog = callLog;
     }
 
     void check(Call call) {
@@ -48,7 +48,7 @@ final class ReadBack {
                 opposite[i] = (byte) ~first[i];
             }
             int wrong = Arrays.mismatch(first, other.read(offset, opposite));
-            journal.require(wrong < 0, rule, call, () -> "left a wrong byte at offset " + (offset + wrong));
+            callLog.require(wrong < 0, rule, call, () -> "left a wrong byte at offset " + (offset + wrong));
         }
     }
 

@@ -41,10 +41,12 @@ public record Validation(boolean logsCalls, boolean checksBytes) {
     }
 
     /** Wraps a backend. One that has adopted another's handles must be given that one's ledger, if it had any. */
-    public Backend wrap(Backend backend, BackendInfo info, Ledger ledger) {
-        Journal journal = new Journal(info, logsCalls);
+    public Backend wrap(Backend backend, BackendInfo info, HandleTable handleTable) {
+        CallLog callLog = new CallLog(info, logsCalls);
         Watcher watcher = new Watcher(
-                journal, new Checks(backend, journal, ledger), checksBytes ? new ReadBack(backend, journal) : null);
+                callLog,
+                new Checks(backend, callLog, handleTable),
+                checksBytes ? new ReadBack(backend, callLog) : null);
         return watcher.watch(Backend.class, backend);
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Stands between the core and every part and capability of a backend. It works by reflection, so a method that the SPI
  * gains, or a vendor's own capability, is passed on and logged with no change here.
  */
-record Watcher(Journal journal, Checks checks, @Nullable ReadBack readBack) {
+record Watcher(CallLog callLog, Checks checks, @Nullable ReadBack readBack) {
     <T> T watch(Class<T> type, Object target) {
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> {
             if (method.getDeclaringClass() == Object.class) {
@@ -59,7 +59,7 @@ record Watcher(Journal journal, Checks checks, @Nullable ReadBack readBack) {
     private @Nullable Object aroundBinding(Object target, Call call) throws Throwable {
         boolean ends = call.name().equals("restore");
         if (call.name().equals("bind")) {
-            journal.bindingStarts();
+            callLog.bindingStarts();
         }
         try {
             return logged(target, call);
@@ -68,22 +68,22 @@ record Watcher(Journal journal, Checks checks, @Nullable ReadBack readBack) {
             throw e;
         } finally {
             if (ends) {
-                journal.bindingEnds();
+                callLog.bindingEnds();
             }
         }
     }
 
     /** The first line comes before the call, so that a log that ends in a crash or a hang names it. */
     private @Nullable Object logged(Object target, Call call) throws Throwable {
-        journal.note(() -> "> " + call);
+        callLog.note(() -> "> " + call);
         long start = System.nanoTime();
         try {
             Object result = isOfSpi(call.method().getDeclaringClass()) ? checked(target, call) : invoke(target, call);
             String shown = call.method().getReturnType() == void.class ? "" : " = ";
-            journal.note(() -> "< " + call.name() + shown + (shown.isEmpty() ? "" : Call.show(result)) + since(start));
+            callLog.note(() -> "< " + call.name() + shown + (shown.isEmpty() ? "" : Call.show(result)) + since(start));
             return result;
         } catch (Throwable e) {
-            journal.note(() -> "< " + call.name() + " threw " + Call.show(e) + since(start));
+            callLog.note(() -> "< " + call.name() + " threw " + Call.show(e) + since(start));
             throw e;
         }
     }
@@ -102,7 +102,7 @@ record Watcher(Journal journal, Checks checks, @Nullable ReadBack readBack) {
         if (result != null) {
             checks.ofAnswer(call, result);
         } else if (method.getReturnType() != void.class) {
-            throw journal.breach("the SPI", call, "returned null", null);
+            throw callLog.breach("the SPI", call, "returned null", null);
         } else if (readBack != null) {
             readBack.check(call);
         }
@@ -116,7 +116,7 @@ record Watcher(Journal journal, Checks checks, @Nullable ReadBack readBack) {
             if (e instanceof AccelportException && isOfSpi(e.getClass())) {
                 throw e;
             }
-            throw journal.breach("the SPI", call, "threw " + e + ", which is not one of the SPI's exceptions", e);
+            throw callLog.breach("the SPI", call, "threw " + e + ", which is not one of the SPI's exceptions", e);
         }
     }
 

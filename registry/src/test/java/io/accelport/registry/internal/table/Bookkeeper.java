@@ -1,7 +1,7 @@
 package io.accelport.registry.internal.table;
 
 import io.accelport.registry.BackendEvent;
-import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
@@ -54,12 +54,12 @@ final class Bookkeeper implements RegistryOwner<Bookkeeper.Handles> {
 
     void swap(boolean adopts) {
         unreleased.incrementAndGet();
-        registry.add(
-                Finding.of(new Plugin(ranks.incrementAndGet(), adopts), "test").releasing(unreleased::decrementAndGet));
+        registry.add(ScanResult.of(new Plugin(ranks.incrementAndGet(), adopts), "test")
+                .releasing(unreleased::decrementAndGet));
     }
 
     void call() {
-        Generation generation = first.lineage.enter();
+        OpenBackend generation = first.gate.enter();
         try {
             generation.devices().restore(generation.devices().bind(0));
         } finally {
@@ -77,12 +77,12 @@ final class Bookkeeper implements RegistryOwner<Bookkeeper.Handles> {
 
     void openHandle() {
         first.open.incrementAndGet();
-        first.lineage.confirmNewHandle();
+        first.gate.confirmNewHandle();
     }
 
     void closeHandle() {
         first.open.decrementAndGet();
-        first.lineage.closeIfDrained();
+        first.gate.closeIfDrained();
     }
 
     void closeAndAudit() {
@@ -104,8 +104,8 @@ final class Bookkeeper implements RegistryOwner<Bookkeeper.Handles> {
     }
 
     @Override
-    public Handles moveIn(Lineage lineage) {
-        return new Handles(lineage);
+    public Handles createResources(BackendGate gate) {
+        return new Handles(gate);
     }
 
     @Override
@@ -210,16 +210,16 @@ final class Bookkeeper implements RegistryOwner<Bookkeeper.Handles> {
         }
     }
 
-    static final class Handles implements Tenant {
-        private final Lineage lineage;
+    static final class Handles implements GatedResources {
+        private final BackendGate gate;
         private final AtomicInteger open = new AtomicInteger();
 
-        Handles(Lineage lineage) {
-            this.lineage = lineage;
+        Handles(BackendGate gate) {
+            this.gate = gate;
         }
 
         @Override
-        public Map<Integer, Long> lendForSelfTest() {
+        public Map<Integer, Long> allocateForSelfTest() {
             return Map.of();
         }
 
@@ -227,12 +227,12 @@ final class Bookkeeper implements RegistryOwner<Bookkeeper.Handles> {
         public void beginDrain() {}
 
         @Override
-        public boolean isHeld() {
+        public boolean hasOpenHandles() {
             return open.get() > 0;
         }
 
         @Override
-        public List<String> holders() {
+        public List<String> describeOpenHandles() {
             return List.of();
         }
 
@@ -246,7 +246,7 @@ final class Bookkeeper implements RegistryOwner<Bookkeeper.Handles> {
 
         @Override
         public void release() {
-            lineage.enter().exit();
+            gate.enter().exit();
         }
     }
 }

@@ -14,7 +14,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Finding a backend, and guards inside a guard of the same stream. */
+/** ScanResult a backend, and guards inside a guard of the same stream. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @SuppressWarnings("NullAway.Init") // JMH sets the fields.

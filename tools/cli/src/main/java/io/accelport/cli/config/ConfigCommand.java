@@ -5,8 +5,8 @@ import io.accelport.cli.terminal.ExitStatus;
 import io.accelport.cli.terminal.JsonOption;
 import io.accelport.cli.terminal.Terminal;
 import io.accelport.cli.terminal.Text;
-import io.accelport.registry.internal.discovery.Finding;
 import io.accelport.registry.internal.discovery.PluginFolder;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.registry.internal.discovery.ServiceScan;
 import io.accelport.spi.BackendProvider;
 import java.nio.file.Path;
@@ -50,12 +50,13 @@ public final class ConfigCommand implements Callable<Integer> {
                 nameOf(0), strings.isEmpty() ? null : strings.get(0), System.getProperties(), terminal.environment());
         List<PluginFolder> folders = new ArrayList<>();
         try {
-            ServiceScan.visibleTo(List.of(getClass().getClassLoader())).forEach(finding -> admit(settings, finding));
+            ServiceScan.visibleTo(List.of(getClass().getClassLoader()))
+                    .forEach(scanResult -> admit(settings, scanResult));
             for (Path path : pluginFolders) {
                 PluginFolder folder = new PluginFolder(path);
                 folders.add(folder);
-                folder.libraryProblems().forEach(finding -> admit(settings, finding));
-                folder.jars().forEach(jar -> folder.load(jar).forEach(finding -> admit(settings, finding)));
+                folder.libraryProblems().forEach(scanResult -> admit(settings, scanResult));
+                folder.jars().forEach(jar -> folder.load(jar).forEach(scanResult -> admit(settings, scanResult)));
             }
             settings.check();
             for (int i = 1; i < strings.size(); i++) {
@@ -75,9 +76,9 @@ public final class ConfigCommand implements Callable<Integer> {
         return ExitStatus.SUCCESS;
     }
 
-    private void admit(AllocatorSettings settings, Finding finding) {
-        BackendProvider provider = finding.provider();
-        String problem = finding.problem();
+    private void admit(AllocatorSettings settings, ScanResult scanResult) {
+        BackendProvider provider = scanResult.provider();
+        String problem = scanResult.problem();
         try {
             if (provider != null) {
                 settings.admit(provider.info().type(), provider.configHook());
@@ -86,7 +87,7 @@ public final class ConfigCommand implements Callable<Integer> {
         } catch (RuntimeException | LinkageError e) {
             problem = e.getMessage() == null ? e.toString() : e.getMessage();
         }
-        warnings.add("The keys of " + finding.name() + " are unknown: " + problem);
+        warnings.add("The keys of " + scanResult.name() + " are unknown: " + problem);
     }
 
     private static String nameOf(int index) {

@@ -1,8 +1,8 @@
 package io.accelport.cli.conformance;
 
 import io.accelport.conformance.internal.run.ProviderLocator;
-import io.accelport.registry.internal.discovery.Finding;
 import io.accelport.registry.internal.discovery.PluginFolder;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.spi.BackendProvider;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,9 +13,10 @@ final class PluginLocator implements ProviderLocator {
     @Override
     public BackendProvider locate(List<String> arguments) throws ClassNotFoundException {
         String name = arguments.get(0);
-        for (Finding finding : arguments.size() == 1 ? Providers.onClassPath() : inJar(Path.of(arguments.get(1)))) {
-            BackendProvider provider = finding.provider();
-            if (provider != null && finding.name().equals(name)) {
+        for (ScanResult scanResult :
+                arguments.size() == 1 ? Providers.onClassPath() : inJar(Path.of(arguments.get(1)))) {
+            BackendProvider provider = scanResult.provider();
+            if (provider != null && scanResult.name().equals(name)) {
                 return provider;
             }
         }
@@ -23,7 +24,7 @@ final class PluginLocator implements ProviderLocator {
     }
 
     /** The folder stays open until the child ends, and the parent then deletes the child's temporary files. */
-    private static List<Finding> inJar(Path jar) {
+    private static List<ScanResult> inJar(Path jar) {
         return new PluginFolder(Objects.requireNonNull(jar.getParent())).load(jar);
     }
 }

@@ -2,14 +2,14 @@ package io.accelport.cli.conformance;
 
 import io.accelport.registry.BackendEvent;
 import io.accelport.registry.BackendStatus;
-import io.accelport.registry.internal.discovery.Finding;
 import io.accelport.registry.internal.discovery.PluginFolder;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.registry.internal.discovery.ServiceScan;
+import io.accelport.registry.internal.table.BackendGate;
 import io.accelport.registry.internal.table.Candidate;
-import io.accelport.registry.internal.table.Lineage;
+import io.accelport.registry.internal.table.GatedResources;
 import io.accelport.registry.internal.table.Registry;
 import io.accelport.registry.internal.table.RegistryOwner;
-import io.accelport.registry.internal.table.Tenant;
 import io.accelport.spi.ConfigParserHook;
 import io.accelport.spi.DeviceType;
 import java.nio.file.Path;
@@ -39,19 +39,19 @@ final class Providers {
     static List<Found> list(List<Path> pluginFolders) {
         List<PluginFolder> folders = new ArrayList<>();
         Map<Candidate, List<String>> locators = new HashMap<>();
-        try (Registry<Tenant> registry = new Registry<>(new NeverOpens(), "")) {
-            for (Finding finding : onClassPath()) {
-                locators.put(registry.add(finding), List.of(finding.name()));
+        try (Registry<GatedResources> registry = new Registry<>(new NeverOpens(), "")) {
+            for (ScanResult scanResult : onClassPath()) {
+                locators.put(registry.add(scanResult), List.of(scanResult.name()));
             }
             for (Path path : pluginFolders) {
                 PluginFolder folder = new PluginFolder(path);
                 folders.add(folder);
                 folder.libraryProblems().forEach(registry::add);
                 for (Path jar : folder.jars()) {
-                    for (Finding finding : folder.load(jar)) {
+                    for (ScanResult scanResult : folder.load(jar)) {
                         locators.put(
-                                registry.add(finding),
-                                List.of(finding.name(), jar.toAbsolutePath().toString()));
+                                registry.add(scanResult),
+                                List.of(scanResult.name(), jar.toAbsolutePath().toString()));
                     }
                 }
             }
@@ -63,13 +63,13 @@ final class Providers {
         }
     }
 
-    static List<Finding> onClassPath() {
+    static List<ScanResult> onClassPath() {
         return ServiceScan.visibleTo(List.of(Providers.class.getClassLoader()));
     }
 
-    private static final class NeverOpens implements RegistryOwner<Tenant> {
+    private static final class NeverOpens implements RegistryOwner<GatedResources> {
         @Override
-        public Tenant moveIn(Lineage lineage) {
+        public GatedResources createResources(BackendGate gate) {
             throw new IllegalStateException("Listing providers must not open one.");
         }
 

@@ -8,7 +8,7 @@ import io.accelport.cli.replay.simulation.Replay;
 import io.accelport.cli.replay.simulation.WorkloadReplay;
 import io.accelport.cli.replay.workload.Workload;
 import io.accelport.cli.terminal.Terminal;
-import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.registry.internal.discovery.ServiceScan;
 import java.util.List;
 import java.util.Map;
@@ -120,7 +120,7 @@ final class WhatIf {
         AllocatorSettings parsed = AllocatorSettings.load("--settings", text, new Properties(), Map.of());
         if (!text.isEmpty()) {
             ServiceScan.visibleTo(List.of(WhatIf.class.getClassLoader())).stream()
-                    .map(Finding::provider)
+                    .map(ScanResult::provider)
                     .filter(Objects::nonNull)
                     .forEach(provider -> parsed.admit(provider.info().type(), provider.configHook()));
         }

@@ -44,7 +44,7 @@ public final class Commands {
     }
 
     /** Counts the open handles by device and kind, and by where they were made if that is tracked. */
-    public String holders() {
+    public String describeOpenHandles() {
         Map<String, LongSummaryStatistics> groups = port.openHandles().stream()
                 .collect(Collectors.groupingBy(
                         Commands::groupOf, TreeMap::new, Collectors.summarizingLong(OpenHandle::bytes)));

@@ -3,7 +3,7 @@ package io.accelport.osgi.internal.extender;
 import io.accelport.registry.BackendState;
 import io.accelport.registry.Drain;
 import io.accelport.registry.Installation;
-import io.accelport.registry.internal.discovery.Finding;
+import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.registry.internal.discovery.ServiceScan;
 import io.accelport.runtime.Accelport;
 import io.accelport.spi.BackendGoneException;
@@ -93,8 +93,8 @@ final class Extender implements AutoCloseable {
             return null;
         }
         String source = sourceOf(bundle);
-        List<Finding> findings = ServiceScan.listedIn(serviceFile, wiring.getClassLoader(), source);
-        return install(findings.stream().map(Finding::asProvider).toList(), source);
+        List<ScanResult> scanResults = ServiceScan.listedIn(serviceFile, wiring.getClassLoader(), source);
+        return install(scanResults.stream().map(ScanResult::asProvider).toList(), source);
     }
 
     private List<Installation> install(List<BackendProvider> providers, String source) {

@@ -131,7 +131,7 @@ public final class AllocatorSettings implements Settings {
     public void check() {
         Resolution now = resolution();
         if (!now.inputs.isBlank()) {
-            now.findings
+            now.diagnostics
                     .firstFault(fault -> fault.gravity() != Gravity.BROKEN_HOOK)
                     .ifPresent(AllocatorSettings::refuse);
         }
@@ -158,7 +158,7 @@ public final class AllocatorSettings implements Settings {
         List<Assignment> changes = parse(source);
         update(before -> {
             Resolution after = new Resolution(before.inputs.changedBy(source, changes));
-            after.findings.firstFault(fault -> fault.source() == source).ifPresent(AllocatorSettings::refuse);
+            after.diagnostics.firstFault(fault -> fault.source() == source).ifPresent(AllocatorSettings::refuse);
             return after;
         });
     }
@@ -213,7 +213,7 @@ public final class AllocatorSettings implements Settings {
 
     @Override
     public List<String> warnings() {
-        return resolution().findings.warnings();
+        return resolution().diagnostics.warnings();
     }
 
     private Resolution resolution() {
@@ -239,8 +239,8 @@ public final class AllocatorSettings implements Settings {
     private void announce(Resolution before, Resolution after) {
         Listener told = listener;
         if (told != null && !(before.inputs.isBlank() && after.inputs.isBlank())) {
-            Set<String> known = new HashSet<>(before.findings.warnings());
-            after.findings.warnings().stream()
+            Set<String> known = new HashSet<>(before.diagnostics.warnings());
+            after.diagnostics.warnings().stream()
                     .filter(warning -> !known.contains(warning))
                     .forEach(told::warn);
             told.changed(type -> !before.of(type.name()).cache.equals(after.of(type.name()).cache));

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Resolution {
     final Inputs inputs;
-    final Findings findings = new Findings();
+    final Diagnostics diagnostics = new Diagnostics();
 
     private @Nullable TypeValues shared;
     private final Map<String, TypeValues> byType = new LinkedHashMap<>();
@@ -47,15 +47,15 @@ final class Resolution {
     private TypeValues resolve() {
         inputs.initial().stream()
                 .skip(1)
-                .forEach(loser ->
-                        findings.shadowed(loser.name(), inputs.initial().get(0).name()));
+                .forEach(loser -> diagnostics.shadowed(
+                        loser.name(), inputs.initial().get(0).name()));
         Set<String> types = new TreeSet<>();
         inputs.vendors().forEach(vendor -> types.add(vendor.type()));
         inputs.assignments().stream().filter(given -> !given.isPlain()).forEach(given -> types.add(given.type()));
         types.forEach(this::chooseVariable);
         inputs.assignments().forEach(given -> checkKnown(given, vendor -> true));
-        TypeValues common = new TypeValues(Assignment.EVERY_TYPE, List.of(), inputs, findings);
-        types.forEach(type -> byType.put(type, new TypeValues(type, readVariable(type), inputs, findings)));
+        TypeValues common = new TypeValues(Assignment.EVERY_TYPE, List.of(), inputs, diagnostics);
+        types.forEach(type -> byType.put(type, new TypeValues(type, readVariable(type), inputs, diagnostics)));
         warnOfIdleKeys(common);
         return common;
     }
@@ -85,10 +85,10 @@ final class Resolution {
             variableByType.put(type, winner);
             variables.stream()
                     .skip(1)
-                    .forEach(loser -> findings.shadowed("For " + type + ", " + loser.name(), winner.name()));
+                    .forEach(loser -> diagnostics.shadowed("For " + type + ", " + loser.name(), winner.name()));
         } else {
             variables.forEach(loser ->
-                    findings.shadowed(loser.name(), inputs.initial().get(0).name()));
+                    diagnostics.shadowed(loser.name(), inputs.initial().get(0).name()));
         }
     }
 
@@ -107,7 +107,7 @@ final class Resolution {
                     .filter(given -> inputs.lastChange().isEmpty() || !CommonKey.resets(given.key()))
                     .toList();
         } catch (Mistake mistake) {
-            findings.ignore(variable, mistake);
+            diagnostics.ignore(variable, mistake);
             return List.of();
         }
     }
@@ -120,13 +120,13 @@ final class Resolution {
                 .toList();
         if (!given.isPlain() && readers.isEmpty()) {
             List<String> types = inputs.vendors().stream().map(Vendor::type).toList();
-            findings.warn(
+            diagnostics.warn(
                     given,
                     Mistake.quote(given.name()) + " has no effect until it reaches a backend of type " + given.type()
                             + "." + suggestion(given.type(), types).orElse(""));
         } else if (CommonKey.find(given.key()).isEmpty()
                 && readers.stream().noneMatch(vendor -> vendor.keys().containsKey(given.key()))) {
-            findings.ignore(given.source(), unknownKey(given, readers));
+            diagnostics.ignore(given.source(), unknownKey(given, readers));
         }
     }
 
@@ -156,7 +156,7 @@ final class Resolution {
                 Stream.concat(Stream.of(common), byType.values().stream()).toList();
         all.forEach(values -> values.idle.forEach((given, partner) -> {
             if (all.stream().noneMatch(other -> other.effective.contains(given))) {
-                findings.warn(given, given.key() + " has no effect without " + partner + ".");
+                diagnostics.warn(given, given.key() + " has no effect without " + partner + ".");
             }
         }));
     }

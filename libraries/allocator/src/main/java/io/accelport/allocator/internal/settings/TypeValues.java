@@ -34,7 +34,7 @@ final class TypeValues {
     private final Map<String, List<Assignment>> chosen = new HashMap<>();
 
     /** Takes each key from the last layer that has it: the vendor's variable, plain keys, then prefixed keys. */
-    TypeValues(String type, List<Assignment> fromVariable, Inputs inputs, Findings findings) {
+    TypeValues(String type, List<Assignment> fromVariable, Inputs inputs, Diagnostics diagnostics) {
         this.type = type;
         choose(fromVariable, true);
         choose(inputs.assignments().stream().filter(Assignment::isPlain).toList(), false);
@@ -43,11 +43,11 @@ final class TypeValues {
                         .filter(given -> !given.isPlain() && given.type().equals(type))
                         .toList(),
                 true);
-        cache = readCommonKeys(findings);
-        warnOfPaging(inputs.pagingByType().getOrDefault(type, Paging.TWICE), findings);
+        cache = readCommonKeys(diagnostics);
+        warnOfPaging(inputs.pagingByType().getOrDefault(type, Paging.TWICE), diagnostics);
         List<Vendor> vendors = inputs.vendorsOf(type);
         for (Vendor vendor : vendors) {
-            vendor.keys().values().forEach(key -> readVendorKey(key, vendors, findings));
+            vendor.keys().values().forEach(key -> readVendorKey(key, vendors, diagnostics));
         }
     }
 
@@ -61,7 +61,7 @@ final class TypeValues {
         }
     }
 
-    private CacheSettings readCommonKeys(Findings findings) {
+    private CacheSettings readCommonKeys(Diagnostics diagnostics) {
         CommonValues values = new CommonValues();
         for (CommonKey key : CommonKey.values()) {
             for (Assignment given : chosen.getOrDefault(key.key(), List.of())) {
@@ -69,7 +69,7 @@ final class TypeValues {
                     values.assign(key, given);
                     accepted.put(key, given);
                 } catch (Mistake mistake) {
-                    findings.ignore(given.source(), mistake);
+                    diagnostics.ignore(given.source(), mistake);
                 }
             }
         }
@@ -83,20 +83,20 @@ final class TypeValues {
         return values.toCacheSettings();
     }
 
-    private void warnOfPaging(Paging paging, Findings findings) {
+    private void warnOfPaging(Paging paging, Diagnostics diagnostics) {
         Assignment expandable = accepted.get(CommonKey.EXPANDABLE_SEGMENTS);
         Assignment backend = accepted.get(CommonKey.BACKEND);
         String noEffect = " has no effect on " + type + " devices, which have no virtual memory.";
         if (expandable != null && cache.expandableSegments() && paging == Paging.NONE) {
-            findings.warn(expandable, expandable.key() + noEffect);
+            diagnostics.warn(expandable, expandable.key() + noEffect);
         }
         if (backend != null && cache.strategy() == CacheSettings.Strategy.STITCHED && paging != Paging.TWICE) {
             String fallback = " gives expandable segments on " + type + " devices, which cannot map a page twice.";
-            findings.warn(backend, "backend:stitched" + (paging == Paging.NONE ? noEffect : fallback));
+            diagnostics.warn(backend, "backend:stitched" + (paging == Paging.NONE ? noEffect : fallback));
         }
     }
 
-    private void readVendorKey(SettingKey key, List<Vendor> vendors, Findings findings) {
+    private void readVendorKey(SettingKey key, List<Vendor> vendors, Diagnostics diagnostics) {
         ownKeys.add(key.name());
         byKey.put(key.name(), EffectiveValue.ofVendor(key, type, key.defaultValue(), Optional.empty()));
         for (Assignment given : chosen.getOrDefault(key.name(), List.of())) {
@@ -108,10 +108,10 @@ final class TypeValues {
                         EffectiveValue.ofVendor(
                                 key, type, value, Optional.of(given.source().name())));
                 if (!key.hasEffect()) {
-                    findings.warn(given, key.name() + " is accepted, but has no effect on " + type + " devices.");
+                    diagnostics.warn(given, key.name() + " is accepted, but has no effect on " + type + " devices.");
                 }
             } catch (Mistake mistake) {
-                findings.ignore(given.source(), mistake);
+                diagnostics.ignore(given.source(), mistake);
             }
         }
     }

@@ -1,6 +1,6 @@
 package io.accelport.runtime.internal.driver;
 
-import io.accelport.registry.internal.discovery.Failures;
+import io.accelport.registry.internal.discovery.PluginFailures;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.DeviceLostException;
 import java.util.ArrayDeque;
@@ -32,27 +32,30 @@ public final class Completions {
     private boolean released;
 
     private record Entry(
-            Marker marker, @Nullable CompletableFuture<@Nullable Void> future, Runnable release, boolean prompt) {}
+            DriverEvent driverEvent,
+            @Nullable CompletableFuture<@Nullable Void> future,
+            Runnable release,
+            boolean prompt) {}
 
     Completions(Callbacks callbacks) {
         this.callbacks = callbacks;
         this.poller = new Poller(callbacks, () -> promptEntries > 0, this::reap);
     }
 
-    /** Returns a future for a marker. The release runs when the marker is no longer needed, before the future ends. */
-    public CompletableFuture<@Nullable Void> future(Object key, Marker marker, Runnable release) {
+    /** Returns a future for a driver event. The release runs when the driver event is no longer needed, before the future ends. */
+    public CompletableFuture<@Nullable Void> future(Object key, DriverEvent driverEvent, Runnable release) {
         CompletableFuture<@Nullable Void> future = new CompletableFuture<>();
-        add(key, new Entry(marker, future, release, true));
+        add(key, new Entry(driverEvent, future, release, true));
         return future;
     }
 
-    /** Runs an action when the marker is reached, and recycles that. */
-    void releaseAfter(Object key, Marker marker, Runnable action, boolean promptly) {
+    /** Runs an action when the driver event is reached, and recycles that. */
+    void releaseAfter(Object key, DriverEvent driverEvent, Runnable action, boolean promptly) {
         Runnable release = () -> {
-            marker.recycle();
+            driverEvent.recycle();
             action.run();
         };
-        add(key, new Entry(marker, null, release, promptly));
+        add(key, new Entry(driverEvent, null, release, promptly));
     }
 
     void releaseAtClose(Runnable action) {
@@ -116,7 +119,7 @@ public final class Completions {
 
     private boolean poll(Entry entry, List<Runnable> due) {
         try {
-            if (!entry.marker().isFinished()) {
+            if (!entry.driverEvent().isFinished()) {
                 return false;
             }
             due.add(entry.release());
@@ -129,7 +132,7 @@ public final class Completions {
         } catch (RuntimeException | Error e) {
             // The work may still be running, so only what it does not touch can go now.
             (entry.future() != null ? due : stranded).add(entry.release());
-            Throwable copy = Failures.copy(e);
+            Throwable copy = PluginFailures.copy(e);
             due.add(() -> settle(entry, copy));
         }
         return true;
@@ -183,7 +186,7 @@ public final class Completions {
     private void settle(Entry entry, @Nullable Throwable failure) {
         CompletableFuture<@Nullable Void> future = entry.future();
         if (future != null) {
-            DeviceDriver driver = entry.marker().pool().driver();
+            DeviceDriver driver = entry.driverEvent().pool().driver();
             callbacks.run(
                     failure == null ? () -> complete(future, driver) : () -> future.completeExceptionally(failure));
         }

@@ -2,7 +2,7 @@ package io.accelport.runtime.internal.driver;
 
 import io.accelport.allocator.internal.cache.CachingAllocator;
 import io.accelport.allocator.internal.cache.LiveBlock;
-import io.accelport.registry.internal.table.Tenant;
+import io.accelport.registry.internal.table.GatedResources;
 import io.accelport.runtime.internal.flight.FlightEvents;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.memory.PeerAccess;
@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A device that is in use: its allocator, streams and events. Making one is what opens the device. */
 public final class DeviceContext {
-    private final BackendTenant tenant;
+    private final BackendResources backendResources;
     private final DeviceDriver driver;
     private final EventPool events;
     private final CachingAllocator allocator;
-    private final LanePool lanes;
+    private final StreamPool driverStreams;
     private final CacheDriver cacheDriver;
     private final DriverResources resources;
     private final List<Runnable> beforeRelease = new CopyOnWriteArrayList<>();
@@ -33,24 +33,24 @@ public final class DeviceContext {
     /** By address; null unless sites are tracked. */
     private final @Nullable Map<Long, List<StackTraceElement>> sites;
 
-    private volatile long selfTestLoan;
+    private volatile long selfTestMemory;
 
-    DeviceContext(BackendTenant tenant, DeviceDriver driver) {
-        this.tenant = tenant;
+    DeviceContext(BackendResources backendResources, DeviceDriver driver) {
+        this.backendResources = backendResources;
         this.driver = driver;
         events = new EventPool(driver);
         resources = new DriverResources(driver);
         cacheDriver = new CacheDriver(driver, events);
-        allocator = new CachingAllocator(cacheDriver, tenant.settings());
-        sites = tenant.services().tracksAllocationSites() ? new ConcurrentHashMap<>() : null;
-        lanes = new LanePool(this);
+        allocator = new CachingAllocator(cacheDriver, backendResources.settings());
+        sites = backendResources.services().tracksAllocationSites() ? new ConcurrentHashMap<>() : null;
+        driverStreams = new StreamPool(this);
         ipc = new IpcSegments(driver);
         allocator.addOutOfMemoryObserver(FlightEvents::outOfMemory);
         memoryChoices().attach(allocator);
     }
 
-    public BackendTenant tenant() {
-        return tenant;
+    public BackendResources backendResources() {
+        return backendResources;
     }
 
     public DeviceDriver driver() {
@@ -62,15 +62,15 @@ public final class DeviceContext {
     }
 
     public MemoryChoices memoryChoices() {
-        return tenant.services().memoryChoices(driver.id());
+        return backendResources.services().memoryChoices(driver.id());
     }
 
     public IpcSegments ipc() {
         return ipc;
     }
 
-    public LanePool lanes() {
-        return lanes;
+    public StreamPool driverStreams() {
+        return driverStreams;
     }
 
     public DriverResources resources() {
@@ -114,14 +114,14 @@ public final class DeviceContext {
 
     /** To be called when a user's wait for this device has ended. */
     public void afterWait() {
-        tenant.completions().reap();
+        backendResources.completions().reap();
         driver.checkFaults();
     }
 
     /** Lets this device reach another of its backend, and tells whether it can. */
     public boolean enablePeerAccess(DeviceContext peer) {
         int other = peer.driver.ordinal();
-        if (peer.tenant != tenant || peer == this) {
+        if (peer.backendResources != backendResources || peer == this) {
             return false;
         }
         if (peers.contains(other)) {
@@ -145,7 +145,7 @@ public final class DeviceContext {
 
     public void noteAllocation(long address) {
         if (sites != null) {
-            sites.put(address, Holder.callerSite());
+            sites.put(address, HandleDescription.callerSite());
         }
     }
 
@@ -155,13 +155,13 @@ public final class DeviceContext {
         }
     }
 
-    void listBuffers(List<Holder> holders) {
+    void listBuffers(List<HandleDescription> describeOpenHandles) {
         for (LiveBlock block : allocator.liveBlocks()) {
             if (internal.contains(block.address())) {
                 continue;
             }
             List<StackTraceElement> site = sites == null ? List.of() : sites.getOrDefault(block.address(), List.of());
-            holders.add(new Holder("buffer", driver.id(), block.requestedBytes(), site));
+            describeOpenHandles.add(new HandleDescription("buffer", driver.id(), block.requestedBytes(), site));
         }
     }
 
@@ -169,17 +169,17 @@ public final class DeviceContext {
      * Returns memory for a successor's self-test, or 0. It is kept from one swap to the next, since a free waits for the
      * whole device, and it bypasses the cache so that a swap changes no statistics.
      */
-    long lendForSelfTest() {
-        if (selfTestLoan == 0) {
+    long allocateForSelfTest() {
+        if (selfTestMemory == 0) {
             try {
-                driver.run(
-                        backend -> selfTestLoan = backend.memory().allocate(driver.ordinal(), Tenant.SELF_TEST_BYTES));
+                driver.run(backend ->
+                        selfTestMemory = backend.memory().allocate(driver.ordinal(), GatedResources.SELF_TEST_BYTES));
             } catch (AccelportException fullOrFaulty) {
                 // Neither must stop a swap: a faulty plugin is the very thing that one is there to replace.
                 return 0;
             }
         }
-        return selfTestLoan;
+        return selfTestMemory;
     }
 
     void release(Cleanup cleanup) {
@@ -188,11 +188,11 @@ public final class DeviceContext {
         ipc.release(cleanup);
         cleanup.attempt(allocator::releaseEverything);
         memoryChoices().detach(allocator);
-        if (selfTestLoan != 0) {
-            cleanup.attempt(() -> driver.run(
-                    backend -> backend.memory().free(driver.ordinal(), selfTestLoan, Tenant.SELF_TEST_BYTES)));
+        if (selfTestMemory != 0) {
+            cleanup.attempt(() -> driver.run(backend ->
+                    backend.memory().free(driver.ordinal(), selfTestMemory, GatedResources.SELF_TEST_BYTES)));
         }
         events.release(cleanup);
-        lanes.release(cleanup);
+        driverStreams.release(cleanup);
     }
 }

@@ -1,8 +1,8 @@
 package io.accelport.runtime.internal.driver;
 
-import io.accelport.registry.internal.discovery.Failures;
-import io.accelport.registry.internal.table.Generation;
-import io.accelport.registry.internal.table.Lineage;
+import io.accelport.registry.internal.discovery.PluginFailures;
+import io.accelport.registry.internal.table.BackendGate;
+import io.accelport.registry.internal.table.OpenBackend;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.Capability;
@@ -19,19 +19,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one way to call a plugin about a device: enter the lineage, bind, call, restore, exit. It also remembers the
+ * The one way to call a plugin about a device: enter the gate, bind, call, restore, exit. It also remembers the
  * device's loss, after which nothing reaches the driver until the backend closes.
  */
 public final class DeviceDriver {
-    private final Lineage lineage;
+    private final BackendGate gate;
     private final DeviceId id;
     private final CoreServices services;
     private volatile @Nullable Throwable firstCause;
     private volatile @Nullable Thread releasingThread;
     private volatile @Nullable FaultMonitor faultMonitor;
 
-    DeviceDriver(Lineage lineage, DeviceId id, CoreServices services) {
-        this.lineage = lineage;
+    DeviceDriver(BackendGate gate, DeviceId id, CoreServices services) {
+        this.gate = gate;
         this.id = id;
         this.services = services;
     }
@@ -45,13 +45,13 @@ public final class DeviceDriver {
     }
 
     /** Makes driver calls with the device bound. The function must not block in Java, or call this class again. */
-    public <R extends @Nullable Object> R call(Function<Generation, R> calls) {
+    public <R extends @Nullable Object> R call(Function<OpenBackend, R> calls) {
         return keep(calls, result -> {});
     }
 
     /** As {@link #call}, and puts what it made on the books: once the binding is restored, but before the call ends. */
-    public <R extends @Nullable Object> R keep(Function<Generation, R> calls, Consumer<R> books) {
-        Generation generation = enter();
+    public <R extends @Nullable Object> R keep(Function<OpenBackend, R> calls, Consumer<R> books) {
+        OpenBackend generation = enter();
         try {
             long token = generation.devices().bind(id.ordinal());
             R result;
@@ -75,7 +75,7 @@ public final class DeviceDriver {
     }
 
     /** As {@link #call}, without a result. */
-    public void run(Consumer<Generation> calls) {
+    public void run(Consumer<OpenBackend> calls) {
         call(generation -> {
             calls.accept(generation);
             return true;
@@ -88,9 +88,9 @@ public final class DeviceDriver {
     }
 
     /** As {@link #call}, for a plugin method that calls back into the core. */
-    public <R> R callWithPauses(BiFunction<Generation, Unbound, R> calls) {
+    public <R> R callWithPauses(BiFunction<OpenBackend, Unbound, R> calls) {
         checkUsable();
-        return lineage.inScope(generation -> {
+        return gate.inScope(generation -> {
             try (Binding binding = new Binding(generation)) {
                 return calls.apply(generation, binding);
             } catch (RuntimeException | LinkageError e) {
@@ -100,11 +100,11 @@ public final class DeviceDriver {
     }
 
     private final class Binding implements Unbound, AutoCloseable {
-        private final Generation generation;
+        private final OpenBackend generation;
         private long token;
         private boolean bound;
 
-        Binding(Generation generation) {
+        Binding(OpenBackend generation) {
             this.generation = generation;
             bindAgain();
         }
@@ -134,8 +134,8 @@ public final class DeviceDriver {
     }
 
     /** Asks something that needs no binding, and is answered even for a lost device. */
-    public <R extends @Nullable Object> R ask(Function<Generation, R> question) {
-        Generation generation = lineage.enter();
+    public <R extends @Nullable Object> R ask(Function<OpenBackend, R> question) {
+        OpenBackend generation = gate.enter();
         try {
             return question.apply(generation);
         } catch (RuntimeException | LinkageError e) {
@@ -150,9 +150,9 @@ public final class DeviceDriver {
     }
 
     /** Runs a user's code with the device bound. What that code throws passes unchanged. */
-    public <R extends @Nullable Object> R inScope(Function<Generation, R> body) {
+    public <R extends @Nullable Object> R inScope(Function<OpenBackend, R> body) {
         checkUsable();
-        return lineage.inScope(generation -> {
+        return gate.inScope(generation -> {
             long token = bind();
             try {
                 return body.apply(generation);
@@ -170,7 +170,7 @@ public final class DeviceDriver {
 
     /** Written out, because a lambda here would be garbage on a hot path. */
     boolean isFinished(long event) {
-        Generation generation = enter();
+        OpenBackend generation = enter();
         try {
             long token = generation.devices().bind(id.ordinal());
             boolean finished;
@@ -191,7 +191,7 @@ public final class DeviceDriver {
 
     /** Written out, as {@link #isFinished} is. */
     public void launch(long stream, long kernel, LaunchShape shape, KernelArguments arguments) {
-        Generation generation = enter();
+        OpenBackend generation = enter();
         try {
             Kernels kernels = generation.kernels();
             long token = generation.devices().bind(id.ordinal());
@@ -248,7 +248,7 @@ public final class DeviceDriver {
 
     /** Throws if the backend is gone or the device is lost. It never waits. */
     public void checkUsable() {
-        lineage.checkAlive();
+        gate.checkAlive();
         checkNotLost();
     }
 
@@ -257,11 +257,11 @@ public final class DeviceDriver {
         releasingThread = Thread.currentThread();
     }
 
-    private Generation enter() {
+    private OpenBackend enter() {
         if (firstCause != null && releasingThread != Thread.currentThread()) {
             checkUsable();
         }
-        return lineage.enter();
+        return gate.enter();
     }
 
     private void checkNotLost() {
@@ -279,7 +279,7 @@ public final class DeviceDriver {
                 cause);
     }
 
-    private static void restoreAfter(Throwable failure, Generation generation, long token) {
+    private static void restoreAfter(Throwable failure, OpenBackend generation, long token) {
         try {
             generation.devices().restore(token);
         } catch (RuntimeException alsoFailed) {
@@ -295,13 +295,13 @@ public final class DeviceDriver {
         }
         return failure instanceof AccelportException ours
                 ? ours
-                : new DriverException(id + ": the plugin " + lineage.info() + " failed: " + failure, failure);
+                : new DriverException(id + ": the plugin " + gate.info() + " failed: " + failure, failure);
     }
 
     private synchronized Throwable noteLoss(Throwable failure) {
         Throwable cause = firstCause;
         if (cause == null) {
-            cause = Failures.copy(failure);
+            cause = PluginFailures.copy(failure);
             firstCause = cause;
             services.deviceLost(id, lost(cause));
         }

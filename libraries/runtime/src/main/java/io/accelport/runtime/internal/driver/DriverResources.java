@@ -1,6 +1,6 @@
 package io.accelport.runtime.internal.driver;
 
-import io.accelport.registry.internal.table.Generation;
+import io.accelport.registry.internal.table.OpenBackend;
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListSet;
@@ -22,7 +22,7 @@ public final class DriverResources {
     }
 
     /** Makes a resource with a driver call. A later generation may be the one to destroy it. */
-    public Resource create(Function<Generation, Long> create, ObjLongConsumer<Generation> destroy) {
+    public Resource create(Function<OpenBackend, Long> create, ObjLongConsumer<OpenBackend> destroy) {
         return driver.keep(backend -> new Resource(create.apply(backend), destroy), live::add);
     }
 
@@ -34,9 +34,9 @@ public final class DriverResources {
     public final class Resource {
         private final long number = lastNumber.incrementAndGet();
         private final long handle;
-        private final ObjLongConsumer<Generation> destroy;
+        private final ObjLongConsumer<OpenBackend> destroy;
 
-        private Resource(long handle, ObjLongConsumer<Generation> destroy) {
+        private Resource(long handle, ObjLongConsumer<OpenBackend> destroy) {
             this.handle = handle;
             this.destroy = destroy;
         }

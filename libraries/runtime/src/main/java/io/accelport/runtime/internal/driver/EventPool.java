@@ -13,10 +13,10 @@ final class EventPool {
     private final AtomicInteger nextIndex = new AtomicInteger();
 
     /** By index, which an allocator asks for at each poll. Written under this object's lock. */
-    private volatile AtomicReferenceArray<@Nullable Marker> all = new AtomicReferenceArray<>(0);
+    private volatile AtomicReferenceArray<@Nullable DriverEvent> all = new AtomicReferenceArray<>(0);
 
-    private final Queue<Marker> idleTimed = new ConcurrentLinkedQueue<>();
-    private final Queue<Marker> idleUntimed = new ConcurrentLinkedQueue<>();
+    private final Queue<DriverEvent> idleTimed = new ConcurrentLinkedQueue<>();
+    private final Queue<DriverEvent> idleUntimed = new ConcurrentLinkedQueue<>();
 
     EventPool(DeviceDriver driver) {
         this.driver = driver;
@@ -26,22 +26,22 @@ final class EventPool {
         return driver;
     }
 
-    Marker record(long stream, boolean timed) {
-        Marker idle = (timed ? idleTimed : idleUntimed).poll();
-        Marker marker = idle != null ? idle : create(timed);
+    DriverEvent record(long stream, boolean timed) {
+        DriverEvent idle = (timed ? idleTimed : idleUntimed).poll();
+        DriverEvent driverEvent = idle != null ? idle : create(timed);
         try {
-            driver.run(
-                    backend -> marker.setHandle(backend.streams().record(driver.ordinal(), marker.handle(), stream)));
-            return marker;
+            driver.run(backend ->
+                    driverEvent.setHandle(backend.streams().record(driver.ordinal(), driverEvent.handle(), stream)));
+            return driverEvent;
         } catch (RuntimeException e) {
-            recycle(marker);
+            recycle(driverEvent);
             throw e;
         }
     }
 
-    private Marker create(boolean timed) {
+    private DriverEvent create(boolean timed) {
         return driver.keep(
-                backend -> new Marker(
+                backend -> new DriverEvent(
                         this,
                         nextIndex.getAndIncrement(),
                         timed,
@@ -49,31 +49,32 @@ final class EventPool {
                 this::register);
     }
 
-    private synchronized void register(Marker marker) {
-        if (marker.index() >= all.length()) {
-            AtomicReferenceArray<@Nullable Marker> larger = new AtomicReferenceArray<>(2 * marker.index() + 1);
+    private synchronized void register(DriverEvent driverEvent) {
+        if (driverEvent.index() >= all.length()) {
+            AtomicReferenceArray<@Nullable DriverEvent> larger =
+                    new AtomicReferenceArray<>(2 * driverEvent.index() + 1);
             for (int index = 0; index < all.length(); index++) {
                 larger.set(index, all.get(index));
             }
             all = larger;
         }
-        all.set(marker.index(), marker);
+        all.set(driverEvent.index(), driverEvent);
     }
 
-    Marker byIndex(int index) {
+    DriverEvent byIndex(int index) {
         return Objects.requireNonNull(all.get(index));
     }
 
-    void recycle(Marker marker) {
-        (marker.isTimed() ? idleTimed : idleUntimed).add(marker);
+    void recycle(DriverEvent driverEvent) {
+        (driverEvent.isTimed() ? idleTimed : idleUntimed).add(driverEvent);
     }
 
     void release(Cleanup cleanup) {
         for (int index = 0; index < all.length(); index++) {
-            Marker marker = all.get(index);
-            if (marker != null) {
-                cleanup.attempt(
-                        () -> driver.run(backend -> backend.streams().destroyEvent(driver.ordinal(), marker.handle())));
+            DriverEvent driverEvent = all.get(index);
+            if (driverEvent != null) {
+                cleanup.attempt(() ->
+                        driver.run(backend -> backend.streams().destroyEvent(driver.ordinal(), driverEvent.handle())));
             }
         }
     }

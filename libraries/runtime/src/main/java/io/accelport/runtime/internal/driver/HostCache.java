@@ -28,7 +28,7 @@ public final class HostCache {
     private static final long SMALLEST_BLOCK = 512;
     private static final long LARGEST_ROUNDED = 1L << 62;
 
-    private final BackendTenant tenant;
+    private final BackendResources backendResources;
 
     /** It never blocks, so it can be changed while a device is bound. */
     private final Set<HostBlock> all = new ConcurrentSkipListSet<>(Comparator.comparingLong(HostBlock::address));
@@ -36,20 +36,20 @@ public final class HostCache {
     private final Map<Long, Deque<HostBlock>> idle = new HashMap<>();
     private long idleBytes;
 
-    HostCache(BackendTenant tenant) {
-        this.tenant = tenant;
+    HostCache(BackendResources backendResources) {
+        this.backendResources = backendResources;
     }
 
     public HostBlock allocate(DeviceDriver driver, long bytes) {
         driver.checkUsable();
-        CacheSettings settings = tenant.settings();
+        CacheSettings settings = backendResources.settings();
         boolean round = bytes <= Math.min(settings.pinnedMaxRoundThreshold(), LARGEST_ROUNDED)
                 && powerOfTwoFor(bytes) <= settings.pinnedMaxCachedSize();
         long size = round ? powerOfTwoFor(bytes) : bytes;
         HostBlock block = takeIdle(size, bytes);
         if (block == null
                 && !settings.pinnedUseBackgroundThreads()
-                && tenant.completions().reap()) {
+                && backendResources.completions().reap()) {
             block = takeIdle(size, bytes);
         }
         if (block != null) {
@@ -58,7 +58,7 @@ public final class HostCache {
         try {
             return allocateNew(driver, size);
         } catch (OutOfDeviceMemoryException full) {
-            tenant.synchronizeHealthyDevices();
+            backendResources.synchronizeHealthyDevices();
             empty();
             return allocateNew(driver, bytes);
         }
@@ -66,7 +66,7 @@ public final class HostCache {
 
     /** Takes a block back at once. */
     public void free(HostBlock block) {
-        if (block.size() > tenant.settings().pinnedMaxCachedSize() || tenant.isDraining()) {
+        if (block.size() > backendResources.settings().pinnedMaxCachedSize() || backendResources.isDraining()) {
             giveUp(block);
         } else {
             synchronized (idle) {
@@ -76,19 +76,19 @@ public final class HostCache {
         }
     }
 
-    /** Takes a block back when the work queued on the lane so far has finished. */
-    public void freeAfter(Lane lane, HostBlock block) {
-        afterCopies(lane, () -> free(block));
+    /** Takes a block back when the work queued on the driver stream so far has finished. */
+    public void freeAfter(DriverStream driverStream, HostBlock block) {
+        afterCopies(driverStream, () -> free(block));
     }
 
-    /** Runs an action that gives host memory back, when the work queued on the lane so far has finished. */
-    public void afterCopies(Lane lane, Runnable action) {
-        lane.afterWork(action, tenant.settings().pinnedUseBackgroundThreads());
+    /** Runs an action that gives host memory back, when the work queued on the driver stream so far has finished. */
+    public void afterCopies(DriverStream driverStream, Runnable action) {
+        driverStream.afterWork(action, backendResources.settings().pinnedUseBackgroundThreads());
     }
 
     /** Gives every block that is not in use back to the system. */
     public void empty() {
-        tenant.completions().reap();
+        backendResources.completions().reap();
         List<HostBlock> blocks = new ArrayList<>();
         synchronized (idle) {
             idle.values().forEach(blocks::addAll);

@@ -54,8 +54,9 @@ public final class MemoryChoices {
         if (options == null) {
             choose(Single.HISTORY, allocator -> allocator.journal().stop());
         } else {
-            HistoryOptions complete =
-                    options.stackSource().isPresent() ? options : options.withStackSource(Holder::callerSite);
+            HistoryOptions complete = options.stackSource().isPresent()
+                    ? options
+                    : options.withStackSource(HandleDescription::callerSite);
             choose(Single.HISTORY, allocator -> allocator.journal().start(complete));
         }
     }

@@ -3,27 +3,27 @@ package io.accelport.registry.internal.table;
 import java.util.List;
 import java.util.Map;
 
-/** Whatever holds a lineage's handles. */
-public interface Tenant {
-    /** The size of a loan. */
+/** Whatever holds a gate's handles. */
+public interface GatedResources {
+    /** The size of a self-test allocation. */
     int SELF_TEST_BYTES = 4096;
 
     /** Lends memory for a successor's self-test: for each open and healthy device an address, or 0 if it is full. */
-    Map<Integer, Long> lendForSelfTest();
+    Map<Integer, Long> allocateForSelfTest();
 
-    /** Gives back what is only cached. From now on it calls {@link Lineage#closeIfDrained} when a handle closes. */
+    /** Gives back what is only cached. From now on it calls {@link BackendGate#closeIfDrained} when a handle closes. */
     void beginDrain();
 
     /** Tells whether any handle is open. Makes no driver call. */
-    boolean isHeld();
+    boolean hasOpenHandles();
 
     /** Describes the open handles. Makes no driver call. */
-    List<String> holders();
+    List<String> describeOpenHandles();
 
     /** Says how much memory the driver holds for it. Makes no driver call. */
     long reservedBytes();
 
-    /** Fails whatever waits for the lineage, which has ended for the given reason. May be called twice. */
+    /** Fails whatever waits for the gate, which has ended for the given reason. May be called twice. */
     void abandon(String reason);
 
     /** Gives everything back to the driver, going on past failures. Only this thread's calls get through by now. */

@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  * this one still serves; whoever takes a generation away does it in the other order. So either the call sees the change
  * and backs out, or the change waits for the call.
  */
-public final class Lineage {
+public final class BackendGate {
     private final int deviceCount;
     private volatile BackendInfo info;
-    private volatile @Nullable Generation serving;
+    private volatile @Nullable OpenBackend serving;
     private volatile @Nullable String endedBecause;
-    private volatile @Nullable Hold hold;
+    private volatile @Nullable Pause pause;
     private volatile @Nullable Teardown teardown;
     private volatile @Nullable Runnable whileDraining;
 
@@ -35,11 +35,11 @@ public final class Lineage {
     /** Read-locked while a user's code has a plugin's object, and so may call in again. */
     private final ReentrantReadWriteLock scopes = new ReentrantReadWriteLock();
 
-    private record Hold(CountDownLatch over, AtomicLong deadline) {}
+    private record Pause(CountDownLatch over, AtomicLong deadline) {}
 
-    private record Teardown(Thread thread, Generation generation) {}
+    private record Teardown(Thread thread, OpenBackend generation) {}
 
-    Lineage(Generation first) {
+    BackendGate(OpenBackend first) {
         deviceCount = first.deviceCount();
         info = first.candidate().info();
         serving = first;
@@ -55,13 +55,13 @@ public final class Lineage {
     }
 
     /**
-     * Starts a call, waiting while the gate is held. The caller must {@link Generation#exit} before it enters again.
+     * Starts a call, waiting while the gate is held. The caller must {@link OpenBackend#exit} before it enters again.
      *
-     * @throws BackendGoneException if the lineage has ended
+     * @throws BackendGoneException if the gate has ended
      */
-    public Generation enter() {
+    public OpenBackend enter() {
         while (true) {
-            Generation generation = serving;
+            OpenBackend generation = serving;
             if (generation == null) {
                 Teardown current = teardown;
                 if (current != null && current.thread() == Thread.currentThread()) {
@@ -81,7 +81,7 @@ public final class Lineage {
 
     private void awaitSuccessor() {
         checkAlive();
-        Hold current = hold;
+        Pause current = pause;
         if (current != null && !isOver(current)) {
             throw new BackendGoneException(info + " is gone: it was detached, and no successor came in time.");
         }
@@ -91,14 +91,14 @@ public final class Lineage {
      * Deaf to interrupts, as a driver call is. It does not join a future, which on a pool's thread would run other tasks
      * under whatever locks the caller holds.
      */
-    private static boolean isOver(Hold hold) {
+    private static boolean isOver(Pause pause) {
         boolean interrupted = false;
         try {
             while (true) {
                 try {
-                    long deadline = hold.deadline().get();
-                    boolean over = hold.over().await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-                    if (over || hold.deadline().get() == deadline) {
+                    long deadline = pause.deadline().get();
+                    boolean over = pause.over().await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                    if (over || pause.deadline().get() == deadline) {
                         return over;
                     }
                 } catch (InterruptedException e) {
@@ -113,10 +113,10 @@ public final class Lineage {
     }
 
     /** Runs a user's code with a generation, which stays open meanwhile. That code may call {@link #enter} too. */
-    public <R extends @Nullable Object> R inScope(Function<Generation, R> body) {
+    public <R extends @Nullable Object> R inScope(Function<OpenBackend, R> body) {
         scopes.readLock().lock();
         try {
-            Generation generation = enter();
+            OpenBackend generation = enter();
             try {
                 return body.apply(generation);
             } finally {
@@ -132,7 +132,7 @@ public final class Lineage {
         return endedBecause != null;
     }
 
-    /** Throws {@link BackendGoneException} if the lineage has ended. */
+    /** Throws {@link BackendGoneException} if the gate has ended. */
     public void checkAlive() {
         String reason = endedBecause;
         if (reason != null) {
@@ -169,16 +169,16 @@ public final class Lineage {
     }
 
     @Nullable
-    Generation serving() {
+    OpenBackend serving() {
         return serving;
     }
 
     /** Switches to a successor without holding any call back, then ends the predecessor once its calls have returned. */
-    void handOver(Generation successor) {
-        Generation predecessor = serving;
+    void handOver(OpenBackend successor) {
+        OpenBackend predecessor = serving;
         info = successor.candidate().info();
         serving = successor;
-        releaseHold();
+        endPause();
         if (predecessor != null) {
             predecessor.awaitCalls();
             predecessor.detach();
@@ -187,12 +187,12 @@ public final class Lineage {
 
     /** Holds the gate until the deadline and ends the serving generation, leaving its handles valid. */
     void detach(long timeoutNanos) {
-        Generation leaving = Objects.requireNonNull(serving);
+        OpenBackend leaving = Objects.requireNonNull(serving);
         AtomicLong deadline = new AtomicLong();
         scopes.writeLock().lock();
         try {
             deadline.set(System.nanoTime() + timeoutNanos);
-            hold = new Hold(new CountDownLatch(1), deadline);
+            pause = new Pause(new CountDownLatch(1), deadline);
             serving = null;
         } finally {
             scopes.writeLock().unlock();
@@ -204,8 +204,8 @@ public final class Lineage {
     }
 
     /** Returns a wait for the present hold, which tells whether it was over before its deadline. */
-    BooleanSupplier holdOutcome() {
-        Hold current = Objects.requireNonNull(hold);
+    BooleanSupplier pauseOutcome() {
+        Pause current = Objects.requireNonNull(pause);
         return () -> isOver(current);
     }
 
@@ -213,7 +213,7 @@ public final class Lineage {
         whileDraining = check;
     }
 
-    /** Ends the lineage if the condition holds, and tells whether this call did. Calls in flight go on. */
+    /** Ends the gate if the condition holds, and tells whether this call did. Calls in flight go on. */
     boolean endIf(BooleanSupplier condition, String reason) {
         synchronized (decision) {
             if (endedBecause != null || !condition.getAsBoolean()) {
@@ -221,35 +221,35 @@ public final class Lineage {
             }
             endedBecause = reason;
         }
-        releaseHold();
+        endPause();
         return true;
     }
 
-    private void releaseHold() {
-        Hold current = hold;
-        hold = null;
+    private void endPause() {
+        Pause current = pause;
+        pause = null;
         if (current != null) {
             current.over().countDown();
         }
     }
 
-    /** Releases the tenant of a lineage that has ended, and closes the generation that was serving. */
-    void close(Tenant tenant) {
-        Generation last = Objects.requireNonNull(serving);
+    /** Releases the resources of a gate that has ended, and closes the generation that was serving. */
+    void close(GatedResources resources) {
+        OpenBackend last = Objects.requireNonNull(serving);
         serving = null;
         last.awaitCalls();
         try {
-            releaseThrough(last, tenant);
+            releaseThrough(last, resources);
         } finally {
             last.close();
         }
     }
 
     /** Lets this thread alone through the gate, to a generation that stays open afterwards. */
-    void releaseThrough(Generation generation, Tenant tenant) {
+    void releaseThrough(OpenBackend generation, GatedResources resources) {
         teardown = new Teardown(Thread.currentThread(), generation);
         try {
-            tenant.release();
+            resources.release();
         } finally {
             teardown = null;
         }

@@ -1,6 +1,6 @@
 package io.accelport.registry.internal.table;
 
-import io.accelport.registry.internal.validation.Ledger;
+import io.accelport.registry.internal.validation.HandleTable;
 import io.accelport.spi.Capability;
 import java.util.Map;
 import java.util.Set;
@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param capabilitiesInUse those that live handles may depend on, which the successor must have too
  * @param ledger the books of the validating wrapper, or null if that is off
  */
-record Estate(
-        Lineage lineage,
+record HandoverState(
+        BackendGate gate,
         String domain,
         Map<String, Object> state,
         int deviceCount,
         Set<Class<? extends Capability>> capabilitiesInUse,
-        @Nullable Ledger ledger) {}
+        @Nullable HandleTable handleTable) {}

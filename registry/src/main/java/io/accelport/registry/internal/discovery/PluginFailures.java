@@ -8,11 +8,11 @@ import java.util.ServiceConfigurationError;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what a plugin threw into things that are safe to keep. A throwable pins every class on its stack. */
-public final class Failures {
+public final class PluginFailures {
     /** Also ends a chain of causes that loops. */
     private static final int DEEPEST_CAUSE = 8;
 
-    private Failures() {}
+    private PluginFailures() {}
 
     /** Describes a failure and its causes on one line. */
     public static String describe(Throwable failure) {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The work that this generation has queued on one stream, in ticket order, and the thread that runs it. The thread
  * starts with the first work, and ends after a second without any.
  */
-final class Lane implements Runnable {
+final class StreamWorker implements Runnable {
     private static final long IDLE_NANOS = 1_000_000_000L;
     private static final long NANOS_PER_MILLI = 1_000_000L;
     private static final int SPINS = 512;
@@ -25,7 +25,7 @@ final class Lane implements Runnable {
     private boolean sleeping;
     private boolean retired;
 
-    Lane(Machine machine, Workers workers, int device, AtomicLongArray progress) {
+    StreamWorker(Machine machine, Workers workers, int device, AtomicLongArray progress) {
         this.machine = machine;
         this.workers = workers;
         this.device = device;

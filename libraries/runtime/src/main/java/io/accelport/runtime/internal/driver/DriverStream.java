@@ -9,22 +9,22 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of the driver's streams, with its cache. It outlives the handles that users get for it. Our own lanes last as long
+ * One of the driver's streams, with its cache. It outlives the handles that users get for it. Our own driver streams last as long
  * as the backend; a borrowed one is <i>retired</i>, so code that does not hold its handle must {@link #pin} it first.
  */
-public final class Lane {
+public final class DriverStream {
     private final DeviceContext context;
     private final DeviceDriver driver;
     private final long handle;
     private final StreamCache cache;
     private final @Nullable ReentrantReadWriteLock retirement;
     private boolean retired;
-    private volatile Tenure tenure = new Tenure(this);
+    private volatile Checkout checkout = new Checkout(this);
 
-    /** Keeps this lane's completions in the order of their events. */
+    /** Keeps this driver stream's completions in the order of their events. */
     private final ReentrantLock completionOrder = new ReentrantLock();
 
-    Lane(DeviceContext context, long handle, boolean borrowed) {
+    DriverStream(DeviceContext context, long handle, boolean borrowed) {
         this.context = context;
         this.driver = context.driver();
         this.handle = handle;
@@ -40,19 +40,19 @@ public final class Lane {
         return handle;
     }
 
-    public Tenure tenure() {
-        return tenure;
+    public Checkout checkout() {
+        return checkout;
     }
 
-    void endTenure() {
-        tenure = new Tenure(this);
+    void endCheckout() {
+        checkout = new Checkout(this);
     }
 
     public StreamCache cache() {
         return cache;
     }
 
-    /** Keeps the lane from retiring until this thread calls {@link #unpin}. False means that it has, with no work left. */
+    /** Keeps the driver stream from retiring until this thread calls {@link #unpin}. False means that it has, with no work left. */
     public boolean pin() {
         if (retirement == null) {
             return true;
@@ -85,7 +85,7 @@ public final class Lane {
         }
     }
 
-    public Marker mark(boolean timed) {
+    public DriverEvent mark(boolean timed) {
         return context.events().record(handle, timed);
     }
 
@@ -97,33 +97,33 @@ public final class Lane {
         driver.run(backend -> backend.streams().synchronizeStream(driver.ordinal(), handle));
     }
 
-    /** Orders later work on this lane after a marker: on the device if the driver can, or else by blocking. */
-    public void waitFor(Marker marker, DeviceContext markerContext) {
-        boolean onDevice = markerContext == context
-                || (markerContext.tenant() == context.tenant()
+    /** Orders later work on this driver stream after a driver event: on the device if the driver can, or else by blocking. */
+    public void waitFor(DriverEvent driverEvent, DeviceContext eventContext) {
+        boolean onDevice = eventContext == context
+                || (eventContext.backendResources() == context.backendResources()
                         && driver.ask(backend -> backend.streams().waitsAcrossDevices()));
         if (onDevice) {
-            driver.run(backend -> backend.streams().waitFor(driver.ordinal(), handle, marker.handle()));
+            driver.run(backend -> backend.streams().waitFor(driver.ordinal(), handle, driverEvent.handle()));
         } else {
-            marker.synchronize();
+            driverEvent.synchronize();
         }
     }
 
-    /** Orders later work on this lane after the work queued on another so far. */
-    public void waitFor(Lane other) {
+    /** Orders later work on this driver stream after the work queued on another so far. */
+    public void waitFor(DriverStream other) {
         if (other == this || !other.pin()) {
             return;
         }
-        Marker marker;
+        DriverEvent driverEvent;
         try {
-            marker = other.mark(false);
+            driverEvent = other.mark(false);
         } finally {
             other.unpin();
         }
         try {
-            waitFor(marker, other.context);
+            waitFor(driverEvent, other.context);
         } finally {
-            marker.recycle();
+            driverEvent.recycle();
         }
     }
 
@@ -131,8 +131,8 @@ public final class Lane {
     public CompletableFuture<@Nullable Void> completion() {
         completionOrder.lock();
         try {
-            Marker marker = mark(false);
-            return context.tenant().completions().future(this, marker, marker::recycle);
+            DriverEvent driverEvent = mark(false);
+            return context.backendResources().completions().future(this, driverEvent, driverEvent::recycle);
         } finally {
             completionOrder.unlock();
         }
@@ -144,7 +144,7 @@ public final class Lane {
      * @param promptly false if it can wait until the next wait or host allocation
      */
     public void afterWork(Runnable action, boolean promptly) {
-        Completions completions = context.tenant().completions();
+        Completions completions = context.backendResources().completions();
         boolean live = pin();
         if (live) {
             completionOrder.lock();
@@ -174,16 +174,16 @@ public final class Lane {
         return "stream 0x" + Long.toHexString(handle) + " of " + driver.id();
     }
 
-    /** One user's time with a lane. To the next user it is another stream, which has waited for nothing yet. */
-    public static final class Tenure {
-        private final Lane lane;
+    /** One user's time with a driver stream. To the next user it is another stream, which has waited for nothing yet. */
+    public static final class Checkout {
+        private final DriverStream driverStream;
 
-        private Tenure(Lane lane) {
-            this.lane = lane;
+        private Checkout(DriverStream driverStream) {
+            this.driverStream = driverStream;
         }
 
-        public Lane lane() {
-            return lane;
+        public DriverStream driverStream() {
+            return driverStream;
         }
     }
 }

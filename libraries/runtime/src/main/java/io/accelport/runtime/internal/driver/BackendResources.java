@@ -1,9 +1,9 @@
 package io.accelport.runtime.internal.driver;
 
 import io.accelport.allocator.internal.cache.CacheSettings;
-import io.accelport.registry.internal.table.Generation;
-import io.accelport.registry.internal.table.Lineage;
-import io.accelport.registry.internal.table.Tenant;
+import io.accelport.registry.internal.table.BackendGate;
+import io.accelport.registry.internal.table.GatedResources;
+import io.accelport.registry.internal.table.OpenBackend;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceId;
 import java.util.ArrayList;
@@ -15,35 +15,35 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the runtime holds of one backend. It stays the same object through handovers. */
-public final class BackendTenant implements Tenant {
-    private static final int MOST_HOLDERS_NAMED = 100;
+public final class BackendResources implements GatedResources {
+    private static final int MOST_HANDLES_NAMED = 100;
 
-    private final Lineage lineage;
+    private final BackendGate gate;
     private final CoreServices services;
     private final List<DeviceDriver> drivers;
     private final AtomicReferenceArray<@Nullable DeviceContext> contexts;
     private final ReentrantLock opening = new ReentrantLock();
     private final Completions completions;
     private final HostCache hostCache;
-    private final Holds holds;
+    private final OpenHandles openHandles;
     private volatile boolean draining;
 
-    public BackendTenant(Lineage lineage, CoreServices services) {
-        this.lineage = lineage;
+    public BackendResources(BackendGate gate, CoreServices services) {
+        this.gate = gate;
         this.services = services;
         List<DeviceDriver> all = new ArrayList<>();
-        for (int ordinal = 0; ordinal < lineage.deviceCount(); ordinal++) {
-            all.add(new DeviceDriver(lineage, DeviceId.of(lineage.info().type(), ordinal), services));
+        for (int ordinal = 0; ordinal < gate.deviceCount(); ordinal++) {
+            all.add(new DeviceDriver(gate, DeviceId.of(gate.info().type(), ordinal), services));
         }
         drivers = List.copyOf(all);
         contexts = new AtomicReferenceArray<>(drivers.size());
         completions = new Completions(services.callbacks());
-        holds = new Holds(lineage, services);
+        openHandles = new OpenHandles(gate, services);
         hostCache = new HostCache(this);
     }
 
-    public Lineage lineage() {
-        return lineage;
+    public BackendGate gate() {
+        return gate;
     }
 
     public CoreServices services() {
@@ -51,7 +51,7 @@ public final class BackendTenant implements Tenant {
     }
 
     public CacheSettings settings() {
-        return services.settings(lineage.info().type());
+        return services.settings(gate.info().type());
     }
 
     public Completions completions() {
@@ -62,8 +62,8 @@ public final class BackendTenant implements Tenant {
         return hostCache;
     }
 
-    public Holds holds() {
-        return holds;
+    public OpenHandles openHandles() {
+        return openHandles;
     }
 
     public boolean isDraining() {
@@ -73,10 +73,9 @@ public final class BackendTenant implements Tenant {
     /** Returns the way to a device, without opening it. */
     public DeviceDriver driver(int ordinal) {
         if (ordinal < 0 || ordinal >= drivers.size()) {
-            throw new BadArgumentException(
-                    "There is no device " + lineage.info().type() + ":" + ordinal + ": "
-                            + lineage.info() + " has " + drivers.size() + (drivers.size() == 1 ? " device" : " devices")
-                            + ", counted from 0.");
+            throw new BadArgumentException("There is no device " + gate.info().type() + ":" + ordinal + ": "
+                    + gate.info() + " has " + drivers.size() + (drivers.size() == 1 ? " device" : " devices")
+                    + ", counted from 0.");
         }
         return drivers.get(ordinal);
     }
@@ -132,7 +131,7 @@ public final class BackendTenant implements Tenant {
 
     /** Runs code that touches this backend's host memory and makes no driver call, while that cannot be freed. */
     public void whileOpen(Runnable access) {
-        Generation generation = lineage.enter();
+        OpenBackend generation = gate.enter();
         try {
             access.run();
         } finally {
@@ -143,7 +142,7 @@ public final class BackendTenant implements Tenant {
     /** To be called after a buffer went back to its allocator, outside any lock. */
     public void afterFree() {
         if (draining) {
-            lineage.closeIfDrained();
+            gate.closeIfDrained();
         }
     }
 
@@ -151,46 +150,48 @@ public final class BackendTenant implements Tenant {
         openContexts().forEach(context -> Cleanup.unlessGone(context::synchronize));
     }
 
-    public List<Holder> openHandles() {
-        List<Holder> holders = new ArrayList<>();
-        openContexts().forEach(context -> context.listBuffers(holders));
-        holders.addAll(holds.holders());
-        return holders;
+    public List<HandleDescription> handleDescriptions() {
+        List<HandleDescription> describeOpenHandles = new ArrayList<>();
+        openContexts().forEach(context -> context.listBuffers(describeOpenHandles));
+        describeOpenHandles.addAll(openHandles.describeOpenHandles());
+        return describeOpenHandles;
     }
 
     @Override
-    public Map<Integer, Long> lendForSelfTest() {
-        Map<Integer, Long> loans = new TreeMap<>();
+    public Map<Integer, Long> allocateForSelfTest() {
+        Map<Integer, Long> borrowedResources = new TreeMap<>();
         for (DeviceContext context : openContexts()) {
-            long loan = context.lendForSelfTest();
+            long borrowed = context.allocateForSelfTest();
             if (!context.driver().isLost()) {
-                loans.put(context.driver().ordinal(), loan);
+                borrowedResources.put(context.driver().ordinal(), borrowed);
             }
         }
-        return loans;
+        return borrowedResources;
     }
 
     @Override
     public void beginDrain() {
         draining = true;
-        try (Cleanup cleanup = new Cleanup("the cache of " + lineage.info())) {
+        try (Cleanup cleanup = new Cleanup("the cache of " + gate.info())) {
             openContexts().forEach(context -> cleanup.attempt(context.allocator()::emptyCache));
             cleanup.attempt(hostCache::empty);
         }
     }
 
     @Override
-    public boolean isHeld() {
-        return !holds.isEmpty() || openContexts().stream().anyMatch(DeviceContext::hasUserBuffers);
+    public boolean hasOpenHandles() {
+        return !openHandles.isEmpty() || openContexts().stream().anyMatch(DeviceContext::hasUserBuffers);
     }
 
     @Override
-    public List<String> holders() {
-        List<Holder> holders = openHandles();
+    public List<String> describeOpenHandles() {
+        List<HandleDescription> describeOpenHandles = handleDescriptions();
         List<String> names = new ArrayList<>();
-        holders.stream().limit(MOST_HOLDERS_NAMED).forEach(holder -> names.add(holder.toString()));
-        if (holders.size() > names.size()) {
-            names.add("and " + (holders.size() - names.size()) + " more");
+        describeOpenHandles.stream()
+                .limit(MOST_HANDLES_NAMED)
+                .forEach(description -> names.add(description.toString()));
+        if (describeOpenHandles.size() > names.size()) {
+            names.add("and " + (describeOpenHandles.size() - names.size()) + " more");
         }
         return names;
     }
@@ -212,10 +213,10 @@ public final class BackendTenant implements Tenant {
     @Override
     public void release() {
         drivers.forEach(DeviceDriver::beginRelease);
-        try (Cleanup cleanup = new Cleanup(lineage.info())) {
+        try (Cleanup cleanup = new Cleanup(gate.info())) {
             openContexts().forEach(context -> cleanup.attempt(context::synchronize));
-            completions.release(cleanup, lineage.info() + " is gone: it has closed.");
-            holds.revokeAll(cleanup);
+            completions.release(cleanup, gate.info() + " is gone: it has closed.");
+            openHandles.revokeAll(cleanup);
             hostCache.release();
             openContexts().forEach(context -> context.release(cleanup));
         }

@@ -1,6 +1,6 @@
 package io.accelport.registry.internal.table;
 
-import io.accelport.registry.internal.validation.Ledger;
+import io.accelport.registry.internal.validation.HandleTable;
 import io.accelport.registry.internal.validation.Validation;
 import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
@@ -24,12 +24,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** One open backend. A caller gets it from {@link Lineage#enter}, and keeps nothing from it after {@link #exit}. */
-public final class Generation {
+/** One open backend. A caller gets it from {@link BackendGate#enter}, and keeps nothing from it after {@link #exit}. */
+public final class OpenBackend {
     private final Candidate candidate;
     private final Backend backend;
-    private final @Nullable Estate adopted;
-    private final @Nullable Ledger ledger;
+    private final @Nullable HandoverState adopted;
+    private final @Nullable HandleTable handleTable;
     private final DeviceGuardProvider devices;
     private final AllocatorHooks memory;
     private final StreamProvider streams;
@@ -43,18 +43,19 @@ public final class Generation {
     private final CallCounter calls = new CallCounter();
     private volatile @Nullable Kernels kernels;
 
-    private Generation(Candidate candidate, Backend backend, @Nullable Estate adopted, @Nullable Ledger ledger) {
+    private OpenBackend(
+            Candidate candidate, Backend backend, @Nullable HandoverState adopted, @Nullable HandleTable handleTable) {
         this.candidate = candidate;
         this.backend = backend;
         this.adopted = adopted;
-        this.ledger = ledger;
+        this.handleTable = handleTable;
         devices = Objects.requireNonNull(backend.devices(), "devices() returned null");
         memory = Objects.requireNonNull(backend.memory(), "memory() returned null");
         streams = Objects.requireNonNull(backend.streams(), "streams() returned null");
         transport = Objects.requireNonNull(backend.transport(), "transport() returned null");
         deviceCount = devices.count();
         capabilitiesInUse =
-                adopted != null ? adopted.capabilitiesInUse() : new ConcurrentSkipListSet<>(Generation::byName);
+                adopted != null ? adopted.capabilitiesInUse() : new ConcurrentSkipListSet<>(OpenBackend::byName);
         if (deviceCount <= 0) {
             throw new BackendUnavailableException("Its driver reports no device.");
         }
@@ -64,12 +65,12 @@ public final class Generation {
         candidate.retain();
     }
 
-    /** Opens a candidate, and lets it adopt one of the estates. Throws whatever the plugin does, keeping nothing. */
-    static Generation open(Candidate candidate, RegistryOwner<?> owner, List<Estate> offered) {
+    /** Opens a candidate, and lets it adopt one of the handover states. Throws whatever the plugin does, keeping nothing. */
+    static OpenBackend open(Candidate candidate, RegistryOwner<?> owner, List<HandoverState> offered) {
         PluginContext context = new PluginContext(owner, candidate.info().type(), offered);
         Optional<Validation> validation = Validation.askedFor(context);
         Backend backend;
-        Estate adopted;
+        HandoverState adopted;
         try {
             backend = Objects.requireNonNull(candidate.provider().open(context), "open() returned null");
         } finally {
@@ -77,10 +78,12 @@ public final class Generation {
         }
         try {
             if (validation.isEmpty()) {
-                return new Generation(candidate, backend, adopted, null);
+                return new OpenBackend(candidate, backend, adopted, null);
             }
-            Ledger ledger = adopted != null && adopted.ledger() != null ? adopted.ledger() : new Ledger();
-            return new Generation(candidate, validation.get().wrap(backend, candidate.info(), ledger), adopted, ledger);
+            HandleTable handleTable =
+                    adopted != null && adopted.handleTable() != null ? adopted.handleTable() : new HandleTable();
+            return new OpenBackend(
+                    candidate, validation.get().wrap(backend, candidate.info(), handleTable), adopted, handleTable);
         } catch (Throwable e) {
             end(backend, candidate.info(), adopted == null);
             throw e;
@@ -91,15 +94,15 @@ public final class Generation {
         return one.getName().compareTo(other.getName());
     }
 
-    private void checkCanAdopt(Estate estate) {
-        if (!capability(Handover.class).map(Handover::domain).equals(Optional.of(estate.domain()))) {
+    private void checkCanAdopt(HandoverState handoverState) {
+        if (!capability(Handover.class).map(Handover::domain).equals(Optional.of(handoverState.domain()))) {
             throw new UnsupportedFeatureException("It took over a predecessor's state without declaring its domain.");
         }
-        if (deviceCount != estate.deviceCount()) {
+        if (deviceCount != handoverState.deviceCount()) {
             throw new UnsupportedFeatureException(
-                    "It has " + deviceCount + " devices, but its predecessor has " + estate.deviceCount() + ".");
+                    "It has " + deviceCount + " devices, but its predecessor has " + handoverState.deviceCount() + ".");
         }
-        estate.capabilitiesInUse().forEach(this::require);
+        handoverState.capabilitiesInUse().forEach(this::require);
     }
 
     public DeviceGuardProvider devices() {
@@ -174,19 +177,20 @@ public final class Generation {
     }
 
     @Nullable
-    Estate adopted() {
+    HandoverState adopted() {
         return adopted;
     }
 
     /** Returns what a successor could adopt, or null for a backend that cannot hand over. */
     @Nullable
-    Estate estate(Lineage lineage) {
+    HandoverState handoverState(BackendGate gate) {
         try {
             return capability(Handover.class)
-                    .map(it -> new Estate(lineage, it.domain(), it.state(), deviceCount, capabilitiesInUse, ledger))
+                    .map(it -> new HandoverState(
+                            gate, it.domain(), it.state(), deviceCount, capabilitiesInUse, handleTable))
                     .orElse(null);
         } catch (Throwable e) {
-            LoggerFactory.getLogger(Generation.class).warn("{} cannot hand over", candidate.info(), e);
+            LoggerFactory.getLogger(OpenBackend.class).warn("{} cannot hand over", candidate.info(), e);
             return null;
         }
     }
@@ -197,7 +201,7 @@ public final class Generation {
         candidate.release();
     }
 
-    /** Ends the last generation of a lineage. */
+    /** Ends the last generation of a gate. */
     void close() {
         end(backend, candidate.info(), true);
         candidate.release();
@@ -217,7 +221,7 @@ public final class Generation {
                 backend.capability(Handover.class).ifPresent(Handover::detach);
             }
         } catch (Throwable e) {
-            LoggerFactory.getLogger(Generation.class).warn("{} failed while it was ending", info, e);
+            LoggerFactory.getLogger(OpenBackend.class).warn("{} failed while it was ending", info, e);
         }
     }
 }

@@ -3,9 +3,9 @@ package io.accelport.runtime;
 import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.allocator.internal.settings.AllocatorSettings;
 import io.accelport.registry.BackendEvent;
-import io.accelport.registry.internal.table.Lineage;
+import io.accelport.registry.internal.table.BackendGate;
 import io.accelport.registry.internal.table.RegistryOwner;
-import io.accelport.runtime.internal.driver.BackendTenant;
+import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.Callbacks;
 import io.accelport.runtime.internal.driver.CoreServices;
 import io.accelport.runtime.internal.driver.MemoryChoices;
@@ -24,11 +24,11 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** What the registry and the backends of one {@link Accelport} see of it. */
-final class Core implements RegistryOwner<BackendTenant>, CoreServices {
+final class SharedServices implements RegistryOwner<BackendResources>, CoreServices {
     private final Callbacks callbacks = new Callbacks();
     private final Listeners<Consumer<? super BackendEvent>> backendListeners = new Listeners<>(callbacks);
     private final Listeners<BiConsumer<DeviceId, DeviceLostException>> lossListeners = new Listeners<>(callbacks);
-    private final List<BackendTenant> tenants = new CopyOnWriteArrayList<>();
+    private final List<BackendResources> allResources = new CopyOnWriteArrayList<>();
     private final Map<DeviceId, MemoryChoices> memoryChoices = new ConcurrentHashMap<>();
     private final AllocatorSettings settings;
     private final BackendOptions backendOptions;
@@ -36,7 +36,7 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
     private final boolean tracksAllocationSites;
     private final long workspaceBytes;
 
-    Core(Options options) {
+    SharedServices(Options options) {
         settings = AllocatorSettings.load(options.settings, System.getProperties(), System.getenv());
         backendOptions = new BackendOptions(options.backendOptions, options.aliases);
         successorTimeout = options.successorTimeout;
@@ -61,26 +61,26 @@ final class Core implements RegistryOwner<BackendTenant>, CoreServices {
     }
 
     /** Lists the backends whose handles still work: the active ones, and those that drain. */
-    List<BackendTenant> liveTenants() {
+    List<BackendResources> liveResources() {
         forgetEnded();
-        return List.copyOf(tenants);
+        return List.copyOf(allResources);
     }
 
     private void forgetEnded() {
-        for (BackendTenant tenant : List.copyOf(tenants)) {
-            if (tenant.lineage().hasEnded()) {
-                tenants.remove(tenant);
+        for (BackendResources backendResources : List.copyOf(allResources)) {
+            if (backendResources.gate().hasEnded()) {
+                allResources.remove(backendResources);
             }
         }
     }
 
     @Override
-    public BackendTenant moveIn(Lineage lineage) {
-        BackendTenant tenant = new BackendTenant(lineage, this);
+    public BackendResources createResources(BackendGate gate) {
+        BackendResources backendResources = new BackendResources(gate, this);
         forgetEnded();
-        tenants.add(tenant);
-        SettingsRelay.describe(lineage, settings);
-        return tenant;
+        allResources.add(backendResources);
+        SettingsRelay.describe(gate, settings);
+        return backendResources;
     }
 
     @Override

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** What a resolution had to ignore. Whether that is an error depends on when it comes to light. */
-final class Findings {
+final class Diagnostics {
     private final List<Fault> faults = new ArrayList<>();
     private final Set<String> warnings = new LinkedHashSet<>();
 

@@ -14,20 +14,20 @@ import org.jspecify.annotations.Nullable;
  * @param problem empty if there is a provider
  * @param release to be run once, when the provider's code is no longer needed
  */
-public record Finding(
+public record ScanResult(
         String name, String source, @Nullable BackendProvider provider, String problem, Runnable release) {
-    public static Finding of(BackendProvider provider, String source) {
+    public static ScanResult of(BackendProvider provider, String source) {
         if (provider instanceof Unloadable carrier) {
-            return carrier.finding();
+            return carrier.scanResult();
         }
-        return new Finding(provider.getClass().getName(), source, provider, "", Release.NOTHING);
+        return new ScanResult(provider.getClass().getName(), source, provider, "", Release.NOTHING);
     }
 
-    public static Finding broken(String name, String source, String problem) {
-        return new Finding(name, source, null, problem, Release.NOTHING);
+    public static ScanResult broken(String name, String source, String problem) {
+        return new ScanResult(name, source, null, problem, Release.NOTHING);
     }
 
-    /** Returns the provider or, for a broken finding, a stand-in that {@link #of} turns back into it. */
+    /** Returns the provider or, for a broken scan result, a stand-in that {@link #of} turns back into it. */
     public BackendProvider asProvider() {
         return provider != null ? provider : new Unloadable(this);
     }
@@ -40,19 +40,19 @@ public record Finding(
         public void run() {}
     }
 
-    private record Unloadable(Finding finding) implements BackendProvider {
+    private record Unloadable(ScanResult scanResult) implements BackendProvider {
         @Override
         public BackendInfo info() {
-            throw new BackendUnavailableException(finding.problem());
+            throw new BackendUnavailableException(scanResult.problem());
         }
 
         @Override
         public Backend open(BackendContext context) {
-            throw new BackendUnavailableException(finding.problem());
+            throw new BackendUnavailableException(scanResult.problem());
         }
     }
 
-    public Finding releasing(Runnable action) {
-        return new Finding(name, source, provider, problem, action);
+    public ScanResult releasing(Runnable action) {
+        return new ScanResult(name, source, provider, problem, action);
     }
 }

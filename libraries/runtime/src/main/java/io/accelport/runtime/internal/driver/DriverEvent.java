@@ -1,15 +1,15 @@
 package io.accelport.runtime.internal.driver;
 
 /** One of the driver's events, recorded on a stream and not recorded again until it is recycled. */
-public final class Marker {
+public final class DriverEvent {
     private final EventPool pool;
     private final int index;
     private final boolean timed;
 
-    /** Changes only while one thread owns the marker. */
+    /** Changes only while one thread owns the driver event. */
     private volatile long handle;
 
-    Marker(EventPool pool, int index, boolean timed, long handle) {
+    DriverEvent(EventPool pool, int index, boolean timed, long handle) {
         this.pool = pool;
         this.index = index;
         this.timed = timed;
@@ -33,7 +33,7 @@ public final class Marker {
         driver.run(backend -> backend.streams().synchronizeEvent(driver.ordinal(), handle));
     }
 
-    /** Gives the marker back, finished or not. */
+    /** Gives the driver event back, finished or not. */
     public void recycle() {
         pool.recycle(this);
     }

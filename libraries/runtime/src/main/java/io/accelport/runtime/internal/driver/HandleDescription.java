@@ -9,7 +9,7 @@ import java.util.List;
  *
  * @param site where it was made; empty unless sites are tracked
  */
-public record Holder(String kind, DeviceId device, long bytes, List<StackTraceElement> site) {
+public record HandleDescription(String kind, DeviceId device, long bytes, List<StackTraceElement> site) {
     private static final String OWN_CLASSES = "io.accelport.runtime.";
     private static final String ALLOCATOR_CLASSES = "io.accelport.allocator.internal.cache.";
     private static final int DEEPEST_SITE = 32;
@@ -21,7 +21,7 @@ public record Holder(String kind, DeviceId device, long bytes, List<StackTraceEl
 
     public static List<StackTraceElement> callerSite(int depth) {
         return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-                .walk(frames -> frames.dropWhile(Holder::isOurs)
+                .walk(frames -> frames.dropWhile(HandleDescription::isOurs)
                         .limit(depth)
                         .map(StackWalker.StackFrame::toStackTraceElement)
                         .toList());
@@ -31,7 +31,8 @@ public record Holder(String kind, DeviceId device, long bytes, List<StackTraceEl
         // A history's stacks are taken from inside the allocator.
         return frame.getClassName().startsWith(ALLOCATOR_CLASSES)
                 || (frame.getClassName().startsWith(OWN_CLASSES)
-                        && frame.getDeclaringClass().getProtectionDomain() == Holder.class.getProtectionDomain());
+                        && frame.getDeclaringClass().getProtectionDomain()
+                                == HandleDescription.class.getProtectionDomain());
     }
 
     @Override

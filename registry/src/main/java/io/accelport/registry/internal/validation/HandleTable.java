@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * What a driver has handed out and said. Backends that pass one set of handles along share one, so it holds nothing of
  * a plugin. It may start after some handles were made, and so takes nothing amiss that it has not seen.
  */
-public final class Ledger {
+public final class HandleTable {
     private final Map<String, ConcurrentNavigableMap<Long, Long>> spaces = new ConcurrentSkipListMap<>();
     private final Map<String, Object> facts = new ConcurrentSkipListMap<>();
 

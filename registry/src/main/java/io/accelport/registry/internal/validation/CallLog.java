@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * The log of one backend's calls and breaches. A logger may park, which would move a virtual thread off the OS thread
  * that it has bound, so such a thread's lines wait until its binding ends.
  */
-final class Journal {
+final class CallLog {
     private static final Logger LOG = LoggerFactory.getLogger("io.accelport.validation");
     private static final ThreadLocal<Held> HELD = new ThreadLocal<>();
 
@@ -25,7 +25,7 @@ final class Journal {
     private final BackendInfo info;
     private final boolean logsCalls;
 
-    Journal(BackendInfo info, boolean logsCalls) {
+    CallLog(BackendInfo info, boolean logsCalls) {
         this.info = info;
         this.logsCalls = logsCalls;
     }
