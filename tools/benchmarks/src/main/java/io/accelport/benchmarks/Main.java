@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -40,14 +41,14 @@ public final class Main implements Callable<Integer> {
                     + "stitched. All by default.")
     List<String> names = new ArrayList<>();
 
-    @Option(names = "--rounds", paramLabel = "N", description = "How often each side runs; 2 by default.")
-    int rounds = 2;
+    @Option(names = "--rounds", paramLabel = "N", description = "How often each side runs; 3 by default.")
+    int rounds = 3;
 
     @Option(names = "--snapshots", paramLabel = "DIR", description = "Adds these PyTorch snapshots to 'stitched'.")
     @Nullable
     Path snapshots;
 
-    @Option(names = "--write", description = "Puts a full run's table and chart in docs/performance.md.")
+    @Option(names = "--write", description = "Renews these rows in docs/performance.md.")
     boolean write;
 
     @Option(
@@ -87,7 +88,7 @@ public final class Main implements Callable<Integer> {
             String machine = bench.describeMachine();
             Results results = new Results(measure(bench), machine);
             System.out.println(results.text());
-            if (write && notRun.isEmpty()) {
+            if (write) {
                 Page.update(bench.root().resolve("docs"), results);
             }
         }
@@ -98,24 +99,33 @@ public final class Main implements Callable<Integer> {
         return notRun.isEmpty() ? 0 : 1;
     }
 
-    /** A comparison's rounds lie minutes apart, so that one noisy spell cannot spoil them all. */
-    private List<Row> measure(Bench bench) {
-        Map<String, Row> rows = new LinkedHashMap<>();
+    /** The comparisons take turns, so that one noisy spell cannot spoil every round of one. */
+    private Map<String, List<Row>> measure(Bench bench) {
+        Map<String, List<Row>> rows = new LinkedHashMap<>();
         for (int round = 1; round <= rounds; round++) {
             for (String name : List.copyOf(comparisons.keySet())) {
                 System.err.println("round " + round + " of " + rounds + ": " + name);
                 try {
-                    for (Row row :
-                            comparisons.getOrDefault(name, unused -> List.of()).measure(bench)) {
-                        rows.merge(row.work() + row.peer(), row, Row::bestOfEachSide);
-                    }
+                    List<Row> measured =
+                            comparisons.getOrDefault(name, unused -> List.of()).measure(bench);
+                    rows.computeIfAbsent(name, unused -> new ArrayList<>()).addAll(measured);
                 } catch (CannotRunException e) {
                     comparisons.remove(name);
                     notRun.add(name + ": " + e.getMessage());
                 }
             }
         }
-        return List.copyOf(rows.values());
+        rows.replaceAll((name, ofAllRounds) -> medians(ofAllRounds));
+        return rows;
+    }
+
+    private static List<Row> medians(List<Row> rows) {
+        return rows.stream()
+                .collect(Collectors.groupingBy(row -> row.work() + row.peer(), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(Row::medianOf)
+                .toList();
     }
 
     private void checkUsage() {
@@ -123,7 +133,6 @@ public final class Main implements Callable<Integer> {
             require(name.equals(STITCHED) || comparisons.containsKey(name), "There is no benchmark '" + name + "'.");
         }
         require(rounds > 0, "--rounds is at least 1.");
-        require(!write || names.isEmpty(), "--write needs a full run, so it takes no names.");
         require(snapshots == null || Files.isDirectory(snapshots), snapshots + " is not a folder.");
     }
 

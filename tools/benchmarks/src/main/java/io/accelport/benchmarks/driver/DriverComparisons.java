@@ -76,11 +76,11 @@ public final class DriverComparisons {
     /** On JDK 25, where the driver calls would hide least. */
     public static List<Row> assertions(Bench bench) {
         try (DriverDouble driver = cudaDouble()) {
-            Row best = assertionsOff(bench, driver);
-            for (int turn = 1; turn < CLOSE_CALL_TURNS; turn++) {
-                best = best.bestOfEachSide(assertionsOff(bench, driver));
+            List<Row> turns = new ArrayList<>();
+            for (int turn = 0; turn < CLOSE_CALL_TURNS; turn++) {
+                turns.add(assertionsOff(bench, driver));
             }
-            return List.of(best);
+            return List.of(Row.medianOf(turns));
         }
     }
 

@@ -33,7 +33,7 @@ public final class Jmh {
             .forks(1)
             .warmupIterations(1)
             .warmupTime(TimeValue.seconds(1))
-            .measurementIterations(16)
+            .measurementIterations(9)
             .measurementTime(TimeValue.milliseconds(150))
             .timeUnit(TimeUnit.NANOSECONDS)
             .addProfiler(GCProfiler.class)
@@ -67,11 +67,11 @@ public final class Jmh {
 
     /** For work with more code to compile than the usual warm-up covers. */
     public Jmh longWarmUp() {
-        options.warmupIterations(6).measurementIterations(24);
+        options.warmupIterations(6).measurementIterations(15);
         return this;
     }
 
-    /** Returns the time of the fastest iteration, since a shared core runs at half speed for seconds on end. */
+    /** Returns the time of the median iteration. */
     public Cost run() {
         Path log = bench.scratch().resolve("jmh.log");
         options.include("^" + Pattern.quote(name) + "$")
@@ -81,7 +81,7 @@ public final class Jmh {
         try {
             RunResult result = new Runner(options.build()).runSingle();
             return new Cost(
-                    result.getPrimaryResult().getStatistics().getMin(),
+                    median(result.getPrimaryResult()),
                     median(Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm"))));
         } catch (RunnerException e) {
             Throwable cause = e;

@@ -1,5 +1,7 @@
 package io.accelport.benchmarks.harness;
 
+import java.util.List;
+
 /** One piece of work, as Accelport and a peer did it. */
 public record Row(String work, Cost ours, String peer, Cost theirs, Target target) {
     /** Returns the ratio the way round that the target states it. */
@@ -17,8 +19,11 @@ public record Row(String work, Cost ours, String peer, Cost theirs, Target targe
         return shareOfAllowedTime() <= 1 && Math.round(ours.garbage()) <= target.mostGarbage();
     }
 
-    /** Noise only ever adds time, so each side keeps its faster round. */
-    public Row bestOfEachSide(Row other) {
-        return new Row(work, ours.orIfFaster(other.ours), peer, theirs.orIfFaster(other.theirs), target);
+    /** Combines several rounds of one piece of work. Each side gets its median round. */
+    public static Row medianOf(List<Row> rounds) {
+        Row first = rounds.get(0);
+        Cost ours = Cost.medianOf(rounds.stream().map(Row::ours).toList());
+        Cost theirs = Cost.medianOf(rounds.stream().map(Row::theirs).toList());
+        return new Row(first.work, ours, first.peer, theirs, first.target);
     }
 }

@@ -11,13 +11,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
 
 /** PyTorch's own allocator, as the program that {@code peer/setup.sh} builds. */
 final class PyTorch {
-    private static final Duration MEASURING = Duration.ofSeconds(3);
+    private static final Duration MEASURING = Duration.ofMillis(1500);
 
     private final Bench bench;
     private final Path program;
@@ -41,7 +43,7 @@ final class PyTorch {
     }
 
     Cost perEvent(Path trace) {
-        return fastestPass(() -> feed(trace, "time"));
+        return medianPass(() -> feed(trace, "time"));
     }
 
     String addressHash(Path trace) {
@@ -50,7 +52,7 @@ final class PyTorch {
     }
 
     Cost perPairOnOwnStreams(int threads, int bytes) {
-        return fastestPass(() -> Processes.run(Processes.command(program, "pair", threads, bytes, "own")));
+        return medianPass(() -> Processes.run(Processes.command(program, "pair", threads, bytes, "own")));
     }
 
     private String feed(Path trace, String mode) {
@@ -64,12 +66,12 @@ final class PyTorch {
     }
 
     /** The program prints its median, fastest and slowest pass. It is repeated for as long as a JMH run measures. */
-    private static Cost fastestPass(Supplier<String> run) {
-        double fastest = Double.POSITIVE_INFINITY;
+    private static Cost medianPass(Supplier<String> run) {
+        List<Cost> medians = new ArrayList<>();
         long start = System.nanoTime();
         do {
-            fastest = Math.min(fastest, Double.parseDouble(run.get().split("\t", -1)[1]));
+            medians.add(Cost.ofNanos(Double.parseDouble(run.get().split("\t", -1)[0])));
         } while (System.nanoTime() - start < MEASURING.toNanos());
-        return Cost.ofNanos(fastest);
+        return Cost.medianOf(medians);
     }
 }

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** A table, for a terminal or in Markdown. */
+/** A table for a terminal. */
 public final class Grid {
     private final String alignment;
     private final List<List<String>> rows = new ArrayList<>();
@@ -37,12 +37,5 @@ public final class Grid {
             text.append(line.toString().stripTrailing()).append('\n');
         }
         return text.toString();
-    }
-
-    String markdown() {
-        List<String> lines = new ArrayList<>();
-        rows.forEach(row -> lines.add("| " + String.join(" | ", row) + " |"));
-        lines.add(1, "|" + alignment.replace("l", "---|").replace("r", "--:|"));
-        return String.join("\n", lines) + "\n";
     }
 }

@@ -1,13 +1,22 @@
 package io.accelport.benchmarks.report;
 
+import io.accelport.benchmarks.harness.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
-/** The part of {@code performance.md} that a run writes, and its chart. */
+/** The table in {@code performance.md}. A run replaces the rows of the benchmarks that it ran, and keeps the rest. */
 public final class Page {
     private static final String START = "<!-- Written by tools/benchmarks/run. -->\n";
     private static final String END = "<!-- End of what tools/benchmarks/run writes. -->\n";
+    private static final String HEADING = """
+            | Benchmark | Work | Accelport | Garbage | Peer | Peer's time | Ratio |
+            |---|---|--:|--:|---|--:|--:|
+            """;
 
     private Page() {}
 
@@ -19,8 +28,21 @@ public final class Page {
         if (start < 0 || end < start) {
             throw new IOException(page + " lacks the comments that mark the table's place.");
         }
-        Files.writeString(page, text.substring(0, start) + START + results.markdown() + "\n" + text.substring(end));
+        Map<String, String> table = text.substring(start, end)
+                .lines()
+                .filter(line -> line.startsWith("| `"))
+                .collect(Collectors.toMap(
+                        line -> line.split("`", -1)[1], line -> line + "\n", String::concat, LinkedHashMap::new));
+        results.benchmarks().forEach((name, rows) -> table.put(name, lines(name, rows)));
         Files.writeString(
-                Files.createDirectories(docs.resolve("images")).resolve("performance.svg"), Chart.of(results.judged()));
+                page,
+                text.substring(0, start) + START + HEADING + String.join("", table.values()) + "\n"
+                        + text.substring(end));
+    }
+
+    private static String lines(String name, List<Row> rows) {
+        return rows.stream()
+                .map(row -> "| `" + name + "` | " + String.join(" | ", Results.figures(row)) + " |\n")
+                .collect(Collectors.joining());
     }
 }

@@ -4,47 +4,42 @@ import io.accelport.benchmarks.harness.Row;
 import io.accelport.benchmarks.harness.Target;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
-/** The rows of a run, and the machine that they come from. */
-public record Results(List<Row> rows, String machine) {
+/** The rows of a run under their benchmarks' names, and the machine that they come from. */
+public record Results(Map<String, List<Row>> benchmarks, String machine) {
     public String text() {
-        return grid("MISSED").text() + "\n" + summary() + "\n";
-    }
-
-    String markdown() {
-        return summary() + "\n\n"
-                + grid("**missed**").markdown().replace(">=", "≥").replace("<=", "≤");
-    }
-
-    List<Row> judged() {
-        return rows.stream().filter(row -> !row.target().equals(Target.NONE)).toList();
-    }
-
-    static String ratio(Row row) {
-        return String.format(Locale.ROOT, "%.2f%s", row.ratio(), row.target().unit());
-    }
-
-    private String summary() {
-        return judged().stream().filter(Row::isMet).count() + " of " + judged().size() + " targets met on " + machine;
-    }
-
-    private Grid grid(String missed) {
         Grid grid = new Grid("lrrlrrll", "Work", "Accelport", "Garbage", "Peer", "Its time", "Ratio", "Target", "");
-        for (Row row : rows) {
-            double garbage = row.ours().garbage();
-            grid.add(
-                    row.work(),
-                    time(row.ours().nanos()),
-                    Double.isNaN(garbage) ? "" : String.format(Locale.ROOT, "%,d B", Math.round(garbage)),
-                    row.peer(),
-                    time(row.theirs().nanos()),
-                    ratio(row),
-                    row.target().toString(),
-                    row.target().equals(Target.NONE) ? "" : row.isMet() ? "met" : missed);
+        int judged = 0;
+        int met = 0;
+        for (Row row : benchmarks.values().stream().flatMap(List::stream).toList()) {
+            boolean hasTarget = !row.target().equals(Target.NONE);
+            judged += hasTarget ? 1 : 0;
+            met += hasTarget && row.isMet() ? 1 : 0;
+            List<String> cells = new ArrayList<>(figures(row));
+            cells.add(row.target().toString());
+            cells.add(!hasTarget ? "" : row.isMet() ? "met" : "MISSED");
+            grid.add(cells.toArray(String[]::new));
         }
-        return grid;
+        return grid.text() + "\n" + met + " of " + judged + " targets met on " + machine + "\n";
+    }
+
+    static List<String> figures(Row row) {
+        double garbage = row.ours().garbage();
+        return List.of(
+                row.work(),
+                time(row.ours().nanos()),
+                Double.isNaN(garbage) ? "" : String.format(Locale.ROOT, "%,d B", Math.round(garbage)),
+                row.peer(),
+                time(row.theirs().nanos()),
+                ratio(row));
+    }
+
+    private static String ratio(Row row) {
+        return String.format(Locale.ROOT, "%.2f%s", row.ratio(), row.target().unit());
     }
 
     private static String time(double nanos) {
