@@ -61,6 +61,8 @@
     <!-- A module sets these for its own test JVM. -->
     <test.agent />
     <test.jvm.options />
+    <!-- Tests with the tag "slow" run only in the profile "full". -->
+    <excludedGroups>slow</excludedGroups>
     <test.timeout.seconds>1200</test.timeout.seconds>
   </properties>
 
@@ -197,6 +199,11 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>2.20.1</version>
       </dependency>
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>
@@ -341,6 +348,13 @@
 
   <profiles>
     <profile>
+      <!-- Adds the long, repeated and heavy tests. CI runs it. -->
+      <id>full</id>
+      <properties>
+        <excludedGroups />
+      </properties>
+    </profile>
+    <profile>
       <!-- Off unless asked for, since Spark is a large download. -->
       <id>spark</id>
       <modules>
@@ -449,8 +463,13 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds sources and Javadoc jars, and the command's archive. -->
-      <id>release</id>
+      <!-- Makes the sources and Javadoc jars while installing, so that "mvn verify" does not wait for them. -->
+      <id>documentation</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
       <properties>
         <!-- Parameters and results are described in prose, without a tag for each. -->
         <doclint>all,-missing</doclint>
@@ -463,6 +482,7 @@
             <version>3.3.1</version>
             <executions>
               <execution>
+                <phase>install</phase>
                 <goals>
                   <goal>jar-no-fork</goal>
                 </goals>
@@ -475,7 +495,7 @@
             <executions>
               <execution>
                 <id>module-name</id>
-                <phase>prepare-package</phase>
+                <phase>install</phase>
                 <goals>
                   <goal>run</goal>
                 </goals>
@@ -514,8 +534,25 @@
             </configuration>
             <executions>
               <execution>
+                <phase>install</phase>
                 <goals>
                   <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <!-- Maven would run the default execution before the plugins above. -->
+            <artifactId>maven-install-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-install</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>install-with-documentation</id>
+                <goals>
+                  <goal>install</goal>
                 </goals>
               </execution>
             </executions>

@@ -12,8 +12,6 @@
   <description>Finds providers, indexes them by device type and swaps them.</description>
 
   <properties>
-    <!-- It takes minutes on a busy machine, so CI runs it as a check of its own. -->
-    <excludedGroups>model-checking</excludedGroups>
     <!-- Lincheck warns about every lambda that it meets. -->
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>

@@ -33,7 +33,7 @@ layer_repository() {
 # The tests and linters have run on this commit already.
 build_clone() {
   git -c advice.detachedHead=false clone -q "file://$checkout" "$1"
-  (cd "$1" && maven -Prelease -Dquick -Dmaven.test.skip "${@:2}")
+  (cd "$1" && maven -Prelease,documentation -Dquick -Dmaven.test.skip install "${@:2}")
 }
 
 check_what_is_installed() {
@@ -154,7 +154,7 @@ checksums() (
 
 check_second_build() {
   # Doclint cannot ask for comments without asking for every tag too, so this build only lists what is missing.
-  TZ=Pacific/Auckland build_clone "$work/second" package -Ddoclint=all -Dmaven.javadoc.failOnWarnings=false
+  TZ=Pacific/Auckland build_clone "$work/second" -Ddoclint=all -Dmaven.javadoc.failOnWarnings=false
   grep -q 'warning: no @' "$work/maven.log" || fail "doclint did not look for missing comments"
   ! grep -A 1 'warning: no comment' "$work/maven.log" || fail "something that is exported has no Javadoc"
   diff <(checksums "$work/first") <(checksums "$work/second") || fail "two builds of one commit differ"
@@ -162,7 +162,7 @@ check_second_build() {
 }
 
 layer_repository
-TZ=UTC build_clone "$work/first" install
+TZ=UTC build_clone "$work/first"
 version=$(basename "$installed"/accelport-bom/[0-9]*)
 for check in what_is_installed runtime_footprint readme_example archive vendor_template \
   template_as_module_and_bundle second_build; do

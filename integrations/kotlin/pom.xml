@@ -133,7 +133,12 @@
 
   <profiles>
     <profile>
-      <id>release</id>
+      <id>documentation</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
       <build>
         <plugins>
           <plugin>
@@ -151,7 +156,7 @@
             </configuration>
             <executions>
               <execution>
-                <phase>prepare-package</phase>
+                <phase>install</phase>
                 <goals>
                   <goal>dokka</goal>
                 </goals>
@@ -163,6 +168,7 @@
             <executions>
               <execution>
                 <id>javadoc-jar</id>
+                <phase>install</phase>
                 <goals>
                   <goal>jar</goal>
                 </goals>
@@ -172,6 +178,10 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+          <plugin>
+            <!-- Named here so that it runs after the two above. -->
+            <artifactId>maven-install-plugin</artifactId>
           </plugin>
         </plugins>
       </build>

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Lincheck runs two threads through many interleavings, and {@link Bookkeeper} fails on any breach of the life cycle. */
-@Tag("model-checking")
+@Tag("slow")
 class LifeCycleRaceTest {
     private static final int INTERLEAVINGS = Integer.getInteger("accelport.interleavings", 100);
 
