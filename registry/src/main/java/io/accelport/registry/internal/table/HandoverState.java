@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What a generation leaves to its successor. It refers to no class of the plugin.
  *
  * @param capabilitiesInUse those that live handles may depend on, which the successor must have too
- * @param ledger the books of the validating wrapper, or null if that is off
+ * @param handleTable the handles known to the validating wrapper, or null if that is off
  */
 record HandoverState(
         BackendGate gate,
