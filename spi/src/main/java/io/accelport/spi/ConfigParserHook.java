@@ -12,13 +12,7 @@ import java.util.List;
 public interface ConfigParserHook {
     /** Returns the hook that has no keys. */
     static ConfigParserHook none() {
-        // Not a lambda, because linking a program's first one would slow discovery.
-        return new ConfigParserHook() {
-            @Override
-            public List<SettingKey> keys() {
-                return List.of();
-            }
-        };
+        return List::of;
     }
 
     /** Returns the keys, the same ones each time. A hook that repeats a key, or names a common one, is refused. */

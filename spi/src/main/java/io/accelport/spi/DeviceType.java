@@ -34,23 +34,12 @@ public final class DeviceType {
     }
 
     private static synchronized DeviceType intern(String name) {
-        if (!isWellFormed(name)) {
+        if (name.length() > LONGEST_NAME || !name.matches("[a-z][a-z0-9_]*")) {
             throw new BadArgumentException("'" + name + "' is not a device type: use a lower-case letter, then up to "
                     + (LONGEST_NAME - 1) + " lower-case letters, digits or underscores.");
         }
         INTERNED.putIfAbsent(name, new DeviceType(name, INTERNED.size()));
         return of(name);
-    }
-
-    private static boolean isWellFormed(String name) {
-        for (int i = 0; i < name.length(); i++) {
-            char c = name.charAt(i);
-            boolean letter = c >= 'a' && c <= 'z';
-            if (!letter && (i == 0 || (c != '_' && (c < '0' || c > '9')))) {
-                return false;
-            }
-        }
-        return !name.isEmpty() && name.length() <= LONGEST_NAME;
     }
 
     /** Returns the name. */

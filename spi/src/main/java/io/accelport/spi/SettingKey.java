@@ -34,7 +34,7 @@ public final class SettingKey {
             long maximum,
             List<String> choices,
             boolean hasEffect) {
-        if (!isWellFormed(name)) {
+        if (!name.matches("[a-z][a-z0-9_]*")) {
             throw new BadArgumentException(
                     "'" + name + "' is not a settings key: use lower-case letters, digits and underscores.");
         }
@@ -127,17 +127,5 @@ public final class SettingKey {
     @Override
     public String toString() {
         return name;
-    }
-
-    /** Without a regular expression, since a program's first one would slow discovery. */
-    private static boolean isWellFormed(String name) {
-        for (int i = 0; i < name.length(); i++) {
-            char c = name.charAt(i);
-            boolean digitOrUnderscore = (c >= '0' && c <= '9') || c == '_';
-            if ((c < 'a' || c > 'z') && (i == 0 || !digitOrUnderscore)) {
-                return false;
-            }
-        }
-        return !name.isEmpty();
     }
 }

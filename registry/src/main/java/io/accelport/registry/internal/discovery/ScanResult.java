@@ -20,24 +20,16 @@ public record ScanResult(
         if (provider instanceof Unloadable carrier) {
             return carrier.scanResult();
         }
-        return new ScanResult(provider.getClass().getName(), source, provider, "", Release.NOTHING);
+        return new ScanResult(provider.getClass().getName(), source, provider, "", () -> {});
     }
 
     public static ScanResult broken(String name, String source, String problem) {
-        return new ScanResult(name, source, null, problem, Release.NOTHING);
+        return new ScanResult(name, source, null, problem, () -> {});
     }
 
     /** Returns the provider or, for a broken scan result, a stand-in that {@link #of} turns back into it. */
     public BackendProvider asProvider() {
         return provider != null ? provider : new Unloadable(this);
-    }
-
-    /** Not a lambda, because linking a program's first one would slow discovery. */
-    private enum Release implements Runnable {
-        NOTHING;
-
-        @Override
-        public void run() {}
     }
 
     private record Unloadable(ScanResult scanResult) implements BackendProvider {

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The table from device type to the resources that gets its new work. Any thread may call. */
@@ -250,24 +249,10 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
         DeviceType type = candidate.info().type();
         Slot<T> slot = slots.get(type.name());
         if (slot == null) {
-            slot = new Slot<>(owner, new Entry(type));
+            slot = new Slot<>(owner, resources -> publish(type, resources));
             slots.put(type.name(), slot);
         }
         return slot;
-    }
-
-    /** Keeps one type's entry in the table. Not a lambda, because linking a program's first one would slow discovery. */
-    private final class Entry implements Consumer<@Nullable T> {
-        private final DeviceType type;
-
-        Entry(DeviceType type) {
-            this.type = type;
-        }
-
-        @Override
-        public void accept(@Nullable T resources) {
-            publish(type, resources);
-        }
     }
 
     private synchronized void publish(DeviceType type, @Nullable T resources) {

@@ -95,26 +95,16 @@ public final class AllocatorSettings implements Settings {
         do {
             before = resolution();
         } while (!advance(before, new Resolution(before.inputs.with(vendor))));
-        return new Dismissal(vendor);
+        AtomicReference<@Nullable Vendor> admitted = new AtomicReference<>(vendor);
+        return () -> dismiss(admitted.getAndSet(null));
     }
 
-    /** Neither this nor {@link #admit} has a lambda, because linking a program's first one would slow discovery. */
-    private final class Dismissal implements Runnable {
-        private final AtomicReference<@Nullable Vendor> admitted;
-
-        Dismissal(Vendor vendor) {
-            admitted = new AtomicReference<>(vendor);
-        }
-
-        @Override
-        public void run() {
-            Vendor leaving = admitted.getAndSet(null);
-            if (leaving != null) {
-                Resolution before;
-                do {
-                    before = resolution();
-                } while (!advance(before, new Resolution(before.inputs.without(leaving))));
-            }
+    private void dismiss(@Nullable Vendor leaving) {
+        if (leaving != null) {
+            Resolution before;
+            do {
+                before = resolution();
+            } while (!advance(before, new Resolution(before.inputs.without(leaving))));
         }
     }
 
