@@ -91,6 +91,18 @@ public final class LibrarySearch {
         return this;
     }
 
+    /**
+     * Also looks, after the usual folders, where conda and pip install libraries: in the active conda environment, and in
+     * the packages of the active Python environment and of the user.
+     *
+     * @param packageFolders the folders inside {@code site-packages}, such as {@code nvidia/cublas/lib}
+     * @since 0.2
+     */
+    public LibrarySearch condaAndPip(String... packageFolders) {
+        return folders(PythonEnvironments.libraryFolders(System.getenv(), List.of(packageFolders))
+                .toArray(String[]::new));
+    }
+
     /** Looks first in the folder of a library that is already open, so that both come from one installation. */
     public LibrarySearch beside(DriverLibrary other) {
         String folder = new File(other.location()).getParent();
