@@ -7,6 +7,7 @@ import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
+import io.accelport.spi.kernel.Gemm;
 import io.accelport.spi.kernel.LaunchShape;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -238,6 +239,19 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         } finally {
             exit();
         }
+    }
+
+    /**
+     * Queues a matrix product, or a batch of them. Each matrix starts at the start of its range, which is checked and
+     * tracked as in a copy. The vendor's BLAS computes it if that is installed, and otherwise a kernel of Accelport's; see
+     * {@link Device#gemmImplementation}.
+     *
+     * @throws BadArgumentException if a matrix does not fit its range, or C overlaps A or B
+     * @throws io.accelport.spi.UnsupportedFeatureException if the device has neither a library nor a kernel for it
+     * @since 0.2
+     */
+    public void gemm(Gemm gemm, DeviceSlice a, DeviceSlice b, DeviceSlice c) {
+        run(unused -> DeviceGemm.of(context).queue(driverStream, gemm, a, b, c));
     }
 
     /** Returns the stream's scratch memory. */

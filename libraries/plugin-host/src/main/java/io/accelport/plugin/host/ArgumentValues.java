@@ -12,6 +12,13 @@ final class ArgumentValues implements KernelArguments {
     private final long[] bits;
     private final HostRegion[] buffers;
 
+    /** No arguments. */
+    ArgumentValues() {
+        kinds = new Kind[0];
+        bits = new long[0];
+        buffers = new HostRegion[0];
+    }
+
     ArgumentValues(KernelArguments given) {
         kinds = new Kind[given.count()];
         bits = new long[kinds.length];

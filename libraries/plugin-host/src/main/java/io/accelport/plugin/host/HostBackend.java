@@ -22,6 +22,7 @@ final class HostBackend implements Backend, Handover {
     private final HostStreams streams;
     private final HostAllocator memory;
     private final HostAssertions assertions;
+    private final HostMatrixProducts products;
     private final Optional<HostVirtualMemory> virtualMemory;
     private final TransportConverter transport = new DirectTransport();
     private final List<Capability> capabilities = new ArrayList<>();
@@ -34,6 +35,8 @@ final class HostBackend implements Backend, Handover {
         memory = new HostAllocator(machine, streams);
         assertions = new HostAssertions(machine);
         capabilities.addAll(List.of(this, memory, assertions, new HostKernels(machine, streams, workers, assertions)));
+        products = new HostMatrixProducts(context, machine, streams, workers, assertions);
+        capabilities.add(products);
         virtualMemory = HostVirtualMemory.wherePossible(context, machine, streams);
         virtualMemory.ifPresent(capabilities::add);
         machine.attach();
@@ -84,6 +87,7 @@ final class HostBackend implements Backend, Handover {
         if (ended.compareAndSet(false, true)) {
             retire();
             machine.leave();
+            products.detach();
             virtualMemory.ifPresent(HostVirtualMemory::unbind);
         }
     }
@@ -95,6 +99,7 @@ final class HostBackend implements Backend, Handover {
         }
         retire();
         workers.join();
+        products.close();
         if (machine.leave()) {
             for (int device = 0; device < machine.deviceCount(); device++) {
                 streams.drain(device);

@@ -228,7 +228,7 @@ final class HostVirtualMemory implements VirtualMemory {
         }
     }
 
-    private static boolean hasPluginSupport() {
+    static boolean hasPluginSupport() {
         try {
             Class<?> support = Class.forName(
                     "io.accelport.plugin.support.DriverLibrary", false, HostVirtualMemory.class.getClassLoader());

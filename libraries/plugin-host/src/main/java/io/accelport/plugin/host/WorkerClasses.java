@@ -2,6 +2,7 @@ package io.accelport.plugin.host;
 
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
+import io.accelport.spi.kernel.Gemm;
 import io.accelport.spi.kernel.JavaKernel;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.LaunchShape;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -30,12 +32,15 @@ final class WorkerClasses {
         List<Class<?>> named = List.of(
                 ArgumentValues.class,
                 Arrays.class,
+                AtomicInteger.class,
                 AtomicLong.class,
                 AtomicLongArray.class,
                 AtomicReferenceArray.class,
                 BadArgumentException.class,
                 ByteBuffer.class,
                 Charset.class,
+                Gemm.class,
+                Gemm.Operand.class,
                 HostAssertions.class,
                 HostRegion.class,
                 InterruptedException.class,

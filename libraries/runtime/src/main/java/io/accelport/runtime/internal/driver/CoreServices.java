@@ -4,6 +4,7 @@ import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.DeviceType;
+import java.util.Optional;
 
 /** What all backends of one Accelport share. */
 public interface CoreServices {
@@ -13,6 +14,8 @@ public interface CoreServices {
 
     /** Returns the same object for an id whichever backend serves it. */
     MemoryChoices memoryChoices(DeviceId device);
+
+    Optional<String> option(DeviceType type, String name);
 
     boolean tracksAllocationSites();
 

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A device that is in use: its allocator, streams and events. Making one is what opens the device. */
@@ -27,6 +28,7 @@ public final class DeviceContext {
     /** The addresses of blocks that the runtime holds for itself, which are neither leaks nor blockers. */
     private final Set<Long> internal = ConcurrentHashMap.newKeySet();
 
+    private final Map<Class<?>, Object> parts = new ConcurrentHashMap<>();
     private final IpcSegments ipc;
     private final Set<Integer> peers = ConcurrentHashMap.newKeySet();
 
@@ -75,6 +77,12 @@ public final class DeviceContext {
 
     public DriverResources resources() {
         return resources;
+    }
+
+    /** Returns the one object of a type that the runtime keeps for this device, which is made on first use. */
+    public <T> T part(Class<T> type, Function<DeviceContext, T> make) {
+        Object known = parts.get(type);
+        return type.cast(known != null ? known : parts.computeIfAbsent(type, absent -> make.apply(this)));
     }
 
     public int alignment() {

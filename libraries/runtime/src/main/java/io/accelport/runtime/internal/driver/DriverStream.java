@@ -2,8 +2,10 @@ package io.accelport.runtime.internal.driver;
 
 import io.accelport.allocator.internal.cache.StreamCache;
 import io.accelport.spi.BackendGoneException;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,7 @@ public final class DriverStream {
     private final long handle;
     private final StreamCache cache;
     private final @Nullable ReentrantReadWriteLock retirement;
+    private final List<Runnable> beforeEnd = new CopyOnWriteArrayList<>();
     private boolean retired;
     private volatile Checkout checkout = new Checkout(this);
 
@@ -46,6 +49,11 @@ public final class DriverStream {
 
     void endCheckout() {
         checkout = new Checkout(this);
+    }
+
+    /** Runs an action if the stream ends before the backend closes, once its work has finished. */
+    public void beforeEnd(Runnable action) {
+        beforeEnd.add(action);
     }
 
     public StreamCache cache() {
@@ -78,6 +86,7 @@ public final class DriverStream {
         lock.lock();
         try {
             Cleanup.unlessGone(this::synchronize);
+            beforeEnd.forEach(Runnable::run);
         } finally {
             retired = true;
             lock.unlock();

@@ -1,0 +1,191 @@
+package io.accelport.runtime;
+
+import io.accelport.registry.internal.table.OpenBackend;
+import io.accelport.runtime.internal.driver.DeviceContext;
+import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.driver.DriverResources.Resource;
+import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.spi.BackendUnavailableException;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.ElementType;
+import io.accelport.spi.kernel.Gemm;
+import io.accelport.spi.kernel.KernelArguments.Kind;
+import io.accelport.spi.kernel.MatrixProducts;
+import java.lang.ref.WeakReference;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** One device's matrix products: it checks each, and gives it to the plugin's library or else to a kernel. */
+final class DeviceGemm {
+    private static final String OPTION = "gemm";
+
+    private final DeviceContext context;
+    private final DeviceDriver driver;
+    private final GemmKernels kernels;
+    private final ReentrantLock creation = new ReentrantLock();
+    private final Map<DriverStream, Long> handles = new ConcurrentHashMap<>();
+    private volatile @Nullable Library library;
+
+    /** What one generation said of its library: a name, or why there is none. A successor is asked afresh. */
+    private record Library(WeakReference<OpenBackend> generation, boolean usable, String text) {}
+
+    private DeviceGemm(DeviceContext context) {
+        this.context = context;
+        driver = context.driver();
+        kernels = new GemmKernels(context);
+    }
+
+    static DeviceGemm of(DeviceContext context) {
+        return context.part(DeviceGemm.class, DeviceGemm::new);
+    }
+
+    GemmImplementation implementation(ElementType type) {
+        Gemm.builder(0, 0, 0).type(type).build();
+        GemmImplementation asked =
+                driver.call(backend -> new GemmImplementation(libraryOf(backend).text(), whyNoLibrary(backend, type)));
+        return asked.reason()
+                .map(reason -> new GemmImplementation(kernels.name(reason), reason))
+                .orElse(asked);
+    }
+
+    void queue(DriverStream stream, Gemm gemm, DeviceSlice a, DeviceSlice b, DeviceSlice c) {
+        ArgumentList ranges = new ArgumentList();
+        ranges.add(Kind.ADDRESS, 0, 0, a);
+        ranges.add(Kind.ADDRESS, 0, 0, b);
+        ranges.add(Kind.ADDRESS, 0, 0, c);
+        ranges.acquireAll(stream);
+        try {
+            GemmBounds.checkFits(gemm, 'A', gemm.a(), a, ranges.bits(0));
+            GemmBounds.checkFits(gemm, 'B', gemm.b(), b, ranges.bits(1));
+            GemmBounds.checkFits(gemm, 'C', gemm.c(), c, ranges.bits(2));
+            GemmBounds.checkApart(gemm, 'A', gemm.a(), ranges.bits(0), ranges.bits(2));
+            GemmBounds.checkApart(gemm, 'B', gemm.b(), ranges.bits(1), ranges.bits(2));
+            driver.checkUsable();
+            if (gemm.c().bytes() > 0) {
+                queueChecked(stream, gemm, ranges.bits(0), ranges.bits(1), ranges.bits(2));
+            }
+        } finally {
+            ranges.releaseAll();
+        }
+    }
+
+    private void queueChecked(DriverStream stream, Gemm gemm, long a, long b, long c) {
+        String refusal = gemm.k() == 0 ? "A BLAS need not take a product with k=0." : tryLibrary(stream, gemm, a, b, c);
+        if (refusal != null) {
+            kernels.queue(stream, gemm, a, b, c, refusal);
+        }
+    }
+
+    /** Returns null if the library has taken the product, or else why it has not. */
+    private @Nullable String tryLibrary(DriverStream stream, Gemm gemm, long a, long b, long c) {
+        Long known = handles.get(stream);
+        if (known == null) {
+            String refusal = createHandle(stream, gemm.type());
+            return refusal != null ? refusal : tryLibrary(stream, gemm, a, b, c);
+        }
+        return driver.<@Nullable String>call(backend -> {
+            String refusal = whyNoLibrary(backend, gemm.type());
+            if (refusal == null) {
+                productsOf(backend).gemm(driver.ordinal(), stream.handle(), known, gemm, a, b, c);
+            }
+            return refusal;
+        });
+    }
+
+    private @Nullable String createHandle(DriverStream stream, ElementType type) {
+        String refusal = driver.<@Nullable String>call(backend -> whyNoLibrary(backend, type));
+        if (refusal != null) {
+            return refusal;
+        }
+        creation.lock();
+        try {
+            if (!handles.containsKey(stream)) {
+                Resource handle = context.resources().create(backend -> newHandle(backend, stream), this::destroy);
+                handles.put(stream, handle.handle());
+                stream.beforeEnd(() -> {
+                    handles.remove(stream);
+                    handle.destroy();
+                });
+            }
+            return null;
+        } finally {
+            creation.unlock();
+        }
+    }
+
+    private long newHandle(OpenBackend backend, DriverStream stream) {
+        long handle =
+                libraryOf(backend).usable() ? productsOf(backend).createHandle(driver.ordinal(), stream.handle()) : 0;
+        if (handle != 0) {
+            // Only a handle binds the successors. Without one, a plugin that lacks the capability may take over.
+            backend.require(MatrixProducts.class);
+        }
+        return handle;
+    }
+
+    private void destroy(OpenBackend backend, long handle) {
+        if (handle != 0) {
+            backend.require(MatrixProducts.class).destroyHandle(driver.ordinal(), handle);
+        }
+    }
+
+    private static MatrixProducts productsOf(OpenBackend backend) {
+        return backend.capability(MatrixProducts.class).orElseThrow();
+    }
+
+    private @Nullable String whyNoLibrary(OpenBackend backend, ElementType type) {
+        Library known = libraryOf(backend);
+        if (!known.usable()) {
+            return known.text();
+        }
+        return productsOf(backend).supports(driver.ordinal(), type)
+                ? null
+                : known.text() + " has no " + type + " product for " + driver.id() + ".";
+    }
+
+    private Library libraryOf(OpenBackend backend) {
+        Library known = library;
+        if (known == null || known.generation().get() != backend) {
+            known = load(backend);
+            library = known;
+        }
+        return known;
+    }
+
+    private Library load(OpenBackend backend) {
+        WeakReference<OpenBackend> generation = new WeakReference<>(backend);
+        if (isKernelChosen()) {
+            return new Library(
+                    generation, false, "The option '" + OPTION + "' (" + variable() + ") chooses the kernel.");
+        }
+        if (backend.capability(MatrixProducts.class).isEmpty()) {
+            return new Library(
+                    generation, false, "The plugin for " + driver.id().type() + " uses no BLAS library.");
+        }
+        try {
+            return new Library(generation, true, productsOf(backend).library(driver.ordinal()));
+        } catch (BackendUnavailableException missing) {
+            return new Library(generation, false, String.valueOf(missing.getMessage()));
+        }
+    }
+
+    private boolean isKernelChosen() {
+        String choice = context.backendResources()
+                .services()
+                .option(driver.id().type(), OPTION)
+                .orElse("library")
+                .strip();
+        if (!choice.equalsIgnoreCase("kernel") && !choice.equalsIgnoreCase("library")) {
+            throw new BadArgumentException("The option '" + OPTION + "' (" + variable() + ") is '" + choice
+                    + "': set it to 'library' or 'kernel'.");
+        }
+        return choice.equalsIgnoreCase("kernel");
+    }
+
+    private String variable() {
+        return BackendOptions.key(driver.id().type(), OPTION).replace('.', '_').toUpperCase(Locale.ROOT);
+    }
+}
