@@ -3,6 +3,7 @@ package io.accelport.runtime;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelArguments;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,8 @@ final class ArgumentList implements KernelArguments {
     private long[] bits = new long[FIRST_CAPACITY];
     private long[] extents = new long[FIRST_CAPACITY];
     private @Nullable DeviceSlice[] slices = new DeviceSlice[FIRST_CAPACITY];
+    private @Nullable KernelStructure[] structures = new KernelStructure[FIRST_CAPACITY];
+    private int[] alignments = new int[FIRST_CAPACITY];
     private int count;
 
     void add(Kind kind, long value, long extent, @Nullable DeviceSlice slice) {
@@ -26,6 +29,17 @@ final class ArgumentList implements KernelArguments {
         slices[count++] = slice;
     }
 
+    void add(KernelStructure structure) {
+        add(Kind.STRUCTURE, 0, 0, null);
+        structures[count - 1] = structure;
+    }
+
+    /** Sets a structure's alignment for the coming launch: its own, or its parameter's if that is known. */
+    void align(int index, int parameterAlignment) {
+        alignments[index] =
+                parameterAlignment > 0 ? parameterAlignment : structureAt(index).alignment();
+    }
+
     private void grow() {
         if (count >= MAXIMUM_COUNT) {
             throw new BadArgumentException("A launch takes at most " + MAXIMUM_COUNT + " arguments.");
@@ -34,11 +48,14 @@ final class ArgumentList implements KernelArguments {
         bits = Arrays.copyOf(bits, 2 * count);
         extents = Arrays.copyOf(extents, 2 * count);
         slices = Arrays.copyOf(slices, 2 * count);
+        structures = Arrays.copyOf(structures, 2 * count);
+        alignments = Arrays.copyOf(alignments, 2 * count);
     }
 
     void truncate(int newCount) {
         while (count > newCount) {
             slices[--count] = null;
+            structures[count] = null;
         }
     }
 
@@ -89,5 +106,28 @@ final class ArgumentList implements KernelArguments {
     @Override
     public long extent(int index) {
         return extents[index];
+    }
+
+    @Override
+    public int size(int index) {
+        return kinds[index] == Kind.STRUCTURE ? structureAt(index).size() : kinds[index].bytes();
+    }
+
+    @Override
+    public int alignment(int index) {
+        return kinds[index] == Kind.STRUCTURE ? alignments[index] : kinds[index].bytes();
+    }
+
+    @Override
+    public ByteBuffer structure(int index) {
+        return structureAt(index).bytes();
+    }
+
+    private KernelStructure structureAt(int index) {
+        KernelStructure structure = structures[index];
+        if (structure == null) {
+            throw new BadArgumentException("Argument " + index + " is not a structure.");
+        }
+        return structure;
     }
 }

@@ -15,6 +15,7 @@ import io.accelport.spi.StreamPriority;
 import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.spi.kernel.KernelImage;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -127,9 +128,20 @@ public final class Device {
     }
 
     /**
-     * Loads kernels in a form that the backend takes: the vendor's binary, source text or Java objects.
+     * Returns the forms of {@link KernelImage} that the device takes, best first. The set is empty if the device runs no
+     * kernels.
      *
-     * @throws UnsupportedFeatureException if the backend runs no kernels, or none in this form
+     * @since 0.2
+     */
+    public Set<KernelImage.Form> kernelForms() {
+        return driver().ask(backend -> ImageChoice.forms(backend, id));
+    }
+
+    /**
+     * Loads the best form of the image that the device can run: a binary, the vendor's source text, portable source or
+     * Java objects.
+     *
+     * @throws UnsupportedFeatureException if the backend runs no kernels, or none in the image's forms
      * @throws BadArgumentException if the image is faulty; the message has the compiler's log, if there is one
      */
     public KernelModule loadModule(KernelImage image) {

@@ -16,18 +16,18 @@ public final class KernelModule extends Handle implements AutoCloseable {
     private final Device device;
     private final DeviceContext context;
     private final Resource module;
+    private final KernelImage.Form form;
     private final OpenHandles.Entry handleEntry;
     private final ReentrantLock lookup = new ReentrantLock();
     private final Map<String, Resource> kernels = new HashMap<>();
+    private final Map<String, KernelSignature> signatures = new HashMap<>();
 
     KernelModule(Device device, DeviceContext context, KernelImage image) {
         this.device = device;
         this.context = context;
-        int ordinal = device.id().ordinal();
-        module = context.resources()
-                .create(
-                        backend -> backend.require(Kernels.class).loadModule(ordinal, image),
-                        (backend, handle) -> backend.require(Kernels.class).unloadModule(ordinal, handle));
+        ImageChoice.Loaded loaded = new ImageChoice(context, image).load();
+        module = loaded.module();
+        form = loaded.form();
         handleEntry = context.backendResources().openHandles().add("module", device.id(), 0);
     }
 
@@ -37,12 +37,21 @@ public final class KernelModule extends Handle implements AutoCloseable {
     }
 
     /**
+     * Returns the form of the image that the device took.
+     *
+     * @since 0.2
+     */
+    public KernelImage.Form form() {
+        return form;
+    }
+
+    /**
      * Finds a kernel.
      *
      * @throws BadArgumentException if the module has none of that name
      */
     public Kernel kernel(String name) {
-        return new Kernel(this, name, find(name), false);
+        return find(name, false);
     }
 
     /**
@@ -50,31 +59,42 @@ public final class KernelModule extends Handle implements AutoCloseable {
      * last arguments that those need, whether they are on or off.
      */
     public Kernel assertingKernel(String name) {
-        return new Kernel(this, name, find(name), true);
+        return find(name, true);
     }
 
-    private long find(String name) {
+    private Kernel find(String name, boolean asserts) {
         if (name.isEmpty() || name.indexOf('\0') >= 0) {
             throw new BadArgumentException("A kernel's name cannot be empty or contain a zero character.");
         }
-        int ordinal = device.id().ordinal();
         acquire();
         lookup.lock();
         try {
             context.driver().checkUsable();
-            return kernels.computeIfAbsent(
-                            name,
-                            unused -> context.resources()
-                                    .create(
-                                            backend -> backend.require(Kernels.class)
-                                                    .findKernel(ordinal, module.handle(), name),
-                                            (backend, handle) -> backend.require(Kernels.class)
-                                                    .releaseKernel(ordinal, handle)))
-                    .handle();
+            long handle = kernels.computeIfAbsent(name, this::create).handle();
+            KernelSignature signature = signatures.computeIfAbsent(name, absent -> describe(handle));
+            Kernel kernel = new Kernel(this, name, handle, signature, asserts);
+            if (asserts) {
+                signature.requireAssertionParameters(kernel);
+            }
+            return kernel;
         } finally {
             lookup.unlock();
             release();
         }
+    }
+
+    private Resource create(String name) {
+        int ordinal = device.id().ordinal();
+        return context.resources()
+                .create(
+                        backend -> backend.require(Kernels.class).findKernel(ordinal, module.handle(), name),
+                        (backend, handle) -> backend.require(Kernels.class).releaseKernel(ordinal, handle));
+    }
+
+    private KernelSignature describe(long handle) {
+        return context.driver()
+                .call(backend -> new KernelSignature(
+                        backend.require(Kernels.class), device.id().ordinal(), handle));
     }
 
     /** Waits for the device's queued work, and unloads the code. */

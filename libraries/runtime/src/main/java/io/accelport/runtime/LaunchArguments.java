@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A kernel's arguments, which can be launched again and again, or cleared and refilled, without making garbage. Each
- * must have the size of the kernel's parameter: most drivers cannot check that. It is for one thread at a time.
+ * must have the type of the kernel's parameter, which a launch checks if the {@linkplain Kernel#parameters parameters}
+ * are known. It is for one thread at a time.
  */
 public final class LaunchArguments {
     private final ArgumentList list = new ArgumentList();
@@ -28,6 +29,8 @@ public final class LaunchArguments {
             addNull();
         } else if (value instanceof DeviceSlice slice) {
             add(slice);
+        } else if (value instanceof KernelStructure structure) {
+            addStructure(structure);
         } else if (value instanceof Integer number) {
             addInt(number);
         } else if (value instanceof Long number) {
@@ -43,8 +46,8 @@ public final class LaunchArguments {
         } else {
             throw new BadArgumentException(
                     "Argument " + list.count() + " is a " + value.getClass().getSimpleName()
-                            + ", which a kernel cannot take. Pass a device buffer or slice, null, or a byte, short, int, long, "
-                            + "float or double.");
+                            + ", which a kernel cannot take. Pass a device buffer or slice, null, a KernelStructure, or a byte, "
+                            + "short, int, long, float or double.");
         }
     }
 
@@ -86,6 +89,16 @@ public final class LaunchArguments {
     /** Adds a {@code double}. */
     public LaunchArguments addDouble(double value) {
         return add(Kind.FLOAT64, Double.doubleToRawLongBits(value), null);
+    }
+
+    /**
+     * Adds a structure or vector, by value.
+     *
+     * @since 0.2
+     */
+    public LaunchArguments addStructure(KernelStructure structure) {
+        list.add(Objects.requireNonNull(structure, "structure"));
+        return this;
     }
 
     /** Removes every argument. */

@@ -22,6 +22,7 @@ final class Launches {
             throw new BadArgumentException("The " + kernel + " cannot run on " + driverStream
                     + ": its module was loaded on another device or backend. Load the module there too.");
         }
+        kernel.check(shape, arguments);
         int given = arguments.count();
         module.acquire();
         try {

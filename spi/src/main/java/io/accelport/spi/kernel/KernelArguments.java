@@ -1,5 +1,8 @@
 package io.accelport.spi.kernel;
 
+import io.accelport.spi.BadArgumentException;
+import java.nio.ByteBuffer;
+
 /** The arguments of one launch, in order. Only the core and tests implement it. */
 public interface KernelArguments {
     /** The C type of an argument. */
@@ -17,7 +20,14 @@ public interface KernelArguments {
         /** A {@code float}. */
         FLOAT32(4),
         /** A {@code double}. */
-        FLOAT64(8);
+        FLOAT64(8),
+        /**
+         * A structure or vector that is passed by value. Only a plugin that {@linkplain Kernels#takesStructures takes
+         * structures} is given one.
+         *
+         * @since 0.2
+         */
+        STRUCTURE(0);
 
         private final int bytes;
 
@@ -25,7 +35,7 @@ public interface KernelArguments {
             this.bytes = bytes;
         }
 
-        /** Returns the size, which is also the alignment. */
+        /** Returns the size, which is also the alignment, or 0 for a {@link #STRUCTURE}. */
         public int bytes() {
             return bytes;
         }
@@ -45,4 +55,32 @@ public interface KernelArguments {
 
     /** Returns how many bytes from an {@link Kind#ADDRESS} belong to its buffer, or 0 if it is null. */
     long extent(int index);
+
+    /**
+     * Returns an argument's size in bytes.
+     *
+     * @since 0.2
+     */
+    default int size(int index) {
+        return kind(index).bytes();
+    }
+
+    /**
+     * Returns the power of two that an argument's offset in a packed buffer must be a multiple of.
+     *
+     * @since 0.2
+     */
+    default int alignment(int index) {
+        return kind(index).bytes();
+    }
+
+    /**
+     * Returns the bytes of a {@link Kind#STRUCTURE}, in native order. Other launches share the buffer, so read it only
+     * with the methods that take an index.
+     *
+     * @since 0.2
+     */
+    default ByteBuffer structure(int index) {
+        throw new BadArgumentException("Argument " + index + " is not a structure.");
+    }
 }

@@ -1,7 +1,10 @@
 package io.accelport.spi.kernel;
 
 import io.accelport.spi.Capability;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 
 /** Loads and launches the user's own kernels. */
 public interface Kernels extends Capability {
@@ -9,7 +12,27 @@ public interface Kernels extends Capability {
     String SELF_TEST_KERNEL = "accelport_invert";
 
     /**
-     * Loads or builds a module for the device.
+     * Returns the forms of image that the device takes. It is asked without a binding, and must not open the device. The
+     * core passes {@link KernelImage.Form#PORTABLE} only to a plugin that lists it. The default is the form of the
+     * {@link #selfTestImage}, or else a binary.
+     *
+     * @since 0.2
+     */
+    default Set<KernelImage.Form> forms(int device) {
+        return Set.of(selfTestImage().map(KernelImage::form).orElse(KernelImage.Form.BINARY));
+    }
+
+    /**
+     * Tells whether {@link #launch} understands {@link KernelArguments.Kind#STRUCTURE}.
+     *
+     * @since 0.2
+     */
+    default boolean takesStructures() {
+        return false;
+    }
+
+    /**
+     * Loads or builds a module for the device. The core passes one form of the user's image at a time.
      *
      * @throws io.accelport.spi.UnsupportedFeatureException if the backend does not take this form of image
      * @throws io.accelport.spi.BadArgumentException if the image is faulty; the message has the compiler's log, if any
@@ -25,6 +48,27 @@ public interface Kernels extends Capability {
      * @throws io.accelport.spi.BadArgumentException if the module has none of that name
      */
     long findKernel(int device, long module, String name);
+
+    /**
+     * Returns a kernel's parameters, if the driver, the image or the compiler tells them. The core asks once, and checks
+     * every launch against the answer. There is one for each argument of a launch: the two for assertions count, and a
+     * pointer that receives the launch's shared memory does not.
+     *
+     * @since 0.2
+     */
+    default Optional<List<KernelParameter>> parameters(int device, long kernel) {
+        return Optional.empty();
+    }
+
+    /**
+     * Returns the most threads that a block of this kernel can have, if the driver tells. That can be below the device's
+     * limit. The core asks once, and refuses a larger block.
+     *
+     * @since 0.2
+     */
+    default OptionalInt maxBlockThreads(int device, long kernel) {
+        return OptionalInt.empty();
+    }
 
     /** Releases a kernel before its module is unloaded. The default suits a driver where unloading does that. */
     default void releaseKernel(int device, long kernel) {}

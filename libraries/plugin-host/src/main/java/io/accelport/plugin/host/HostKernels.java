@@ -4,9 +4,11 @@ import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.JavaKernel;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.KernelParameter;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -61,6 +63,12 @@ final class HostKernels implements Kernels {
         long kernel = machine.newHandle();
         kernels.put(kernel, Map.entry(name, code));
         return kernel;
+    }
+
+    @Override
+    public Optional<List<KernelParameter>> parameters(int device, long kernel) {
+        Map.Entry<String, Object> named = kernels.get(kernel);
+        return named != null && named.getValue() instanceof JavaKernel code ? code.parameters() : Optional.empty();
     }
 
     @Override

@@ -36,6 +36,10 @@ final class KernelThread implements JavaKernel.Invocation {
         block[0] = (int) (index % shape.gridX());
         block[1] = (int) (index / shape.gridX() % shape.gridY());
         block[2] = (int) (index / shape.gridX() / shape.gridY());
+        if (code.runsPerBlock()) {
+            runThread();
+            return;
+        }
         for (thread[2] = 0; thread[2] < shape.blockZ(); thread[2]++) {
             for (thread[1] = 0; thread[1] < shape.blockY(); thread[1]++) {
                 for (thread[0] = 0; thread[0] < shape.blockX(); thread[0]++) {
