@@ -5,7 +5,7 @@ package io.accelport.spi;
  *
  * <p>Copies and fills are queued on a stream, and may return before they have run. They take any size and any
  * alignment. The core keeps a host region's memory valid, and its bytes to itself, until the copy has finished; the
- * memory need not be pinned.
+ * memory need not be pinned, unless the plugin {@link #needsPinnedMemory}.
  */
 public interface AllocatorHooks {
     /**
@@ -26,6 +26,17 @@ public interface AllocatorHooks {
 
     /** Queues a copy from the device that fills the whole region. */
     void download(int device, long stream, long source, HostRegion target);
+
+    /**
+     * Tells whether a copy with pageable memory would block the caller or fail; false by default. If so, the core gives
+     * {@link #upload} and {@link #download} only memory from the backend's {@link io.accelport.spi.memory.PinnedMemory},
+     * and stages all other memory. Such a plugin has that capability, and a {@link #fill} of its own. Nothing is bound.
+     *
+     * @since 0.2
+     */
+    default boolean needsPinnedMemory() {
+        return false;
+    }
 
     /** Queues a copy between two ranges of this device that do not overlap. */
     void copy(int device, long stream, long source, long target, long bytes);

@@ -1,5 +1,7 @@
 package io.accelport.spi;
 
+import io.accelport.spi.internal.OffHeap;
+
 /**
  * Allocates ordinary off-heap host memory of any size, for plugins written in Java alone. The memory belongs to no class
  * loader, so another plugin may free it. Any thread may call.

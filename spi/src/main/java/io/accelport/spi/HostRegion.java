@@ -1,5 +1,6 @@
 package io.accelport.spi;
 
+import io.accelport.spi.internal.OffHeap;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;

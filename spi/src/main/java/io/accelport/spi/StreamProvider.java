@@ -60,6 +60,19 @@ public interface StreamProvider {
      */
     boolean isFinished(int device, long event);
 
+    /**
+     * Asks the driver to run a signal once {@link #isFinished} would be true or would throw, which spares the core from
+     * polling. Never blocks. The signal is brief and calls no driver, so any thread may run it, even the caller's. It may
+     * run early, twice, or after the plugin has detached, so the driver must be able to reach it without a plugin's class.
+     * The event may be recorded again or destroyed meanwhile.
+     *
+     * @return false, which is the default, if the driver cannot signal
+     * @since 0.2
+     */
+    default boolean signalWhenFinished(int device, long event, Runnable signal) {
+        return false;
+    }
+
     /** Blocks until {@link #isFinished} would be true. An interrupt does not end it. */
     void synchronizeEvent(int device, long event);
 

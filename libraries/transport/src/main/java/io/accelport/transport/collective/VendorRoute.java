@@ -7,6 +7,7 @@ import io.accelport.runtime.DeviceStream;
 import io.accelport.spi.ElementType;
 import io.accelport.spi.collective.Collectives;
 import io.accelport.spi.collective.Reduction;
+import io.accelport.spi.internal.CoreThreads;
 import io.accelport.transport.Tensor;
 import io.accelport.transport.internal.wire.Futures;
 import java.nio.ByteBuffer;
@@ -27,11 +28,7 @@ import java.util.function.Consumer;
 final class VendorRoute implements Route {
     private static final String FAREWELL = "farewell";
     private static final long HEALTH_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-    private static final Executor OWN_THREAD = task -> {
-        Thread thread = new Thread(task, "accelport-communicator");
-        thread.setDaemon(true);
-        thread.start();
-    };
+    private static final Executor OWN_THREAD = task -> CoreThreads.start("accelport-communicator", task);
 
     private final Mesh mesh;
     private final CollectiveGroup group;

@@ -1,6 +1,7 @@
 package io.accelport.transport.pipe;
 
 import io.accelport.spi.BackendGoneException;
+import io.accelport.spi.internal.LimitedExecutor;
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
 import io.accelport.transport.internal.wire.Frames;
@@ -18,6 +19,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One socket: its two directions, and the ways in which it ends. Unless stated, methods run on its event loop. */
 final class Connection extends ChannelInboundHandlerAdapter {
@@ -46,8 +48,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.settings = settings;
         this.peer = peer;
         this.accepted = accepted;
-        inbound = new Inbound(this, channel, settings, new Worker(threads));
-        outbound = new Outbound(this, channel, new Worker(threads));
+        inbound = new Inbound(this, channel, settings, newWorker(threads));
+        outbound = new Outbound(this, channel, newWorker(threads));
         after(CompletableFuture.allOf(inbound.released, outbound.released), () -> {
             if (!inbound.hasUnclaimed()) {
                 finished.complete(true);
@@ -275,5 +277,11 @@ final class Connection extends ChannelInboundHandlerAdapter {
         }
         ChannelHandlerContext first = channel.pipeline().firstContext();
         (first != null ? first.close() : channel.close()).addListener(done -> {});
+    }
+
+    /** A worker makes the device calls of one direction, in order and off the event loop, since any of them may block. */
+    private static LimitedExecutor newWorker(Executor threads) {
+        return LimitedExecutor.serial(
+                threads, failure -> LoggerFactory.getLogger(Pipe.class).warn("Releasing a message failed", failure));
     }
 }

@@ -1,5 +1,6 @@
 package io.accelport.transport.pipe;
 
+import io.accelport.spi.internal.LimitedExecutor;
 import io.accelport.transport.internal.wire.Futures;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ abstract class Direction {
     private static final int MOST_STEPS_IN_A_ROW = 32;
 
     final Connection connection;
-    final Worker worker;
+    final LimitedExecutor worker;
 
     /** Completes once the direction has failed and given all its memory back. */
     final CompletableFuture<Boolean> released = new CompletableFuture<>();
@@ -22,7 +23,7 @@ abstract class Direction {
     private @Nullable CompletableFuture<?> awaited;
     private @Nullable RuntimeException failure;
 
-    Direction(Connection connection, Worker worker) {
+    Direction(Connection connection, LimitedExecutor worker) {
         this.connection = connection;
         this.worker = worker;
     }

@@ -1,6 +1,7 @@
 package io.accelport.transport.pipe;
 
 import io.accelport.runtime.DeviceStream;
+import io.accelport.spi.internal.LimitedExecutor;
 import io.accelport.transport.Chunk;
 import io.accelport.transport.Message;
 import io.accelport.transport.TransportException;
@@ -67,7 +68,7 @@ final class Inbound extends Direction {
         }
     }
 
-    Inbound(Connection connection, Channel channel, Settings settings, Worker worker) {
+    Inbound(Connection connection, Channel channel, Settings settings, LimitedExecutor worker) {
         super(connection, worker);
         this.channel = channel;
         this.settings = settings;

@@ -1,5 +1,6 @@
 package io.accelport.transport.pipe;
 
+import io.accelport.spi.internal.LimitedExecutor;
 import io.accelport.transport.Chunk;
 import io.accelport.transport.internal.wire.Frames;
 import io.accelport.transport.internal.wire.Futures;
@@ -35,7 +36,7 @@ final class Outbound extends Direction {
 
     private record Send(Serialized message, Promise<@Nullable Void> sent) {}
 
-    Outbound(Connection connection, Channel channel, Worker worker) {
+    Outbound(Connection connection, Channel channel, LimitedExecutor worker) {
         super(connection, worker);
         this.channel = channel;
     }

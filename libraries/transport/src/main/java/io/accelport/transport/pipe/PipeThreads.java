@@ -1,5 +1,6 @@
 package io.accelport.transport.pipe;
 
+import io.accelport.spi.internal.CoreThreads;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -22,11 +23,7 @@ final class PipeThreads {
             IDLE_SECONDS,
             TimeUnit.SECONDS,
             new SynchronousQueue<>(),
-            task -> {
-                Thread thread = new Thread(task, "accelport-pipe-worker");
-                thread.setDaemon(true);
-                return thread;
-            },
+            task -> CoreThreads.create("accelport-pipe-worker", task),
             // Only once the loops have ended, so the caller is not one.
             (task, closed) -> task.run());
 
@@ -35,7 +32,7 @@ final class PipeThreads {
             new DefaultThreadFactory("accelport-pipe-loop", true) {
                 @Override
                 protected Thread newThread(Runnable task, String name) {
-                    return new LoopThread(task, name);
+                    return CoreThreads.create(() -> new LoopThread(task, name));
                 }
             },
             NioIoHandler.newFactory());

@@ -3,6 +3,7 @@ package io.accelport.registry.internal.table;
 import io.accelport.registry.BackendState;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.internal.CoreThreads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;

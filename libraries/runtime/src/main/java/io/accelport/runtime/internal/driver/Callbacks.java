@@ -1,6 +1,6 @@
 package io.accelport.runtime.internal.driver;
 
-import io.accelport.registry.internal.table.CoreThreads;
+import io.accelport.spi.internal.CoreThreads;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.Set;

@@ -2,14 +2,13 @@ package io.accelport.runtime.internal.driver;
 
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.DeviceLostException;
-import org.jspecify.annotations.Nullable;
+import io.accelport.spi.internal.Failures;
 import org.slf4j.LoggerFactory;
 
-/** Runs every step of a clean-up, whatever the earlier ones throw, and logs the first failure at the end. */
+/** Runs every step of a clean-up, whatever the earlier ones throw, and logs all the failures at the end. */
 public final class Cleanup implements AutoCloseable {
     private final Object subject;
-    private @Nullable RuntimeException first;
-    private int failures;
+    private final Failures failures = new Failures();
 
     public Cleanup(Object subject) {
         this.subject = subject;
@@ -32,16 +31,17 @@ public final class Cleanup implements AutoCloseable {
         } catch (DeviceLostException | BackendGoneException alreadyReported) {
             return false;
         } catch (RuntimeException e) {
-            first = first == null ? e : first;
-            failures++;
+            failures.add(e);
             return false;
         }
     }
 
     @Override
     public void close() {
-        if (first != null) {
-            LoggerFactory.getLogger(Cleanup.class).warn("{} steps failed while releasing {}", failures, subject, first);
+        try {
+            failures.throwIfAny();
+        } catch (RuntimeException all) {
+            LoggerFactory.getLogger(Cleanup.class).warn("Releasing {} failed in part", subject, all);
         }
     }
 }

@@ -1,4 +1,4 @@
-package io.accelport.spi;
+package io.accelport.spi.internal;
 
 import static java.lang.invoke.MethodHandles.filterReturnValue;
 import static java.lang.invoke.MethodType.methodType;
@@ -8,7 +8,12 @@ import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Raw memory from Java 22 on, through the foreign-function API, which code compiled for 17 reaches by reflection. */
 final class ForeignOffHeap implements OffHeap {
@@ -16,6 +21,12 @@ final class ForeignOffHeap implements OffHeap {
     private static final MethodHandle VIEW;
     private static final MethodHandle MALLOC;
     private static final MethodHandle FREE;
+    private static final MethodHandle SCOPE_OF;
+    private static final MethodHandle IS_MAPPED;
+    private static final MethodHandle VIEW_IN_NEW_SCOPE;
+
+    /** By the scope of each view that has an owner. */
+    private final Map<Object, Object> owners = Collections.synchronizedMap(new WeakHashMap<>());
 
     static {
         try {
@@ -30,11 +41,29 @@ final class ForeignOffHeap implements OffHeap {
                             0,
                             lookup.findStatic(segment, "ofAddress", methodType(segment, long.class))),
                     lookup.findVirtual(segment, "asByteBuffer", methodType(ByteBuffer.class)));
+            MethodHandle ofBuffer = lookup.findStatic(segment, "ofBuffer", methodType(segment, Buffer.class));
+            SCOPE_OF = filterReturnValue(
+                            ofBuffer, lookup.findVirtual(segment, "scope", methodType(foreign("MemorySegment$Scope"))))
+                    .asType(methodType(Object.class, Buffer.class));
+            IS_MAPPED = filterReturnValue(ofBuffer, lookup.findVirtual(segment, "isMapped", methodType(boolean.class)));
+            VIEW_IN_NEW_SCOPE = viewInNewScope(lookup, segment);
             MALLOC = libc("malloc", true);
             FREE = libc("free", false);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("Host memory needs native access: add --enable-native-access.", e);
         }
+    }
+
+    private static MethodHandle viewInNewScope(MethodHandles.Lookup lookup, Class<?> segment)
+            throws ReflectiveOperationException {
+        Class<?> arena = foreign("Arena");
+        MethodHandle view =
+                lookup.findVirtual(segment, "reinterpret", methodType(segment, long.class, arena, Consumer.class));
+        view = MethodHandles.collectArguments(view, 3, MethodHandles.zero(Consumer.class));
+        view = MethodHandles.collectArguments(view, 2, lookup.findStatic(arena, "ofAuto", methodType(arena)));
+        view = MethodHandles.filterArguments(
+                view, 0, lookup.findStatic(segment, "ofAddress", methodType(segment, long.class)));
+        return filterReturnValue(view, lookup.findVirtual(segment, "asByteBuffer", methodType(ByteBuffer.class)));
     }
 
     /** Links a C function that takes one word and returns one, or nothing. */
@@ -77,6 +106,41 @@ final class ForeignOffHeap implements OffHeap {
     public ByteBuffer view(long address, int length) {
         try {
             return (ByteBuffer) VIEW.invokeExact(address, (long) length);
+        } catch (Throwable e) {
+            throw OffHeap.unchecked(e);
+        }
+    }
+
+    @Override
+    public ByteBuffer view(long address, int length, Object owner) {
+        try {
+            ByteBuffer view = (ByteBuffer) VIEW_IN_NEW_SCOPE.invokeExact(address, (long) length);
+            owners.put(scopeOf(view), owner);
+            return view;
+        } catch (Throwable e) {
+            throw OffHeap.unchecked(e);
+        }
+    }
+
+    @Override
+    public @Nullable Object ownerOf(Buffer buffer) {
+        return buffer.isDirect() ? owners.get(scopeOf(buffer)) : null;
+    }
+
+    /** A buffer that comes from a segment shares that segment's scope, and any other is given a new scope each time. */
+    @Override
+    public boolean isCollected(ByteBuffer buffer) {
+        Object scope = scopeOf(buffer);
+        try {
+            return scope != scopeOf(buffer) && !(boolean) IS_MAPPED.invokeExact((Buffer) buffer);
+        } catch (Throwable e) {
+            throw OffHeap.unchecked(e);
+        }
+    }
+
+    private static Object scopeOf(Buffer buffer) {
+        try {
+            return (Object) SCOPE_OF.invokeExact(buffer);
         } catch (Throwable e) {
             throw OffHeap.unchecked(e);
         }
