@@ -10,6 +10,7 @@ import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.Capability;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceProperties;
+import io.accelport.spi.ElementType;
 import io.accelport.spi.Handover;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.UnsupportedFeatureException;
@@ -146,6 +147,17 @@ public final class Device {
      */
     public KernelModule loadModule(KernelImage image) {
         return newHandle(context -> new KernelModule(this, context, Objects.requireNonNull(image, "image")));
+    }
+
+    /**
+     * Says what computes {@link DeviceStream#gemm} for an element type. It opens the device, and loads the library or builds
+     * the kernel.
+     *
+     * @throws UnsupportedFeatureException if the device has neither a library nor a kernel for it
+     * @since 0.2
+     */
+    public GemmImplementation gemmImplementation(ElementType type) {
+        return DeviceGemm.of(context()).implementation(type);
     }
 
     /** Blocks until the work queued on all of the device's streams has finished. */

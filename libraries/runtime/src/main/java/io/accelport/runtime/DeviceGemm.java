@@ -47,7 +47,7 @@ final class DeviceGemm {
         GemmImplementation asked =
                 driver.call(backend -> new GemmImplementation(libraryOf(backend).text(), whyNoLibrary(backend, type)));
         return asked.reason()
-                .map(reason -> new GemmImplementation(kernels.name(reason), reason))
+                .map(reason -> new GemmImplementation(kernels.name(type, reason), reason))
                 .orElse(asked);
     }
 
