@@ -17,6 +17,7 @@ final class ArgumentList implements KernelArguments {
     private @Nullable DeviceSlice[] slices = new DeviceSlice[FIRST_CAPACITY];
     private @Nullable KernelStructure[] structures = new KernelStructure[FIRST_CAPACITY];
     private int[] alignments = new int[FIRST_CAPACITY];
+    private Access[] accesses = new Access[FIRST_CAPACITY];
     private int count;
 
     void add(Kind kind, long value, long extent, @Nullable DeviceSlice slice) {
@@ -26,7 +27,13 @@ final class ArgumentList implements KernelArguments {
         kinds[count] = kind;
         bits[count] = value;
         extents[count] = slice != null ? slice.size() : extent;
+        accesses[count] = Access.WRITE;
         slices[count++] = slice;
+    }
+
+    /** Says what the coming work does with a range. Unless told, it may write. */
+    void setAccess(int index, Access access) {
+        accesses[index] = access;
     }
 
     void add(KernelStructure structure) {
@@ -49,6 +56,7 @@ final class ArgumentList implements KernelArguments {
         extents = Arrays.copyOf(extents, 2 * count);
         slices = Arrays.copyOf(slices, 2 * count);
         structures = Arrays.copyOf(structures, 2 * count);
+        accesses = Arrays.copyOf(accesses, 2 * count);
         alignments = Arrays.copyOf(alignments, 2 * count);
     }
 
@@ -66,24 +74,24 @@ final class ArgumentList implements KernelArguments {
             for (; done < count; done++) {
                 DeviceSlice slice = slices[done];
                 if (slice != null) {
-                    bits[done] = slice.buffer().acquireFor(driverStream) + slice.offset();
+                    bits[done] = accesses[done].acquire(slice, driverStream);
                 }
             }
         } catch (Throwable e) {
-            releaseFirst(done);
+            releaseFirst(done, driverStream);
             throw e;
         }
     }
 
-    void releaseAll() {
-        releaseFirst(count);
+    void releaseAll(DriverStream driverStream) {
+        releaseFirst(count, driverStream);
     }
 
-    private void releaseFirst(int arguments) {
+    private void releaseFirst(int arguments, DriverStream driverStream) {
         for (int i = 0; i < arguments; i++) {
             DeviceSlice slice = slices[i];
             if (slice != null) {
-                slice.buffer().release();
+                accesses[i].release(slice, driverStream);
             }
         }
     }

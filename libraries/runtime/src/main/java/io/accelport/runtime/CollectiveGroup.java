@@ -71,17 +71,11 @@ public final class CollectiveGroup implements AutoCloseable {
         DriverStream driverStream = stream.driverStream();
         stream.enter();
         try {
-            long from = source.buffer().acquireFor(driverStream) + source.offset();
-            try {
-                long to = target.buffer().acquireFor(driverStream) + target.offset();
-                try {
-                    queue(driverStream, from, to, operation);
-                } finally {
-                    target.buffer().release();
-                }
-            } finally {
-                source.buffer().release();
-            }
+            // An operation may work in place on its source.
+            Access.WRITE.use(
+                    source,
+                    driverStream,
+                    from -> Access.WRITE.use(target, driverStream, to -> queue(driverStream, from, to, operation)));
         } finally {
             stream.exit();
         }

@@ -5,25 +5,34 @@ import io.accelport.allocator.internal.cache.Share;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.DriverStream.Checkout;
+import io.accelport.runtime.internal.driver.StreamProgress;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.UnsupportedFeatureException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Device memory, from {@link DeviceStream#allocate} or {@link DeviceStream#borrow}. It must be closed: the garbage
  * collector never frees it. It may be closed while work that uses it is still queued, on any stream.
  *
- * <p>Its first use on a stream other than the one that it came from waits for the work queued on that one. Beyond this,
- * uses on different streams are ordered only by {@link DeviceStream#waitFor}.
+ * <p>Its first use on a stream other than the one that it came from comes after the work that this one has queued on it.
+ * If that work is known to have finished, the use costs no wait. Beyond this, uses on different streams are ordered only
+ * by {@link DeviceStream#waitFor}.
  */
 public final class DeviceBuffer extends Handle implements DeviceSlice, AutoCloseable {
-    private static final Checkout[] NO_USERS = {};
+    private static final AtomicIntegerFieldUpdater<DeviceBuffer> LAST_USE =
+            AtomicIntegerFieldUpdater.newUpdater(DeviceBuffer.class, "lastUse");
+    private static final AtomicIntegerFieldUpdater<DeviceBuffer> LAST_WRITE =
+            AtomicIntegerFieldUpdater.newUpdater(DeviceBuffer.class, "lastWrite");
+    private static final AtomicReferenceFieldUpdater<DeviceBuffer, BufferUsers> USERS =
+            AtomicReferenceFieldUpdater.newUpdater(DeviceBuffer.class, BufferUsers.class, "users");
 
     private final DeviceStream origin;
     private final long address;
@@ -35,8 +44,13 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
     private final long ticket;
     private final @Nullable MemoryOwner borrowed;
 
-    /** The last use of each other driver stream; null at first, which saves a volatile write for each allocation. */
-    private volatile Checkout @Nullable [] otherUsers;
+    /** The {@linkplain StreamProgress#stamp stamps} of its own stream's latest work on it, and latest write to it. */
+    private volatile int lastUse;
+
+    private volatile int lastWrite;
+
+    /** Null while only its own stream has used it. */
+    private volatile @Nullable BufferUsers users;
 
     private DeviceBuffer(
             DeviceStream origin, long address, long size, @Nullable Block block, @Nullable MemoryOwner borrowed) {
@@ -46,6 +60,10 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         this.block = block;
         this.ticket = block == null ? 0 : block.ticket();
         this.borrowed = borrowed;
+        // The memory may be recycled, and still in use by earlier work on its stream.
+        int stamp = origin.driverStream().progress().stamp();
+        LAST_USE.lazySet(this, stamp);
+        LAST_WRITE.lazySet(this, stamp);
     }
 
     static DeviceBuffer allocate(DeviceStream stream, long bytes) {
@@ -69,7 +87,10 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
     /** Wraps a block that the allocator has just handed out by other means. */
     static DeviceBuffer adopt(DeviceStream stream, Block block, long bytes) {
         stream.context().noteAllocation(block.address());
-        return new DeviceBuffer(stream, block.address(), bytes, block, null);
+        DeviceBuffer buffer = new DeviceBuffer(stream, block.address(), bytes, block, null);
+        // The stream may be standing in for one that has been destroyed.
+        buffer.recordUse(stream.driverStream());
+        return buffer;
     }
 
     static DeviceBuffer borrow(DeviceStream stream, long address, long bytes, Runnable release) {
@@ -78,12 +99,14 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
             throw new BadArgumentException(
                     "There are no " + bytes + " bytes to borrow at address 0x" + Long.toHexString(address) + ".");
         }
-        return new DeviceBuffer(
+        DeviceBuffer buffer = new DeviceBuffer(
                 stream,
                 address,
                 bytes,
                 null,
                 new BorrowedResource(stream.context(), "borrowed buffer", bytes, release));
+        buffer.expose();
+        return buffer;
     }
 
     @Override
@@ -111,6 +134,7 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         checkOpen();
         context().driver().checkUsable();
         checkCurrent();
+        expose();
         return address;
     }
 
@@ -161,24 +185,62 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         }
     }
 
-    /** Returns the driver stream that it came from, which may have retired. */
-    DriverStream home() {
-        return origin.driverStream();
+    /** Returns the stream that it came from, which may have been closed. */
+    DeviceStream origin() {
+        return origin;
     }
 
-    /** Readies the buffer for work on a driver stream, and returns its address. The caller must {@link #release} it afterwards. */
-    long acquireFor(DriverStream driverStream) {
+    /** Notes that native code may queue work on it. */
+    void expose() {
+        if (users == null) {
+            USERS.compareAndSet(this, null, new BufferUsers(null, Access.READ));
+        }
+        BufferUsers known = Objects.requireNonNull(users);
+        if (!known.exposed) {
+            known.exposed = true;
+        }
+    }
+
+    /** Readies the buffer for work on a stream, and returns its address. Callers go through {@link Access}. */
+    long acquireFor(DriverStream driverStream, Access access) {
         acquire();
         try {
-            if (driverStream != origin.driverStream() && !hasUsed(driverStream)) {
-                firstUse(driverStream);
+            Checkout user = driverStream.checkout();
+            if (user != origin.checkout()) {
+                BufferUsers known = users;
+                if (known == null || !known.includes(user, access)) {
+                    firstUse(user, access);
+                }
             }
             checkCurrent();
+            noteWork(driverStream, access);
             return address;
         } catch (Throwable e) {
             release();
             throw e;
         }
+    }
+
+    /** Stamps work on a stream. Only a stamp that is made after the work was queued is sure to cover it. */
+    void noteWork(DriverStream driverStream, Access access) {
+        if (driverStream.checkout() != origin.checkout()) {
+            driverStream.progress().usedOthersBuffer();
+            return;
+        }
+        restamp(LAST_USE, driverStream.progress());
+        if (access == Access.WRITE) {
+            restamp(LAST_WRITE, driverStream.progress());
+        }
+    }
+
+    /** The field is read before the epoch, so that a slow thread cannot put an older stamp over a newer one. */
+    private void restamp(AtomicIntegerFieldUpdater<DeviceBuffer> field, StreamProgress progress) {
+        int seen;
+        int stamp;
+        do {
+            seen = field.get(this);
+            stamp = progress.stamp();
+        } while (seen != stamp && !field.compareAndSet(this, seen, stamp));
     }
 
     /** Holds its block for other processes. */
@@ -205,42 +267,40 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         }
     }
 
-    private boolean hasUsed(DriverStream driverStream) {
-        Checkout user = driverStream.checkout();
-        for (Checkout earlier : otherUsers()) {
-            if (earlier == user) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private Checkout[] otherUsers() {
-        Checkout[] users = otherUsers;
-        return users == null ? NO_USERS : users;
-    }
-
-    private void firstUse(DriverStream driverStream) {
+    private void firstUse(Checkout user, Access access) {
+        DriverStream driverStream = user.driverStream();
         if (driverStream.context() != context()) {
             throw foreignTo(driverStream);
         }
         checkCurrent();
         if (size > 0) {
-            // The block may be a recycled one that earlier work on its own driver stream still reads.
-            driverStream.waitFor(home());
+            driverStream.waitFor(origin.driverStream(), epochBefore(access));
         }
         recordUse(driverStream);
         // Only now may others skip the wait. Two threads that get here at once both waited, which is harmless.
-        synchronized (origin) {
-            Checkout[] before = otherUsers();
-            int place = 0;
-            while (place < before.length && before[place].driverStream() != driverStream) {
-                place++;
-            }
-            Checkout[] after = Arrays.copyOf(before, Math.max(before.length, place + 1));
-            after[place] = driverStream.checkout();
-            otherUsers = after;
+        if (users != null || !USERS.compareAndSet(this, null, new BufferUsers(user, access))) {
+            Objects.requireNonNull(users).add(user, access);
         }
+    }
+
+    /** Returns the last epoch of its own stream with work that another stream's access must come after. */
+    private long epochBefore(Access access) {
+        StreamProgress home = origin.driverStream().progress();
+        long epoch = home.epochOf(access == Access.WRITE ? lastUse : lastWrite);
+        Checkout owner = origin.checkout();
+        if (owner.isOver()) {
+            return epoch;
+        }
+        BufferUsers known = users;
+        // A captured graph uses the addresses of a private pool whenever it is launched.
+        boolean exposed = (known != null && known.exposed) || (block != null && block.isInPrivatePool());
+        if (exposed && owner.isExposed()) {
+            return home.now();
+        }
+        // Its own stream may have waited for a third stream's work on it.
+        long lastWait = home.lastWait();
+        boolean relayed = known != null && !home.hasFinished(lastWait) && known.mayConflictWith(access);
+        return relayed ? Math.max(epoch, lastWait) : epoch;
     }
 
     private BadArgumentException foreignTo(DriverStream driverStream) {
@@ -278,11 +338,11 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
                 context.backendResources().afterFree();
             }
         } else if (borrowed != null) {
-            List<DriverStream> driverStreams = new ArrayList<>();
-            for (Checkout user : otherUsers()) {
-                driverStreams.add(user.driverStream());
+            BufferUsers known = users;
+            List<DriverStream> driverStreams = new ArrayList<>(known == null ? List.of() : known.driverStreams());
+            if (!origin.checkout().isOver()) {
+                driverStreams.add(origin.driverStream());
             }
-            driverStreams.add(home());
             borrowed.endAfter(driverStreams);
         }
     }

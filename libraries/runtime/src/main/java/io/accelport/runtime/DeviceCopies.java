@@ -4,6 +4,7 @@ import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.StreamPriority;
 import io.accelport.spi.memory.PeerAccess;
 
 /** Copies between device buffers: within a device, between peers, or through the host. */
@@ -23,18 +24,23 @@ final class DeviceCopies {
             queue(driverStream, source, driverStream, target, driverStream);
             return;
         }
-        DriverStream farStream =
-                far.home().pin() ? far.home() : far.context().driverStreams().defaultDriverStream();
-        try {
-            queue(
-                    driverStream,
-                    source,
-                    sourceIsHere ? driverStream : farStream,
-                    target,
-                    sourceIsHere ? farStream : driverStream);
-        } finally {
-            farStream.unpin();
+        if (far.origin().tryEnter()) {
+            try {
+                across(driverStream, source, target, far.origin().driverStream());
+            } finally {
+                far.origin().exit();
+            }
+        } else {
+            // The far buffer's stream has been closed, and may be another request's by now.
+            try (DeviceStream own = DeviceStream.pooled(far.device(), far.context(), StreamPriority.NORMAL)) {
+                across(driverStream, source, target, own.driverStream());
+            }
         }
+    }
+
+    private static void across(DriverStream near, DeviceSlice source, DeviceSlice target, DriverStream far) {
+        boolean sourceIsNear = source.buffer().context() == near.context();
+        queue(near, source, sourceIsNear ? near : far, target, sourceIsNear ? far : near);
     }
 
     private static void queue(
@@ -43,32 +49,24 @@ final class DeviceCopies {
             DriverStream sourceStream,
             DeviceSlice target,
             DriverStream targetStream) {
-        long from = source.buffer().acquireFor(sourceStream) + source.offset();
-        try {
-            long to = target.buffer().acquireFor(targetStream) + target.offset();
-            try {
-                driverStream.context().driver().checkUsable();
-                if (source.size() == 0) {
-                    return;
-                }
-                DriverStream farStream = driverStream == sourceStream ? targetStream : sourceStream;
-                if (farStream == driverStream) {
-                    withinDevice(driverStream, from, to, source.size());
-                } else if (driverStream.context().enablePeerAccess(farStream.context())) {
-                    betweenPeers(driverStream, new End(sourceStream, from), new End(targetStream, to), source.size());
-                } else {
-                    throughHost(new End(sourceStream, from), new End(targetStream, to), source.size());
-                    if (farStream == targetStream) {
-                        // Whoever waits for the caller's driver stream must find the bytes there.
-                        targetStream.synchronize();
-                    }
-                }
-            } finally {
-                target.buffer().release();
+        Access.useBoth(source, sourceStream, target, targetStream, (from, to) -> {
+            driverStream.context().driver().checkUsable();
+            if (source.size() == 0) {
+                return;
             }
-        } finally {
-            source.buffer().release();
-        }
+            DriverStream farStream = driverStream == sourceStream ? targetStream : sourceStream;
+            if (farStream == driverStream) {
+                withinDevice(driverStream, from, to, source.size());
+            } else if (driverStream.context().enablePeerAccess(farStream.context())) {
+                betweenPeers(driverStream, new End(sourceStream, from), new End(targetStream, to), source.size());
+            } else {
+                throughHost(new End(sourceStream, from), new End(targetStream, to), source.size());
+                if (farStream == targetStream) {
+                    // Whoever waits for the caller's driver stream must find the bytes there.
+                    targetStream.synchronize();
+                }
+            }
+        });
     }
 
     private record End(DriverStream driverStream, long address) {

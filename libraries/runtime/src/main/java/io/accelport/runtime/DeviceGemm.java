@@ -56,6 +56,8 @@ final class DeviceGemm {
         ranges.add(Kind.ADDRESS, 0, 0, a);
         ranges.add(Kind.ADDRESS, 0, 0, b);
         ranges.add(Kind.ADDRESS, 0, 0, c);
+        ranges.setAccess(0, Access.READ);
+        ranges.setAccess(1, Access.READ);
         ranges.acquireAll(stream);
         try {
             GemmBounds.checkFits(gemm, 'A', gemm.a(), a, ranges.bits(0));
@@ -68,7 +70,7 @@ final class DeviceGemm {
                 queueChecked(stream, gemm, ranges.bits(0), ranges.bits(1), ranges.bits(2));
             }
         } finally {
-            ranges.releaseAll();
+            ranges.releaseAll(stream);
         }
     }
 

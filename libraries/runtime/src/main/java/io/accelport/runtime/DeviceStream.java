@@ -40,6 +40,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     private final Device device;
     private final DriverStream driverStream;
     private final DeviceContext context;
+    private final DriverStream.Checkout checkout;
     private final boolean borrowed;
 
     /** Null for a default stream, which is never closed. */
@@ -52,6 +53,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         this.device = device;
         this.driverStream = driverStream;
         this.context = driverStream.context();
+        this.checkout = driverStream.checkout();
         this.borrowed = borrowed;
         this.giveBack = giveBack;
     }
@@ -79,7 +81,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         BorrowedResource borrowed = new BorrowedResource(context, "borrowed stream", 0, release);
         return new DeviceStream(device, driverStream, true, () -> {
             try {
-                context.driverStreams().retire(driverStream);
+                context.driverStreams().endBorrowing(driverStream);
             } finally {
                 borrowed.endWithStream(context.backendResources());
             }
@@ -97,12 +99,12 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @throws io.accelport.spi.OutOfDeviceMemoryException if it does not fit even after emptying the cache
      */
     public DeviceBuffer allocate(long bytes) {
-        enter();
-        try {
-            return DeviceBuffer.allocate(this, bytes);
-        } finally {
-            exit();
+        if (borrowed) {
+            return call(unused -> DeviceBuffer.allocate(this, bytes));
         }
+        // The use is not counted, since the allocator is told before a stream is destroyed.
+        checkOpen();
+        return DeviceBuffer.allocate(this, bytes);
     }
 
     /**
@@ -118,19 +120,14 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /** Queues setting each byte of a range. */
     public void fill(DeviceSlice target, byte value) {
-        run(unused -> {
-            long address = target.buffer().acquireFor(driverStream) + target.offset();
-            try {
-                DeviceDriver driver = context.driver();
-                driver.checkUsable();
-                if (target.size() > 0) {
-                    driver.run(backend -> backend.memory()
-                            .fill(driver.ordinal(), driverStream.handle(), address, target.size(), value));
-                }
-            } finally {
-                target.buffer().release();
+        run(unused -> Access.WRITE.use(target, driverStream, address -> {
+            DeviceDriver driver = context.driver();
+            driver.checkUsable();
+            if (target.size() > 0) {
+                driver.run(backend ->
+                        backend.memory().fill(driver.ordinal(), driverStream.handle(), address, target.size(), value));
             }
-        });
+        }));
     }
 
     /**
@@ -278,6 +275,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @throws io.accelport.spi.BackendUnavailableException if the library is not installed
      */
     public long libraryHandle(String library) {
+        checkout.expose();
         return call(unused -> libraries().handleOf(library));
     }
 
@@ -301,13 +299,21 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /**
      * Declares that native code is about to use a range on this stream, with the same effects as a copy has: the stream
-     * waits for the one that allocated it, and the memory is not reused until this one has passed the buffer's close.
+     * comes after the work on it of the stream that allocated it, and the memory is not reused until the work that this
+     * stream has queued by the buffer's close has finished.
      */
     public void recordUse(DeviceSlice slice) {
-        run(unused -> {
-            slice.buffer().acquireFor(driverStream);
-            slice.buffer().release();
-        });
+        enter();
+        try {
+            Access.WRITE.acquire(slice, driverStream);
+            if (slice.buffer().origin().checkout == checkout) {
+                // The work comes after this call, so no stamp covers it.
+                slice.buffer().expose();
+            }
+            Access.WRITE.release(slice, driverStream);
+        } finally {
+            exit();
+        }
     }
 
     /** Marks the end of the work queued so far. */
@@ -371,6 +377,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     public long nativeHandle() {
         checkOpen();
         context.driver().checkUsable();
+        checkout.expose();
         return driverStream.handle();
     }
 
@@ -393,17 +400,24 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         return context;
     }
 
-    /** Starts a use. Only a borrowed stream is counted: a pooled driver stream stays valid even if its handle closes meanwhile. */
+    DriverStream.Checkout checkout() {
+        return checkout;
+    }
+
+    /** Starts a use, until whose end the driver stream goes to nobody else. A default stream needs no count. */
     void enter() {
-        if (borrowed) {
+        if (giveBack != null) {
             acquire();
-        } else {
-            checkOpen();
         }
     }
 
+    /** Starts a use, unless the stream has been closed or belongs to no user. */
+    boolean tryEnter() {
+        return giveBack == null ? driverStream == context.driverStreams().defaultDriverStream() : tryAcquire();
+    }
+
     void exit() {
-        if (borrowed) {
+        if (giveBack != null) {
             release();
         }
     }

@@ -16,12 +16,19 @@ abstract class Handle {
     abstract void dispose();
 
     final void acquire() {
+        if (!tryAcquire()) {
+            throw closed();
+        }
+    }
+
+    /** Starts a use, unless it has been closed. */
+    final boolean tryAcquire() {
         for (int seen = state; seen >= 0; seen = state) {
             if (STATE.compareAndSet(this, seen, seen + 1)) {
-                return;
+                return true;
             }
         }
-        throw closed();
+        return false;
     }
 
     final void release() {

@@ -35,7 +35,7 @@ final class HostCopies {
     void upload(Buffer source, DeviceSlice target) {
         HostElements elements = new HostElements(source);
         Bounds.checkFits(elements.bytes(), target.size());
-        using(target, elements.bytes(), address -> {
+        using(Access.WRITE, target, elements.bytes(), address -> {
             if (source instanceof ByteBuffer bytes && bytes.isDirect()) {
                 HostRegion region = HostRegion.of(bytes);
                 keepingReachable(region, () -> queueUpload(region, address));
@@ -48,7 +48,7 @@ final class HostCopies {
     void download(DeviceSlice source, Buffer target) {
         HostElements elements = new HostElements(target);
         elements.checkCanTake(source.size());
-        using(source, source.size(), address -> {
+        using(Access.READ, source, source.size(), address -> {
             if (target instanceof ByteBuffer bytes && bytes.isDirect()) {
                 HostRegion region = HostRegion.of(bytes).slice(0, source.size());
                 keepingReachable(region, () -> queueDownload(address, region));
@@ -61,7 +61,7 @@ final class HostCopies {
     void upload(HostSlice source, DeviceSlice target) {
         Bounds.checkFits(source.size(), target.size());
         HostBuffer host = checked(source);
-        using(target, source.size(), address -> {
+        using(Access.WRITE, target, source.size(), address -> {
             if (host.backendResources() == backendResources) {
                 keepingAcquired(host, () -> queueUpload(host.region(source.offset(), source.size()), address));
             } else {
@@ -78,7 +78,7 @@ final class HostCopies {
     void download(DeviceSlice source, HostSlice target) {
         Bounds.checkFits(source.size(), target.size());
         HostBuffer host = checked(target);
-        using(source, source.size(), address -> {
+        using(Access.READ, source, source.size(), address -> {
             if (host.backendResources() == backendResources) {
                 keepingAcquired(host, () -> queueDownload(address, host.region(target.offset(), source.size())));
             } else {
@@ -99,16 +99,13 @@ final class HostCopies {
         return host;
     }
 
-    private void using(DeviceSlice slice, long bytes, LongConsumer copy) {
-        long address = slice.buffer().acquireFor(driverStream) + slice.offset();
-        try {
+    private void using(Access access, DeviceSlice slice, long bytes, LongConsumer copy) {
+        access.use(slice, driverStream, address -> {
             driver.checkUsable();
             if (bytes > 0) {
                 copy.accept(address);
             }
-        } finally {
-            slice.buffer().release();
-        }
+        });
     }
 
     // In both of these a call that throws may have queued a part of its copy.

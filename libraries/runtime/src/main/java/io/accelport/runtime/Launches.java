@@ -35,7 +35,7 @@ final class Launches {
                 }
             } finally {
                 arguments.truncate(given);
-                arguments.releaseAll();
+                arguments.releaseAll(driverStream);
             }
         } finally {
             module.release();

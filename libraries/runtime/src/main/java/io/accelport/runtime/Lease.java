@@ -30,7 +30,7 @@ public final class Lease extends Handle implements AutoCloseable {
             for (DeviceSlice range : ranges) {
                 DeviceBuffer buffer = range.buffer();
                 DeviceStream own = lease.streamFor(buffer, streams);
-                lease.ranges.add(new Range(range, own, buffer.acquireFor(own.driverStream()) + range.offset()));
+                lease.ranges.add(new Range(range, own, Access.READ.acquire(range, own.driverStream())));
             }
             return lease;
         } catch (Throwable e) {
@@ -67,7 +67,14 @@ public final class Lease extends Handle implements AutoCloseable {
         Bounds.checkInside(offset, length, whole.slice().size(), whole.slice());
         whole.slice().buffer().checkCurrent();
         acquire();
-        return Transfer.start(whole.stream(), this, whole.address() + offset, length, false);
+        // The transfer ends this use. The lease closes its streams only after its last transfer.
+        whole.stream().enter();
+        try {
+            return Transfer.start(whole.stream(), this, whole.address() + offset, length, false);
+        } catch (Throwable e) {
+            whole.stream().exit();
+            throw e;
+        }
     }
 
     /** Lets the ranges go, once the transfers of their parts are closed too. It does not wait. */
@@ -79,7 +86,8 @@ public final class Lease extends Handle implements AutoCloseable {
     @Override
     void dispose() {
         try {
-            ranges.forEach(range -> range.slice().buffer().release());
+            ranges.forEach(
+                    range -> Access.READ.release(range.slice(), range.stream().driverStream()));
         } finally {
             ownStreams.values().forEach(DeviceStream::close);
         }

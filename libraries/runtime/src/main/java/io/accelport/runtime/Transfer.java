@@ -38,8 +38,11 @@ public final class Transfer extends Handle implements AutoCloseable {
     static Transfer start(DeviceStream stream, DeviceSlice slice, boolean receiving) {
         stream.enter();
         try {
-            long address = slice.buffer().acquireFor(stream.driverStream()) + slice.offset();
-            return start(stream, slice.buffer(), address, slice.size(), receiving);
+            Access access = receiving ? Access.WRITE : Access.READ;
+            long address = access.acquire(slice, stream.driverStream());
+            Transfer transfer = start(stream, slice.buffer(), address, slice.size(), receiving);
+            slice.buffer().noteWork(stream.driverStream(), access);
+            return transfer;
         } catch (Throwable e) {
             stream.exit();
             throw e;
@@ -115,6 +118,9 @@ public final class Transfer extends Handle implements AutoCloseable {
             }
             conversion.land();
         } finally {
+            if (keeper instanceof DeviceBuffer buffer) {
+                buffer.noteWork(stream.driverStream(), Access.WRITE);
+            }
             release();
         }
     }

@@ -89,7 +89,9 @@ public final class Workspace {
     }
 
     private DeviceSlice cut(DeviceBuffer whole, long bytes, long alignment) {
-        long base = whole.address();
+        context.driver().checkUsable();
+        whole.checkCurrent();
+        long base = whole.rawAddress();
         long start = ((base + used + alignment - 1) & -alignment) - base;
         if (bytes > 0 && bytes > whole.size() - start) {
             throw new OutOfDeviceMemoryException(
@@ -111,11 +113,11 @@ public final class Workspace {
         try {
             Cleanup.unlessGone(() -> {
                 for (DriverStream other : driverStreams) {
-                    if (own.pin()) {
+                    if (stream.tryEnter()) {
                         try {
                             own.waitFor(other);
                         } finally {
-                            own.unpin();
+                            stream.exit();
                         }
                     } else {
                         whole.recordUse(other);

@@ -100,6 +100,10 @@ public final class Block {
         return (long) TICKET.getAcquire(this);
     }
 
+    public boolean isInPrivatePool() {
+        return pool.owner != null;
+    }
+
     boolean isLive(long expectedTicket) {
         return ticket == expectedTicket && state == LIVE;
     }

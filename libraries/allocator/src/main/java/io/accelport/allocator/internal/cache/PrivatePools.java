@@ -97,7 +97,7 @@ public final class PrivatePools {
     }
 
     /** Tells whether a filter is installed. A graph may then be being captured, which no event query may disturb. */
-    boolean isRouting() {
+    public boolean isRouting() {
         return routes != null;
     }
 

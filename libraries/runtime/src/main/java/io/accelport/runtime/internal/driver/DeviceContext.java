@@ -117,7 +117,7 @@ public final class DeviceContext {
     }
 
     public void synchronize() {
-        driver.run(backend -> backend.streams().synchronizeDevice(driver.ordinal()));
+        driverStreams.awaitAll(() -> driver.run(backend -> backend.streams().synchronizeDevice(driver.ordinal())));
     }
 
     /** To be called when a user's wait for this device has ended. */

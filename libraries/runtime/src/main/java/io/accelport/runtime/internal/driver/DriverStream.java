@@ -8,11 +8,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of the driver's streams, with its cache. It outlives the handles that users get for it. Our own driver streams last as long
- * as the backend; a borrowed one is <i>retired</i>, so code that does not hold its handle must {@link #pin} it first.
+ * One of the driver's streams, with its cache. It outlives the handles that users get for it. Any but the default stream
+ * may be <i>retired</i> once its handle is closed, so code that does not hold that handle must {@link #pin} it first.
  */
 public final class DriverStream {
     private final DeviceContext context;
@@ -21,18 +22,30 @@ public final class DriverStream {
     private final StreamCache cache;
     private final @Nullable ReentrantReadWriteLock retirement;
     private final List<Runnable> beforeEnd = new CopyOnWriteArrayList<>();
-    private boolean retired;
+    private final StreamProgress progress;
+    private volatile boolean retired;
     private volatile Checkout checkout = new Checkout(this);
 
     /** Keeps this driver stream's completions in the order of their events. */
     private final ReentrantLock completionOrder = new ReentrantLock();
 
-    DriverStream(DeviceContext context, long handle, boolean borrowed) {
+    /** Guards the latest event that was recorded for other streams to wait on, and the epoch that it ends. */
+    private final ReentrantLock fenceLock = new ReentrantLock();
+
+    private @Nullable DriverEvent fence;
+    private long fenceEpoch;
+
+    DriverStream(DeviceContext context, long handle, StreamCache cache, int number, boolean mayRetire) {
         this.context = context;
         this.driver = context.driver();
         this.handle = handle;
-        this.cache = context.allocator().cacheFor(handle);
-        this.retirement = borrowed ? new ReentrantReadWriteLock() : null;
+        this.cache = cache;
+        this.progress = new StreamProgress(number);
+        this.retirement = mayRetire ? new ReentrantReadWriteLock() : null;
+    }
+
+    public StreamProgress progress() {
+        return progress;
     }
 
     public DeviceContext context() {
@@ -79,31 +92,47 @@ public final class DriverStream {
         }
     }
 
-    /** Waits for a borrowed stream and forgets it. */
-    void retire() {
+    /** Stops all use of a stream whose work has finished, and passes its cache on. */
+    void retire(Consumer<StreamCache> endCache) {
         ReentrantReadWriteLock.WriteLock lock =
                 Objects.requireNonNull(retirement).writeLock();
         lock.lock();
+        fenceLock.lock();
         try {
-            Cleanup.unlessGone(this::synchronize);
+            retired = true;
+            replaceFence(null);
+        } finally {
+            fenceLock.unlock();
+            lock.unlock();
+        }
+        endCheckout();
+        try {
             beforeEnd.forEach(Runnable::run);
         } finally {
-            retired = true;
-            lock.unlock();
-            Cleanup.unlessGone(() -> context.allocator().forget(cache));
+            Cleanup.unlessGone(() -> endCache.accept(cache));
         }
     }
 
     public DriverEvent mark(boolean timed) {
-        return context.events().record(handle, timed);
+        long sealed = progress.seal();
+        DriverEvent driverEvent = context.events().record(handle, timed);
+        driverEvent.ends(progress, sealed);
+        return driverEvent;
     }
 
     public boolean isIdle() {
-        return driver.call(backend -> backend.streams().isIdle(driver.ordinal(), handle));
+        long sealed = progress.seal();
+        boolean idle = driver.call(backend -> backend.streams().isIdle(driver.ordinal(), handle));
+        if (idle) {
+            progress.finishedThrough(sealed);
+        }
+        return idle;
     }
 
     public void synchronize() {
+        long sealed = progress.seal();
         driver.run(backend -> backend.streams().synchronizeStream(driver.ordinal(), handle));
+        progress.finishedThrough(sealed);
     }
 
     /** Orders later work on this driver stream after a driver event: on the device if the driver can, or else by blocking. */
@@ -113,6 +142,7 @@ public final class DriverStream {
                         && driver.ask(backend -> backend.streams().waitsAcrossDevices()));
         if (onDevice) {
             driver.run(backend -> backend.streams().waitFor(driver.ordinal(), handle, driverEvent.handle()));
+            driverEvent.awaitedBy(progress);
         } else {
             driverEvent.synchronize();
         }
@@ -133,6 +163,49 @@ public final class DriverStream {
             waitFor(driverEvent, other.context);
         } finally {
             driverEvent.recycle();
+        }
+    }
+
+    /** Orders later work on this stream after the work of another stream of its device, up to an epoch of that one. */
+    public void waitFor(DriverStream other, long through) {
+        if (other == this || other.progress.hasFinished(through) || progress.hasWaitedFor(other.progress, through)) {
+            return;
+        }
+        if (context.allocator().privatePools().isRouting()) {
+            // A graph may be being captured, and an event that is recorded into one can never be queried.
+            waitFor(other);
+        } else {
+            other.holdBack(this, through);
+        }
+    }
+
+    /** One event serves every stream that waits for the same work, and tells when there is nothing left to wait for. */
+    private void holdBack(DriverStream waiter, long through) {
+        fenceLock.lock();
+        try {
+            if (retired) {
+                return;
+            }
+            DriverEvent event = fence;
+            if (event == null || fenceEpoch < through) {
+                long epoch = progress.now();
+                event = mark(false);
+                replaceFence(event);
+                fenceEpoch = epoch;
+            } else if (event.isFinished()) {
+                return;
+            }
+            waiter.waitFor(event, context);
+        } finally {
+            fenceLock.unlock();
+        }
+    }
+
+    private void replaceFence(@Nullable DriverEvent next) {
+        DriverEvent old = fence;
+        fence = next;
+        if (old != null) {
+            old.recycle();
         }
     }
 
@@ -186,6 +259,7 @@ public final class DriverStream {
     /** One user's time with a driver stream. To the next user it is another stream, which has waited for nothing yet. */
     public static final class Checkout {
         private final DriverStream driverStream;
+        private volatile boolean exposed;
 
         private Checkout(DriverStream driverStream) {
             this.driverStream = driverStream;
@@ -193,6 +267,22 @@ public final class DriverStream {
 
         public DriverStream driverStream() {
             return driverStream;
+        }
+
+        /** Tells whether the user has closed the stream and all of that user's work has finished. */
+        public boolean isOver() {
+            return driverStream.checkout != this;
+        }
+
+        /** Notes that native code has the handle, and may queue work that Accelport does not see. */
+        public void expose() {
+            if (!exposed) {
+                exposed = true;
+            }
+        }
+
+        public boolean isExposed() {
+            return exposed;
         }
     }
 }
