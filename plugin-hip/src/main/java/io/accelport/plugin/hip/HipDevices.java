@@ -3,6 +3,7 @@ package io.accelport.plugin.hip;
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.DeviceProperties;
@@ -12,14 +13,14 @@ import java.util.stream.IntStream;
  * Devices. Every thread has a current one, at first device 0, and a token is its ordinal. The properties structure is
  * avoided, since each major release lays it out anew.
  */
-record HipDevices(HipApi api, CallChecks checks, int count) implements DeviceGuardProvider {
+record HipDevices(HipApi api, CallChecks checks, int count, HipWarmUp warmUp) implements DeviceGuardProvider {
     /** The token of a binding that found its device current, and so has nothing to undo. */
     private static final long UNCHANGED = -1;
 
     private static final int NAME_BYTES = 256;
 
     /** Initialises the runtime, which has no call to undo that, and counts the devices. */
-    static HipDevices start(HipApi api, CallChecks checks, HipVersion version) {
+    static HipDevices start(DriverSession session, HipApi api, CallChecks checks, HipVersion version) {
         int status = api.hipInit(0);
         if (status != 0) {
             throw cannotStart(checks.errors(), status, "hipInit", version);
@@ -31,7 +32,8 @@ record HipDevices(HipApi api, CallChecks checks, int count) implements DeviceGua
                 throw cannotStart(
                         checks.errors(), status != 0 ? status : HipErrors.NO_DEVICE, "hipGetDeviceCount", version);
             }
-            return new HipDevices(api, checks, scratch.getInt(out));
+            int count = scratch.getInt(out);
+            return new HipDevices(api, checks, count, new HipWarmUp(session, api, checks, count));
         }
     }
 
@@ -79,6 +81,7 @@ record HipDevices(HipApi api, CallChecks checks, int count) implements DeviceGua
 
     @Override
     public long bind(int device) {
+        warmUp.ensure(device);
         int previous;
         try (Scratch scratch = Scratch.open()) {
             long out = scratch.word();

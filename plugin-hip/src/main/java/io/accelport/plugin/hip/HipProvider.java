@@ -62,7 +62,7 @@ public final class HipProvider implements BackendProvider {
         HipApi api = session.library().bind(MethodHandles.lookup(), HipApi.class);
         CallChecks checks = new CallChecks(HipErrors.of(api), HipApi.class);
         HipVersion version = HipVersion.of(api, session.library().location());
-        HipDevices devices = HipDevices.start(api, checks, version);
+        HipDevices devices = HipDevices.start(session, api, checks, version);
         GpuStreams streams = new GpuStreams(api, checks);
 
         session.offer(new GpuPinnedMemory(session, api, checks, settings));

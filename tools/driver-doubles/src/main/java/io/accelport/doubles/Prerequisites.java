@@ -84,6 +84,17 @@ public final class Prerequisites {
                 "PoCL (Debian's pocl-opencl-icd)");
     }
 
+    /** Returns a conda-forge environment that a script in {@code .ci/setup.d} has made under this name. */
+    public static Path condaEnvironment(String name, String condaPackage) {
+        return first(
+                ciTool(name),
+                "conda-forge's " + condaPackage + " in " + ciTools().resolve(name));
+    }
+
+    static Path ciTools() {
+        return ciTool("").findFirst().orElseThrow();
+    }
+
     /** The compiler options that make a vendor's real headers visible; none where they are not public. */
     static List<String> headerOptions(Vendor vendor) {
         return switch (vendor) {

@@ -86,6 +86,10 @@ final class Toolchain {
         return Files.createDirectories(module().resolve("target/doubles").resolve(kind));
     }
 
+    static Path root() {
+        return module().resolve("../..").normalize();
+    }
+
     private static Path module() {
         String root = System.getProperty("accelport.root");
         if (root != null) {

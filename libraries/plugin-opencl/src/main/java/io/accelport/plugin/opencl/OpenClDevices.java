@@ -2,6 +2,7 @@ package io.accelport.plugin.opencl;
 
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
+import io.accelport.plugin.support.SignalGuard;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.DeviceProperties;
@@ -13,6 +14,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 final class OpenClDevices implements DeviceGuardProvider {
     private final OpenClApi api;
     private final DriverErrors errors;
+    private final SignalGuard signals;
     private final List<DeviceFacts> facts;
 
     /** Shared with successors, and locked while a device opens. */
@@ -22,6 +24,7 @@ final class OpenClDevices implements DeviceGuardProvider {
         this.api = api;
         this.errors = errors;
         this.facts = facts;
+        signals = session.signals();
         contexts = session.shared("contexts", () -> new AtomicLongArray(facts.size()));
         for (int i = 0; i < facts.size(); i++) {
             int device = i;
@@ -68,8 +71,9 @@ final class OpenClDevices implements DeviceGuardProvider {
                             facts(device).platform(),
                             0);
                     long status = scratch.word();
-                    long context = api.clCreateContext(
-                            properties, 1, scratch.word(facts(device).id()), 0, 0, status);
+                    long id = scratch.word(facts(device).id());
+                    // Intel's driver starts its compiler here.
+                    long context = signals.call(() -> api.clCreateContext(properties, 1, id, 0, 0, status));
                     errors.check(scratch.getInt(status), device, "clCreateContext");
                     contexts.set(device, context);
                 }
@@ -111,7 +115,7 @@ final class OpenClDevices implements DeviceGuardProvider {
     private void release(int device) {
         long context = contexts.getAndSet(device, 0);
         if (context != 0) {
-            errors.check(api.clReleaseContext(context), device, "clReleaseContext");
+            errors.check(signals.call(() -> api.clReleaseContext(context)), device, "clReleaseContext");
         }
     }
 }

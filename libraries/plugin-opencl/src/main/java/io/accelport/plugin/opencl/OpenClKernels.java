@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
+import io.accelport.plugin.support.SignalGuard;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
@@ -27,7 +28,7 @@ final class OpenClKernels implements Kernels {
     private final DriverErrors errors;
     private final OpenClDevices devices;
     private final OpenClStreams streams;
-    private final SignalHandlers signals;
+    private final SignalGuard signals;
     private final KernelSource sources = new KernelSource();
     private final KernelImage selfTest = KernelImage.ofSource(KernelSource.resource("self_test.cl"));
 
@@ -38,17 +39,12 @@ final class OpenClKernels implements Kernels {
     private final Map<Long, int[]> parameters;
 
     OpenClKernels(
-            DriverSession session,
-            OpenClApi api,
-            DriverErrors errors,
-            OpenClDevices devices,
-            OpenClStreams streams,
-            SignalHandlers signals) {
+            DriverSession session, OpenClApi api, DriverErrors errors, OpenClDevices devices, OpenClStreams streams) {
         this.api = api;
         this.errors = errors;
         this.devices = devices;
         this.streams = streams;
-        this.signals = signals;
+        signals = session.signals();
         parameters = session.shared("kernelParameters", ConcurrentHashMap::new);
     }
 
@@ -66,7 +62,7 @@ final class OpenClKernels implements Kernels {
             errors.check(scratch.getInt(status), device, "clCreateProgramWithSource");
             try {
                 long options = scratch.string((image.buildOptions() + " -cl-kernel-arg-info").strip());
-                int built = signals.whileCompiling(() -> api.clBuildProgram(program, 0, 0, options, 0, 0));
+                int built = signals.call(() -> api.clBuildProgram(program, 0, 0, options, 0, 0));
                 if (built != 0) {
                     throw buildFailure(device, program, built, image);
                 }

@@ -3,12 +3,14 @@ package io.accelport.plugin.opencl;
 import com.google.auto.service.AutoService;
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.LibrarySearch;
+import io.accelport.plugin.support.SignalGuard;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.PluginFiles;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
+import java.io.File;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -51,19 +53,25 @@ public final class OpenClProvider implements BackendProvider {
     private static Backend assemble(DriverSession session) {
         OpenClApi api = session.library().bind(MethodHandles.lookup(), OpenClApi.class);
         DriverErrors errors = OpenClErrors.table();
-        SignalHandlers signals = new SignalHandlers(session.context());
-        List<DeviceFacts> facts = signals.whileLoadingDrivers(() -> new Platforms(api, errors).usableDevices());
+        List<DeviceFacts> facts = loadDrivers(session.signals(), new Platforms(api, errors));
 
         OpenClDevices devices = new OpenClDevices(session, api, errors, facts);
         OpenClStreams streams = new OpenClStreams(session, api, errors, devices);
         session.offer(new OpenClPinnedMemory(session, api, errors, devices));
         if (facts.stream().allMatch(DeviceFacts::hasCompiler)) {
-            session.offer(new OpenClKernels(session, api, errors, devices, streams, signals));
+            session.offer(new OpenClKernels(session, api, errors, devices, streams));
         }
         if (facts.stream().allMatch(device -> device.hasSvm(OpenClApi.CL_DEVICE_SVM_FINE_GRAIN_BUFFER))) {
             session.offer(new OpenClAssertionMemory(api, devices));
         }
         String driver = facts.stream().map(DeviceFacts::driver).distinct().collect(Collectors.joining(", "));
         return session.backend(driver, devices, new OpenClMemory(session, api, devices, streams), streams);
+    }
+
+    /** The threads that a driver starts here stay guarded, which matters because PoCL compiles on them. */
+    private static List<DeviceFacts> loadDrivers(SignalGuard signals, Platforms platforms) {
+        // Until that device file exists, NVIDIA's driver needs its set-user-ID helper, nvidia-modprobe, to create it.
+        boolean needsHelper = new File("/usr/bin/nvidia-modprobe").exists() && !new File("/dev/nvidia-uvm").exists();
+        return needsHelper ? signals.restoreAfter(platforms::usableDevices) : signals.call(platforms::usableDevices);
     }
 }

@@ -79,6 +79,10 @@ class JvmSignalsTest {
         }
     }
 
+    interface Libc {
+        int sigaction(int signal, long action, long previousOut);
+    }
+
     static final class Program {
         private static int zero;
         private static int[] nothing;
@@ -87,7 +91,7 @@ class JvmSignalsTest {
             zero = args.length - 1;
             nothing = zero == 0 ? null : new int[1];
             BackendContext context = BackendContext.of(Map.of("binding", args[0]));
-            var libc = DriverLibrary.openC(context).bind(MethodHandles.lookup(), SignalHandlers.Libc.class);
+            var libc = DriverLibrary.openC(context).bind(MethodHandles.lookup(), Libc.class);
             long[] before = handlers(libc);
             try (Backend backend = new OpenClProvider().open(context)) {
                 compileAndRun(backend, 0);
@@ -109,7 +113,7 @@ class JvmSignalsTest {
             backend.streams().synchronizeStream(device, stream);
         }
 
-        private static long[] handlers(SignalHandlers.Libc libc) {
+        private static long[] handlers(Libc libc) {
             try (Scratch scratch = Scratch.open()) {
                 long action = scratch.allocate(256);
                 return IntStream.range(0, 32)

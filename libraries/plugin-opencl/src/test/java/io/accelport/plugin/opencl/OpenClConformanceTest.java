@@ -3,6 +3,7 @@ package io.accelport.plugin.opencl;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.accelport.conformance.BackendConformance;
+import io.accelport.doubles.RealRuntime;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendProvider;
@@ -39,10 +40,18 @@ class OpenClConformanceTest implements BackendConformance {
     }
 
     @Test
-    void theRulesMeetTwoDevicesTheChosenBindingAndEveryCapability() {
+    void theRulesMeetTheChosenDriverAndBindingAndEveryCapability() {
         try (Backend backend = provider().open(BackendContext.of(options()))) {
-            assertThat(backend.devices().count()).isGreaterThanOrEqualTo(2);
-            assertThat(backend.driver()).contains("Portable Computing Language").containsIgnoringCase(binding);
+            RealRuntime driver = RealRuntime.current().orElse(RealRuntime.POCL);
+            assertThat(backend.devices().count()).isGreaterThanOrEqualTo(driver == RealRuntime.INTEL ? 1 : 2);
+            assertThat(backend.driver())
+                    .contains(
+                            switch (driver) {
+                                case INTEL -> "Intel(R) OpenCL 2026.";
+                                case POCL_7 -> "Portable Computing Language 7.";
+                                default -> "Portable Computing Language";
+                            })
+                    .containsIgnoringCase(binding);
             assertThat(backend.capability(Handover.class)).isPresent();
             assertThat(backend.capability(PinnedMemory.class)).isPresent();
             assertThat(backend.capability(Kernels.class)).isPresent();

@@ -34,7 +34,7 @@ class SwapUnderLoadTest {
             CountDownLatch ready = new CountDownLatch(THREADS);
             List<Future<?>> callers = new ArrayList<>();
             for (int i = 0; i < THREADS; i++) {
-                Device device = port.device("opencl:" + i % 2);
+                Device device = port.devices().get(i % port.devices().size());
                 Random random = new Random(i);
                 callers.add(threads.submit(() -> serve(device, random, ready, swapping)));
             }

@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The operating system's library loader. Calling it directly gives its own words for a failure, which the foreign-function
@@ -22,11 +23,14 @@ final class SystemLoader {
 
     private static final boolean WINDOWS = OperatingSystem.CURRENT == OperatingSystem.WINDOWS;
     private static final int RTLD_LAZY = 1;
+    private static final int RTLD_NOLOAD_ON_LINUX = 4;
     private static final int RTLD_LOCAL = OperatingSystem.CURRENT == OperatingSystem.MAC_OS ? 4 : 0;
     private static final int LOAD_WITH_ALTERED_SEARCH_PATH = 8;
     private static final Map<Binding, SystemLoader> LOADERS = new EnumMap<>(Binding.class);
 
+    private final Binding binding;
     private final Linker linker;
+    private final @Nullable SignalCalls signals;
     private final MethodHandle load;
     private final MethodHandle findSymbol;
     private final MethodHandle unload;
@@ -41,8 +45,10 @@ final class SystemLoader {
         }
     }
 
-    private SystemLoader(Linker linker) throws ReflectiveOperationException {
-        this.linker = linker;
+    private SystemLoader(Binding binding) throws ReflectiveOperationException {
+        this.binding = binding;
+        linker = binding == Binding.JNA ? new JnaLinker() : new ForeignLinker();
+        signals = SignalCalls.SUPPORTED ? new SignalCalls(linker) : null;
         MethodType twoWords = methodType(long.class, long.class, long.class);
         load = WINDOWS
                 ? linker.systemCall("LoadLibraryExW", twoWords.appendParameterTypes(int.class))
@@ -67,7 +73,7 @@ final class SystemLoader {
             throw new BackendUnavailableException("Native drivers need a 64-bit JVM, and this one is 32-bit.");
         }
         try {
-            return new SystemLoader(binding == Binding.JNA ? new JnaLinker() : new ForeignLinker());
+            return new SystemLoader(binding);
         } catch (ReflectiveOperationException e) {
             throw cannotStart(binding, ForeignLinker.failure(e));
         } catch (LinkageError | IllegalCallerException e) {
@@ -88,8 +94,42 @@ final class SystemLoader {
         return linker;
     }
 
+    SignalCalls signals() {
+        return Objects.requireNonNull(signals);
+    }
+
     /** Loads a library, or takes one more reference to it. */
     long open(String location) throws Refusal {
+        if (signals == null || location.equals(C_LIBRARY)) {
+            return openUnguarded(location);
+        }
+        long loaded = openIfLoaded(location);
+        if (loaded != 0) {
+            return loaded;
+        }
+        // Loading runs the constructors of the library and of all that it needs, and some of those install handlers.
+        Object outcome = new SignalGuard(binding).call(() -> {
+            try {
+                return openUnguarded(location);
+            } catch (Refusal refusal) {
+                return refusal;
+            }
+        });
+        if (outcome instanceof Refusal refusal) {
+            throw refusal;
+        }
+        return (Long) outcome;
+    }
+
+    private long openIfLoaded(String location) {
+        try (Scratch scratch = Scratch.open()) {
+            return (long) load.invokeExact(scratch.string(location), RTLD_LAZY | RTLD_NOLOAD_ON_LINUX);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    private long openUnguarded(String location) throws Refusal {
         try (Scratch scratch = Scratch.open()) {
             return WINDOWS ? openOnWindows(scratch, location) : openOnPosix(scratch, location);
         } catch (Refusal refusal) {

@@ -2,6 +2,7 @@ package io.accelport.plugin.support.backend;
 
 import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.LibrarySearch;
+import io.accelport.plugin.support.SignalGuard;
 import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
@@ -26,7 +27,7 @@ import java.util.function.Supplier;
 
 /**
  * One backend's use of a driver: its libraries, what it shares with the backends before and after it, and what the last
- * of them must undo. Only {@link #shared} may be called once the backend is assembled.
+ * of them must undo. Only {@link #shared} and {@link #signals} may be called once the backend is assembled.
  *
  * <p>The libraries stay mapped until the process ends, since drivers start threads and register exit handlers.
  */
@@ -86,6 +87,11 @@ public final class DriverSession implements Handover {
     /** Returns the driver's main library. */
     public DriverLibrary library() {
         return library;
+    }
+
+    /** Returns the guard for the driver's calls that may start a compiler. */
+    public SignalGuard signals() {
+        return SignalGuard.of(context);
     }
 
     /** Binds a group of functions that are of use only together, if the library has all that are not optional. */
