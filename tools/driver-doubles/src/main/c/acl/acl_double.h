@@ -24,6 +24,9 @@ enum {
     RT_DRIVER = 507899,
 };
 
+/* The setting `chip`. Any other value stands for a 910B. */
+enum { CHIP_310P = 310, CHIP_910A = 910, CHIP_950 = 950 };
+
 int acl_code(Status status);
 int acl_begin(const char *function, bool needs_init);
 

@@ -1,4 +1,6 @@
 /* AscendCL's initialization, devices, contexts and peers. */
+#include <string.h>
+
 #include "acl_double.h"
 
 #define ENTER_ANY_TIME \
@@ -8,9 +10,15 @@
 /* Every aclInit counts, also one that answers that it was a repeat. */
 static uint64_t initializers;
 
+/* For each device, a bit for each peer that it has asked for. A link is set up once both of its ends have asked. */
+static unsigned asked_peers[MAX_DEVICES];
+
 __attribute__((constructor)) static void loaded(void) {
-    driver_loaded(
-        (Traits){.alignment = 64, .kernel_overrun = 32, .pageable_copies_block = true, .faults_stay_on_stream = true});
+    driver_loaded((Traits){.alignment = 64,
+                           .kernel_overrun = 32,
+                           .pageable_copies_block = true,
+                           .faults_stay_on_stream = true,
+                           .faults_report_once = true});
 }
 
 __attribute__((destructor)) static void unloaded(void) {
@@ -62,8 +70,21 @@ int aclrtGetVersion(int *major, int *minor, int *patch) {
     return 0;
 }
 
+int aclsysGetVersionStr(const char *package, char *version) {
+    ENTER_ANY_TIME;
+    EXPECT(package && version && !strcmp(package, "runtime"));
+    strcpy(version, "9.1.0");
+    return 0;
+}
+
 const char *aclrtGetSocName(void) {
-    return "Ascend test double";
+    LOCKED;
+    switch (setting("chip", 0)) {
+    case CHIP_310P: return "Ascend310P3 test double";
+    case CHIP_910A: return "Ascend910A test double";
+    case CHIP_950: return "Ascend950PR test double";
+    default: return "Ascend test double";
+    }
 }
 
 int aclrtGetDeviceCount(uint32_t *count) {
@@ -98,6 +119,7 @@ int aclrtResetDevice(int device) {
     ENTER_INITIALIZED;
     CHECK(device_check(device));
     CHECK(device_release(device));
+    if (!device_references(device)) asked_peers[device] = 0;
     unbind_if_closed();
     return 0;
 }
@@ -164,11 +186,23 @@ int aclrtDeviceCanAccessPeer(int *possible, int device, int peer) {
 int aclrtDeviceEnablePeerAccess(int peer, uint32_t flags) {
     ENTER_BOUND;
     EXPECT(flags == 0);
-    Status status = peer_enable(device, peer, true);
-    return status == PEER_ENABLED ? 0 : acl_code(status);
+    enum { MOST_LINKS = 8 };
+    CHECK(device_check(peer));
+    if (!peer_possible(device, peer)) return acl_code(NO_PEER);
+    unsigned peers = asked_peers[device] | 1u << peer;
+    if (__builtin_popcount(peers) > MOST_LINKS && setting("chip", 0) != CHIP_950) return acl_code(RT_DRIVER);
+    asked_peers[device] = peers;
+    if (asked_peers[peer] >> device & 1) {
+        peer_enable(device, peer, true);
+        peer_enable(peer, device, true);
+    }
+    return 0;
 }
 
 int aclrtDeviceDisablePeerAccess(int peer) {
     ENTER_BOUND;
+    CHECK(device_check(peer));
+    asked_peers[device] &= ~(1u << peer);
+    peer_enable(peer, device, false);
     return acl_code(peer_enable(device, peer, false));
 }

@@ -101,10 +101,21 @@ int aclrtHostUnregister(void *host) {
     return acl_code(pinned_unregister(host));
 }
 
+static bool is_mapped(Address address) {
+    return mapped_bytes_at(address - address % PAGE_GRANULARITY) != 0;
+}
+
 /* Ignores its kind, and neither waits for any stream nor minds alignment. */
 int aclrtMemcpy(Address target, size_t capacity, Address source, size_t bytes, unsigned kind) {
     ENTER_BOUND;
     EXPECT(bytes <= capacity && kind <= INFERRED_KIND);
+    if (ipc_is_remote(target) || ipc_is_remote(source)) {
+        return acl_code(violation(BAD_VALUE, "an import from another device takes no blocking copy"));
+    }
+    if (memory_is_on_device(target) && memory_is_on_device(source) && memory_device(target) != memory_device(source) &&
+        (is_mapped(target) || is_mapped(source))) {
+        return acl_code(violation(BAD_VALUE, "mapped memory takes no blocking copy between devices"));
+    }
     return acl_code(copy(device, NULL, END(target, INFERRED), END(source, INFERRED), bytes));
 }
 
@@ -112,7 +123,11 @@ int aclrtMemcpyAsync(Address target, size_t capacity, Address source, size_t byt
     ENTER_STREAM(handle);
     EXPECT(bytes <= capacity && kind <= INFERRED_KIND);
     if (kind == HOST_TO_HOST) return acl_code(RT_UNSUPPORTED);
-    if (memory_is_on_device(target) && memory_is_on_device(source) && (target | source) % COPY_ALIGNMENT) {
+    if (kind != DEVICE_TO_DEVICE && (ipc_is_remote(target) || ipc_is_remote(source))) {
+        return acl_code(violation(BAD_VALUE, "an import from another device takes no copy to or from the host"));
+    }
+    if (memory_is_on_device(target) && memory_is_on_device(source) && (target | source) % COPY_ALIGNMENT &&
+        setting("version", 11700) < 11700) {
         return acl_code(violation(RT_UNALIGNED, "a copy on the device needs addresses that are multiples of 64"));
     }
     int to = kind == INFERRED_KIND ? INFERRED : kind == DEVICE_TO_HOST ? ON_HOST : device;
@@ -176,5 +191,5 @@ int aclrtIpcMemClose(const char *text) {
     ENTER_BOUND;
     uint64_t key;
     CHECK(read_key(text, &key));
-    return acl_code(ipc_close_key(device, key));
+    return acl_code(ipc_close_key(key));
 }

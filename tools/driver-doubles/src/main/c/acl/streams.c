@@ -48,7 +48,9 @@ static int answer(Status status, int *output, int complete) {
 
 int aclrtStreamQuery(Handle handle, int *status) {
     ENTER_STREAM(handle);
-    return answer(stream_query(stream), status, 0);
+    /* The older chips compare the ids of the last queued and the last finished task, and a new stream has neither. */
+    bool compares_ids = setting("chip", 0) == CHIP_310P || setting("chip", 0) == CHIP_910A;
+    return answer(compares_ids && !stream_has_had_work(stream) ? NOT_READY : stream_query(stream), status, 0);
 }
 
 int aclrtSynchronizeStream(Handle handle) {
@@ -157,10 +159,23 @@ int aclrtEventElapsedTime(float *milliseconds, Handle start, Handle end) {
     return acl_code(event_elapsed(start, end, milliseconds));
 }
 
-int aclrtBinaryLoadFromData(const void *image, size_t bytes, const void *options, Handle *binary) {
+typedef struct {
+    struct {
+        int type;
+        uint32_t value[4];
+    } *options;
+    size_t count;
+} LoadOptions;
+
+int aclrtBinaryLoadFromData(const void *image, size_t bytes, const LoadOptions *options, Handle *binary) {
     ENTER_BOUND;
-    (void)options;
+    enum { MAGIC_OPTION = 2, AI_CORE = 0x43554245, VECTOR_CORE = 0x41415246, CUBE_CORE = 0x41494343 };
     EXPECT(bytes);
+    for (size_t i = 0; options && i < options->count; i++) {
+        uint32_t magic = options->options[i].value[0];
+        EXPECT(options->options[i].type == MAGIC_OPTION && (magic == AI_CORE || magic == VECTOR_CORE || magic == CUBE_CORE));
+        tally(magic == AI_CORE ? "aicore modules" : magic == VECTOR_CORE ? "vector modules" : "cube modules");
+    }
     return acl_code(module_load(device, image, bytes, binary));
 }
 
@@ -172,6 +187,16 @@ int aclrtBinaryUnLoad(Handle binary) {
 int aclrtBinaryGetFunction(Handle binary, const char *name, Handle *function) {
     ENTER_BOUND;
     return acl_code(module_kernel(device, binary, name, function));
+}
+
+/* Objects from older compilers do not describe their parameters. */
+int aclrtFunctionGetParamCount(Handle function, size_t *count) {
+    ENTER_BOUND;
+    Kernel *kernel;
+    CHECK(object_find(function, KERNEL, device, &kernel));
+    EXPECT(count && setting("parameter_summaries", 1));
+    *count = (size_t)kernel->parameters;
+    return 0;
 }
 
 static Shape row_of(uint32_t blocks) {
@@ -190,13 +215,15 @@ int aclrtLaunchKernel(Handle function, uint32_t blocks, Address arguments, size_
 int aclrtLaunchKernelWithHostArgs(Handle function, uint32_t blocks, Handle handle, const void *configuration,
                                   const void *arguments, size_t bytes, const void *placeholders, size_t count) {
     ENTER_STREAM(handle);
-    EXPECT(!configuration && !placeholders && !count && !memory_is_on_device((Address)arguments));
-    return acl_code(launch_packed(device, stream, function, row_of(blocks), arguments, bytes));
+    EXPECT(!configuration && !placeholders && !count && !memory_is_on_device((Address)arguments) && bytes);
+    Kernel *kernel;
+    CHECK(object_find(function, KERNEL, device, &kernel));
+    return acl_code(launch_packed(device, stream, function, row_of(blocks), arguments, kernel->parameters ? bytes : 0));
 }
 
 int aclrtLaunchKernelWithArgsArray(Handle function, uint32_t blocks, Handle handle, const void *configuration,
                                    void **arguments) {
     ENTER_STREAM(handle);
-    EXPECT(!configuration);
+    EXPECT(!configuration && setting("parameter_summaries", 1));
     return acl_code(launch(device, stream, function, row_of(blocks), arguments, NULL, 0));
 }

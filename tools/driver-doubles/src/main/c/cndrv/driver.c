@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define BANG_DRIVER
 #include "../cnrt/bang_double.h"
 
 /* A CNdev needs all of its 64 bits, and is not an ordinal. */
@@ -130,6 +131,23 @@ int cnCtxGetCurrent(Handle *context) {
 int cnCtxSetCurrent(Handle context) {
     ENTER_INITIALIZED;
     return bang_code(context_set(context));
+}
+
+int cnCtxSync(void) {
+    ENTER_CONTEXT;
+    return bang_code(device_synchronize(device));
+}
+
+int cnQueryQueue(Handle handle) {
+    ENTER_CONTEXT;
+    Stream *queue;
+    CHECK(bang_queue(device, handle, &queue));
+    return bang_code(stream_query(queue));
+}
+
+int cnQueryNotifier(Handle notifier) {
+    ENTER_CONTEXT;
+    return bang_code(event_query(notifier));
 }
 
 static int check_properties(const Properties *properties) {

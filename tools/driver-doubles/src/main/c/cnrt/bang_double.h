@@ -28,7 +28,7 @@ enum {
 
 enum { PER_THREAD_QUEUE = 1, LEGACY_QUEUE = 2, CLUSTERS = 8, CORES_PER_CLUSTER = 4 };
 
-static inline int bang_code(Status status) {
+static inline int driver_code(Status status) {
     switch (status) {
     case BAD_VALUE:
     case BAD_ADDRESS:
@@ -46,11 +46,23 @@ static inline int bang_code(Status status) {
     case NOT_PERMITTED: return BANG_NOT_PERMITTED;
     case NOT_RECORDED: return CNRT_DRIVER_CALL_FAILED;
     case NO_PEER: return BANG_UNSUPPORTED;
-    case ILLEGAL_ACCESS:
-    case ASSERTION: return BANG_QUEUE_FAILED;
+    case ILLEGAL_ACCESS: return BANG_KERNEL_FAULT;
+    case ASSERTION: return BANG_ASSERTION;
     default: return status < 0 ? BANG_BAD_ARGUMENT : status;
     }
 }
+
+#ifdef BANG_DRIVER
+#define bang_code driver_code
+#else
+/* CNRT has its own code for only three of the faults that CNDrv tells apart. */
+static inline int bang_code(Status status) {
+    enum { ECC = 100016, FIRST_FAULT = 100121, TRAP = 100132, USER_TRAP = 100133, LAST_FAULT = 100200 };
+    int code = driver_code(status);
+    bool is_fault = code == ECC || (code >= FIRST_FAULT && code <= LAST_FAULT);
+    return is_fault && code != BANG_ASSERTION && code != TRAP && code != USER_TRAP ? CNRT_DRIVER_CALL_FAILED : code;
+}
+#endif
 
 static inline const char *bang_text(int code) {
     switch (code) {

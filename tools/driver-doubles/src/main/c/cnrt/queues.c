@@ -73,6 +73,8 @@ int cnrtNotifierCreate(Handle *notifier) {
 int cnrtNotifierCreateWithFlags(Handle *notifier, unsigned flags) {
     ENTER_BOUND;
     EXPECT(notifier && !(flags & ~(NO_SOFTWARE_TIMING | NO_TIMING | INTERPROCESS)));
+    /* The header of 6.0 lacks these two, and that of 6.14 has them. */
+    EXPECT(!(flags & (NO_TIMING | INTERPROCESS)) || setting("version", 61401) >= 61400);
     EXPECT(!(flags & INTERPROCESS) || flags & NO_TIMING);
     *notifier = event_create(device, flags, !(flags & NO_TIMING));
     return 0;

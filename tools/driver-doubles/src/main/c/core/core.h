@@ -115,6 +115,7 @@ typedef struct {
     bool pageable_copies_block;
     bool default_stream_joins; /* The default stream and blocking streams wait for each other. */
     bool faults_stay_on_stream;
+    bool faults_report_once; /* And only through a wait for the stream or the device. */
 } Traits;
 
 void driver_loaded(Traits traits);
@@ -177,6 +178,7 @@ Status stream_find(int device, Handle handle, Stream **stream);
 Stream *stream_default(int device);
 Stream *stream_per_thread(int device);
 int stream_priority(const Stream *stream);
+bool stream_has_had_work(const Stream *stream);
 void stream_stop_on_fault(Stream *stream, bool stop);
 Status stream_destroy(int device, Handle handle);
 int streams_live(int device);
@@ -263,7 +265,8 @@ Status ipc_allow(uint64_t key, int process);
 int ipc_process_id(void);
 Status ipc_import(int device, uint64_t key, bool enable_peer, Address *address);
 Status ipc_close_import(int device, Address address);
-Status ipc_close_key(int device, uint64_t key);
+bool ipc_is_remote(Address address);
+Status ipc_close_key(uint64_t key);
 void ipc_pack(uint64_t key, void *handle, size_t bytes);
 Status ipc_unpack(const void *handle, size_t bytes, uint64_t *key);
 

@@ -47,16 +47,26 @@ static int open_of_exporter(uint64_t key, int file, const char *name) {
     return open(path, O_RDWR | O_CLOEXEC);
 }
 
+/* The oldest, if there are several. */
 static Region *region_with_key(uint64_t key, Origin origin, int device) {
+    Region *oldest = NULL;
     size_t cursor = 0;
     for (Object *object; (object = object_next(&cursor));) {
         Region *region = (Region *)object;
         if (object->kind == MEMORY && region->ticket >= 0 && region->key == key && region->origin == origin &&
-            (device == ANY_DEVICE || object->device == device)) {
-            return region;
+            (device == ANY_DEVICE || object->device == device) && (!oldest || region->made_at < oldest->made_at)) {
+            oldest = region;
         }
     }
-    return NULL;
+    return oldest;
+}
+
+/* Tells whether the address is in an import whose memory is on another device than the importer's. */
+bool ipc_is_remote(Address address) {
+    Region *region = region_at(address);
+    Ticket ticket;
+    return region && region->origin == IMPORTED && read_ticket(region->ticket, &ticket) &&
+           ticket.device != region->object.device;
 }
 
 bool ipc_is_exported(Address address) {
@@ -151,8 +161,9 @@ void ipc_withdraw(Region *region) {
     region->ticket = -1;
 }
 
-Status ipc_close_key(int device, uint64_t key) {
-    Region *region = region_with_key(key, IMPORTED, device);
+/* Closes the oldest import of the key, on whichever device it is. */
+Status ipc_close_key(uint64_t key) {
+    Region *region = region_with_key(key, IMPORTED, ANY_DEVICE);
     if (region) {
         object_delete(&region->object);
         return OK;

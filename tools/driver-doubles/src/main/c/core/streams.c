@@ -14,7 +14,7 @@ struct Stream {
     Task *first, *last;
     uint64_t submitted, finished;
     int priority;
-    bool joins_default, stops_device, destroyed, paused, running, has_thread, asleep;
+    bool joins_default, stops_device, has_had_work, destroyed, paused, running, has_thread, asleep;
     Status fault;
     pthread_t thread;
     pthread_cond_t wake;
@@ -113,7 +113,7 @@ static Stream *stream_new(int device) {
     }
     object_adopt(&stream->object, STREAM, device);
     stream->object.dispose = retire;
-    stream->destroyed = stream->joins_default = stream->stops_device = false;
+    stream->destroyed = stream->joins_default = stream->stops_device = stream->has_had_work = false;
     stream->priority = 0;
     return stream;
 }
@@ -153,6 +153,10 @@ int stream_priority(const Stream *stream) {
     return stream->priority;
 }
 
+bool stream_has_had_work(const Stream *stream) {
+    return stream->has_had_work;
+}
+
 void stream_stop_on_fault(Stream *stream, bool stop) {
     stream->stops_device = stop;
 }
@@ -181,6 +185,7 @@ static Mark append(Stream *stream, const Task *model, size_t bytes) {
     task->queued_at = next_tick();
     *(stream->first ? &stream->last->next : &stream->first) = task;
     stream->last = task;
+    stream->has_had_work = true;
     if (!stream->has_thread && !stopping) start_thread(stream);
     if (stream->asleep) pthread_cond_signal(&stream->wake);
     stream->asleep = false;
@@ -221,7 +226,7 @@ Status stream_call(Stream *stream, void (*function)(void *), void *data) {
 Status mark_status(Mark mark) {
     if (!mark.stream) return OK;
     TRY(device_usable(mark.stream->object.device));
-    TRY(mark.stream->fault);
+    if (!traits.faults_report_once) TRY(mark.stream->fault);
     return mark_reached(mark) ? OK : NOT_READY;
 }
 
@@ -255,8 +260,15 @@ Status stream_query(Stream *stream) {
     return mark_status(end_of(stream));
 }
 
+static Status report_fault(Stream *stream) {
+    Status fault = stream->fault;
+    if (traits.faults_report_once) stream->fault = OK;
+    return fault;
+}
+
 Status stream_synchronize(Stream *stream) {
-    return mark_await(end_of(stream));
+    TRY(mark_await(end_of(stream)));
+    return report_fault(stream);
 }
 
 void device_drain(int device) {
@@ -272,7 +284,7 @@ void device_drain(int device) {
 Status device_synchronize(int device) {
     device_drain(device);
     for (Stream *stream = streams; stream; stream = stream->next) {
-        if (stream->object.device == device && !stream->destroyed) TRY(stream->fault);
+        if (stream->object.device == device && !stream->destroyed) TRY(report_fault(stream));
     }
     return device_usable(device);
 }

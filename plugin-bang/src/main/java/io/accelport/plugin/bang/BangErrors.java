@@ -12,6 +12,7 @@ final class BangErrors {
     static final int NO_DEVICE = 100004;
     static final int DRIVER_MISMATCH = 100009;
     static final int MIXED_GENERATIONS = 100013;
+    static final int LAUNCH_TIMED_OUT = 100122;
     static final int BUSY = 632014;
     static final int DRIVER_CALL_FAILED = 632015;
 
@@ -39,10 +40,10 @@ final class BangErrors {
 
     private static DriverErrors.Builder codes() {
         return DriverErrors.builder(BangProvider.TYPE)
-                .codes(Kind.OUT_OF_MEMORY, 100010, 100100, 100101)
+                .codes(Kind.OUT_OF_MEMORY, 100010, 100053, 100061, 100081, 100100, 100101, 100202)
                 // After a kernel's fault its queue reports 100060 for good, and the context may not have survived.
                 .codes(Kind.DEVICE_LOST, IntStream.rangeClosed(100121, 100138).toArray())
-                .codes(Kind.DEVICE_LOST, 100060, 100200)
+                .codes(Kind.DEVICE_LOST, 100003, 100016, 100060, 100200)
                 .codes(Kind.UNAVAILABLE, NO_DEVICE, DRIVER_MISMATCH, MIXED_GENERATIONS)
                 .codes(Kind.UNSUPPORTED, 100050, 632020)
                 .codes(Kind.BAD_ARGUMENT, 100005, 100006, 100014, 100102, 100300, 100301, 101313, 101315, 632013)

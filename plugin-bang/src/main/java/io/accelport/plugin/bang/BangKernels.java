@@ -1,11 +1,13 @@
 package io.accelport.plugin.bang;
 
+import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.ArgumentPacking;
 import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.ModuleImages;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DriverException;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.Kernels;
@@ -53,6 +55,11 @@ final class BangKernels implements Kernels {
             long pointers = ArgumentPacking.pointers(scratch, arguments);
             int status = api.cnInvokeKernel(
                     kernel, shape.gridX(), shape.gridY(), shape.gridZ(), kernelClass, 0, stream, pointers, 0);
+            // A launch that found no room in time has harmed nothing, unless the queue says otherwise.
+            if (status == BangErrors.LAUNCH_TIMED_OUT
+                    && checks.errors().kind(api.cnQueryQueue(stream)) != DriverErrors.Kind.DEVICE_LOST) {
+                throw new DriverException(checks.errors().describe(status, device, "cnInvokeKernel"));
+            }
             checks.check(status, device, "cnInvokeKernel");
         }
     }

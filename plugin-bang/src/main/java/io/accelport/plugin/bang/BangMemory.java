@@ -2,13 +2,15 @@ package io.accelport.plugin.bang;
 
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.spi.AccelportException;
 import io.accelport.spi.AllocatorHooks;
+import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import io.accelport.spi.StreamProvider;
 
 /** Device memory and copies. Cambricon promises no alignment, so none is claimed beyond the default. */
-record BangMemory(CnrtApi api, CallChecks checks, StreamProvider queues) implements AllocatorHooks {
+record BangMemory(CnrtApi api, FaultChecks checks, StreamProvider queues) implements AllocatorHooks {
     @Override
     public long allocate(int device, long bytes) {
         try (Scratch scratch = Scratch.open()) {
@@ -19,10 +21,11 @@ record BangMemory(CnrtApi api, CallChecks checks, StreamProvider queues) impleme
             }
             // The caller may recover, and other code on this thread must not find the error later.
             int unused = api.cnrtGetLastError();
+            AccelportException failure = checks.failure(status, device, "cnrtMalloc");
             // Some releases report a full device only as a failed call into the driver.
-            throw status == BangErrors.DRIVER_CALL_FAILED
+            throw status == BangErrors.DRIVER_CALL_FAILED && !(failure instanceof DeviceLostException)
                     ? new OutOfDeviceMemoryException(checks.errors().describe(status, device, "cnrtMalloc"))
-                    : checks.errors().failure(status, device, "cnrtMalloc");
+                    : failure;
         }
     }
 
@@ -48,12 +51,14 @@ record BangMemory(CnrtApi api, CallChecks checks, StreamProvider queues) impleme
     }
 
     private void queueCopy(int device, long queue, long source, long target, long bytes, int direction) {
-        checks.check(api.cnrtMemcpyAsync(target, source, bytes, queue, direction), device, "cnrtMemcpyAsync");
+        checks.checkQueue(
+                api.cnrtMemcpyAsync(target, source, bytes, queue, direction), device, "cnrtMemcpyAsync", queue);
     }
 
     @Override
     public void fill(int device, long stream, long address, long bytes, byte value) {
-        checks.check(api.cnrtMemsetAsync(address, Byte.toUnsignedInt(value), bytes, stream), device, "cnrtMemsetAsync");
+        int status = api.cnrtMemsetAsync(address, Byte.toUnsignedInt(value), bytes, stream);
+        checks.checkQueue(status, device, "cnrtMemsetAsync", stream);
     }
 
     @Override

@@ -4,7 +4,7 @@ import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.spi.memory.PeerAccess;
 
 /** Traffic between MLUs. */
-record BangPeerAccess(CnrtApi api, CallChecks checks) implements PeerAccess {
+record BangPeerAccess(CnrtApi api, CallChecks checks, FaultChecks faults) implements PeerAccess {
     @Override
     public boolean canAccess(int device, int peer) {
         int answer = checks.intFrom(
@@ -21,6 +21,6 @@ record BangPeerAccess(CnrtApi api, CallChecks checks) implements PeerAccess {
     public void copyPeer(
             int device, long stream, int sourceDevice, long source, int targetDevice, long target, long bytes) {
         int status = api.cnrtMemcpyPeerAsync(target, targetDevice, source, sourceDevice, bytes, stream);
-        checks.check(status, device, "cnrtMemcpyPeerAsync");
+        faults.checkQueue(status, device, "cnrtMemcpyPeerAsync", stream);
     }
 }

@@ -43,11 +43,12 @@ public final class BangProvider implements BackendProvider {
     private static Backend assemble(DriverSession session) {
         Neuware neuware = Neuware.bind(session);
         BangDevices devices = BangDevices.start(session, neuware);
-        BangQueues queues = new BangQueues(session, neuware.runtime(), neuware.runtimeChecks(), devices);
-        BangMemory memory = new BangMemory(neuware.runtime(), neuware.runtimeChecks(), queues);
+        FaultChecks faults = new FaultChecks(neuware);
+        BangQueues queues = new BangQueues(session, neuware.runtime(), faults, devices);
+        BangMemory memory = new BangMemory(neuware.runtime(), faults, queues);
 
         session.offer(new BangPinnedMemory(neuware.runtime(), neuware.runtimeChecks()));
-        session.offer(new BangPeerAccess(neuware.runtime(), neuware.runtimeChecks()));
+        session.offer(new BangPeerAccess(neuware.runtime(), neuware.runtimeChecks(), faults));
         session.offer(new BangIpcMemory(neuware.runtime(), neuware.runtimeChecks(), queues));
         session.offer(new BangKernels(session, neuware.driver(), neuware.driverChecks()));
         session.offer(new CnnlHandles(session));

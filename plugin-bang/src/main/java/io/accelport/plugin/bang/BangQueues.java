@@ -1,7 +1,6 @@
 package io.accelport.plugin.bang;
 
 import io.accelport.plugin.support.Scratch;
-import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DeviceHandles;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.DeviceGuardProvider;
@@ -14,10 +13,10 @@ import io.accelport.spi.StreamProvider;
  */
 final class BangQueues implements StreamProvider {
     private final CnrtApi api;
-    private final CallChecks checks;
+    private final FaultChecks checks;
     private final DeviceHandles defaults;
 
-    BangQueues(DriverSession session, CnrtApi api, CallChecks checks, DeviceGuardProvider devices) {
+    BangQueues(DriverSession session, CnrtApi api, FaultChecks checks, DeviceGuardProvider devices) {
         this.api = api;
         this.checks = checks;
         defaults = DeviceHandles.defaultStreams(session, devices, this);
@@ -51,28 +50,37 @@ final class BangQueues implements StreamProvider {
 
     @Override
     public boolean isIdle(int device, long stream) {
-        return isReady(api.cnrtQueueQuery(stream), device, "cnrtQueueQuery");
-    }
-
-    @Override
-    public boolean isFinished(int device, long event) {
-        return isReady(api.cnrtQueryNotifier(event), device, "cnrtQueryNotifier");
-    }
-
-    /** The header names one code for unfinished work, and callers see the other. */
-    private boolean isReady(int status, int device, String call) {
-        if (status == BangErrors.NOT_READY || status == BangErrors.BUSY) {
-            // CNRT keeps it as the thread's last error, which other code would blame on its next launch.
-            int unused = api.cnrtGetLastError();
+        int status = api.cnrtQueueQuery(stream);
+        if (isUnfinished(status)) {
             return false;
         }
-        checks.check(status, device, call);
+        checks.checkQueue(status, device, "cnrtQueueQuery", stream);
         return true;
     }
 
     @Override
+    public boolean isFinished(int device, long event) {
+        int status = api.cnrtQueryNotifier(event);
+        if (isUnfinished(status)) {
+            return false;
+        }
+        checks.checkNotifier(status, device, "cnrtQueryNotifier", event);
+        return true;
+    }
+
+    /** The header names one code for unfinished work, and callers see the other. */
+    private boolean isUnfinished(int status) {
+        boolean unfinished = status == BangErrors.NOT_READY || status == BangErrors.BUSY;
+        if (unfinished) {
+            // CNRT keeps it as the thread's last error, which other code would blame on its next launch.
+            int unused = api.cnrtGetLastError();
+        }
+        return unfinished;
+    }
+
+    @Override
     public void synchronizeStream(int device, long stream) {
-        checks.check(api.cnrtQueueSync(stream), device, "cnrtQueueSync");
+        checks.checkQueue(api.cnrtQueueSync(stream), device, "cnrtQueueSync", stream);
     }
 
     @Override
@@ -82,30 +90,35 @@ final class BangQueues implements StreamProvider {
 
     @Override
     public void synchronizeEvent(int device, long event) {
-        checks.check(api.cnrtWaitNotifier(event), device, "cnrtWaitNotifier");
+        checks.checkNotifier(api.cnrtWaitNotifier(event), device, "cnrtWaitNotifier", event);
     }
 
     @Override
     public long createEvent(int device, boolean timed) {
-        int flags = timed ? 0 : CnrtApi.NOTIFIER_WITHOUT_TIMING;
+        int flags = timed ? 0 : CnrtApi.NOTIFIER_WITHOUT_SOFTWARE_TIMING;
         return checks.longFrom(
                 device, "cnrtNotifierCreateWithFlags", out -> api.cnrtNotifierCreateWithFlags(out, flags));
     }
 
     @Override
     public long record(int device, long event, long stream) {
-        checks.check(api.cnrtPlaceNotifier(event, stream), device, "cnrtPlaceNotifier");
+        checks.checkQueue(api.cnrtPlaceNotifier(event, stream), device, "cnrtPlaceNotifier", stream);
         return event;
     }
 
     @Override
     public void waitFor(int device, long stream, long event) {
-        checks.check(api.cnrtQueueWaitNotifier(event, stream, 0), device, "cnrtQueueWaitNotifier");
+        checks.checkQueue(api.cnrtQueueWaitNotifier(event, stream, 0), device, "cnrtQueueWaitNotifier", stream);
     }
 
     @Override
     public long elapsedNanos(int device, long start, long end) {
-        return checks.nanosFrom(device, "cnrtNotifierElapsedTime", out -> api.cnrtNotifierElapsedTime(start, end, out));
+        try (Scratch scratch = Scratch.open()) {
+            long millis = scratch.word();
+            checks.checkNotifier(
+                    api.cnrtNotifierElapsedTime(start, end, millis), device, "cnrtNotifierElapsedTime", end);
+            return Math.round(scratch.getFloat(millis) * 1e6d);
+        }
     }
 
     @Override

@@ -38,6 +38,7 @@ final class Cncl {
                 () -> Neuware.search("CNCL", "libcncl.so"),
                 found -> found.bind(MethodHandles.lookup(), CnclApi.class));
         DriverErrors.Builder codes = DriverErrors.builder(BangProvider.TYPE)
+                .codes(Kind.OUT_OF_MEMORY, 0x08, 0x12, 0x33)
                 .codes(Kind.UNSUPPORTED, 0x11)
                 .codes(Kind.BAD_ARGUMENT, 0x07, 0x21);
         return new LibraryCollectives("CNCL", library, CnclApi.class, codes, CnclApi.ID_BYTES, TYPES, REDUCTIONS);

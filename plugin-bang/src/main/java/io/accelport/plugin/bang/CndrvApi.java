@@ -26,6 +26,12 @@ interface CndrvApi {
 
     int cnCtxSetCurrent(long context);
 
+    int cnCtxSync();
+
+    int cnQueryQueue(long queue);
+
+    int cnQueryNotifier(long notifier);
+
     int cnModuleLoadFatBinary(long image, long moduleOut);
 
     int cnModuleUnload(long module);

@@ -12,7 +12,9 @@ interface CnrtApi {
     int HOST_TO_DEVICE = 0;
     int DEVICE_TO_DEVICE = 1;
     int DEVICE_TO_HOST = 2;
-    int NOTIFIER_WITHOUT_TIMING = 4;
+
+    /** The flag that turns all timing off is missing from CNRT 6.0. */
+    int NOTIFIER_WITHOUT_SOFTWARE_TIMING = 2;
 
     int cnrtGetLibVersion(long majorOut, long minorOut, long patchOut);
 

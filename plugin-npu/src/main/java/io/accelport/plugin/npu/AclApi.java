@@ -28,6 +28,8 @@ interface AclApi {
     int DEVICE_TO_HOST = 2;
     int DEVICE_TO_DEVICE = 3;
     int REGISTER_MAPPED = 0x2;
+    int STOP_ON_FAILURE = 1;
+    int VERSION_TEXT_BYTES = 128;
 
     int aclInit(long configPath);
 
@@ -39,7 +41,12 @@ interface AclApi {
     @Nullable
     String aclGetRecentErrMsg();
 
+    /** Deprecated in favour of the next one. */
+    @OptionalSymbol
     int aclrtGetVersion(long majorOut, long minorOut, long patchOut);
+
+    @OptionalSymbol
+    int aclsysGetVersionStr(long packageName, long textOut);
 
     int aclrtGetDeviceCount(long countOut);
 
@@ -66,6 +73,9 @@ interface AclApi {
 
     @OptionalSymbol
     int aclrtDeviceGetStreamPriorityRange(long leastOut, long greatestOut);
+
+    @OptionalSymbol
+    int aclrtSetStreamFailureMode(long stream, long mode);
 
     int aclrtDestroyStream(long stream);
 

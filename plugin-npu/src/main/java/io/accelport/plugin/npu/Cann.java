@@ -12,8 +12,12 @@ import io.accelport.spi.BackendUnavailableException;
 import java.lang.invoke.MethodHandles;
 import java.util.Optional;
 
-/** The initialised AscendCL library of Huawei's toolkit, CANN. */
-record Cann(DriverLibrary library, AclApi api, CallChecks checks, String version) {
+/**
+ * The initialised AscendCL library of Huawei's toolkit, CANN.
+ *
+ * @param queuesUnalignedCopies whether a queued copy on the device takes any address, as it does from CANN 9.1 on
+ */
+record Cann(DriverLibrary library, AclApi api, CallChecks checks, String version, boolean queuesUnalignedCopies) {
     static LibrarySearch search(String name, String... files) {
         return LibrarySearch.of(NpuProvider.TYPE, "Huawei's " + name)
                 .linux(files)
@@ -27,8 +31,12 @@ record Cann(DriverLibrary library, AclApi api, CallChecks checks, String version
         DriverLibrary library = session.library();
         AclApi api = library.bind(MethodHandles.lookup(), AclApi.class);
         CallChecks checks = new CallChecks(AclErrors.of(api), AclApi.class);
-        Object reference = session.shared("initialisation", () -> library.retain(() -> initialize(api, checks)));
+        Object reference =
+                session.shared("initialisation", () -> library.retain(() -> initialize(library, api, checks)));
         session.onLastClose(() -> library.release(reference, () -> finish(library, api, checks)));
+        if (!library.has("aclrtGetVersion")) {
+            return new Cann(library, api, checks, packageVersion(library, api), true);
+        }
         try (Scratch scratch = Scratch.open()) {
             long major = scratch.word();
             long minor = scratch.word();
@@ -38,23 +46,40 @@ record Cann(DriverLibrary library, AclApi api, CallChecks checks, String version
                 throw cannotStart(checks.errors(), status, "aclrtGetVersion");
             }
             String version = scratch.getInt(major) + "." + scratch.getInt(minor) + "." + scratch.getInt(patch);
-            return new Cann(library, api, checks, "AscendCL " + version);
+            boolean fromCann91 = scratch.getInt(major) > 1 || scratch.getInt(minor) >= 17;
+            return new Cann(library, api, checks, "AscendCL " + version, fromCann91);
         }
     }
 
-    /** Tells whether this call initialised it. If other code did, finalising it is theirs too. */
-    private static boolean initialize(AclApi api, CallChecks checks) {
+    private static String packageVersion(DriverLibrary library, AclApi api) {
+        try (Scratch scratch = Scratch.open()) {
+            long text = scratch.allocate(AclApi.VERSION_TEXT_BYTES + 1);
+            boolean known =
+                    library.has("aclsysGetVersionStr") && api.aclsysGetVersionStr(scratch.string("runtime"), text) == 0;
+            return known ? "CANN " + scratch.getString(text) : "AscendCL";
+        }
+    }
+
+    /**
+     * Tells whether there is something to undo. A release that counts references takes one even if other code came
+     * first; in an older one, finalising is then left to that code.
+     */
+    private static boolean initialize(DriverLibrary library, AclApi api, CallChecks checks) {
         int status = api.aclInit(0);
         if (status != 0 && status != AclErrors.ALREADY_INITIALIZED) {
             throw cannotStart(checks.errors(), status, "aclInit");
         }
-        return status == 0;
+        return status == 0 || library.has("aclFinalizeReference");
     }
 
     private static void finish(DriverLibrary library, AclApi api, CallChecks checks) {
         // The counting call spares other code that began to use the library after we did.
         if (library.has("aclFinalizeReference")) {
-            long unused = checks.longFrom(NO_DEVICE, "aclFinalizeReference", api::aclFinalizeReference);
+            try (Scratch scratch = Scratch.open()) {
+                int status = api.aclFinalizeReference(scratch.word());
+                // Other code may have finalised it with the call that does not count.
+                checks.check(status == AclErrors.ALREADY_FINALIZED ? 0 : status, NO_DEVICE, "aclFinalizeReference");
+            }
         } else {
             checks.check(api.aclFinalize(), NO_DEVICE, "aclFinalize");
         }

@@ -8,7 +8,7 @@ import io.accelport.spi.memory.IpcMemory;
 import java.util.Optional;
 
 /** Shared device memory. A handle is a key in text, by which both sides also close it. */
-record NpuIpcMemory(IpcApi api, CallChecks checks, StreamProvider streams) implements IpcMemory {
+record NpuIpcMemory(IpcApi api, CallChecks checks, StreamProvider streams, IpcImports imports) implements IpcMemory {
     private static final int KEY_BYTES = 65;
 
     /** The importer is not known when a key is made, so whoever is given the key may use it. */
@@ -24,8 +24,8 @@ record NpuIpcMemory(IpcApi api, CallChecks checks, StreamProvider streams) imple
         int aclrtIpcMemClose(long key);
     }
 
-    static Optional<NpuIpcMemory> find(Cann cann, StreamProvider streams) {
-        return cann.bindIfComplete(IpcApi.class).map(api -> new NpuIpcMemory(api, cann.checks(), streams));
+    static Optional<NpuIpcMemory> find(Cann cann, StreamProvider streams, IpcImports imports) {
+        return cann.bindIfComplete(IpcApi.class).map(api -> new NpuIpcMemory(api, cann.checks(), streams, imports));
     }
 
     @Override
@@ -49,9 +49,13 @@ record NpuIpcMemory(IpcApi api, CallChecks checks, StreamProvider streams) imple
         if (handle[0] == 0 || handle[KEY_BYTES - 1] != 0) {
             throw new BadArgumentException("An IPC memory key is text that ends in a zero, and this one is not.");
         }
+        return imports.open(device, handle, bytes, () -> map(device, handle));
+    }
+
+    private long map(int device, byte[] key) {
         try (Scratch scratch = Scratch.open()) {
             long out = scratch.word();
-            int status = api.aclrtIpcMemImportByKey(out, scratch.bytes(handle), IMPORT_WITH_PEER_ACCESS);
+            int status = api.aclrtIpcMemImportByKey(out, scratch.bytes(key), IMPORT_WITH_PEER_ACCESS);
             checks.checkInput(status, device, "aclrtIpcMemImportByKey", "The driver refused the IPC key");
             return scratch.getLong(out);
         }
@@ -59,7 +63,9 @@ record NpuIpcMemory(IpcApi api, CallChecks checks, StreamProvider streams) imple
 
     @Override
     public void closeImport(int device, long address, long bytes, byte[] handle) {
-        CallChecks.releaseAfter(() -> streams.synchronizeDevice(device), () -> close(device, handle));
+        CallChecks.releaseAfter(
+                () -> streams.synchronizeDevice(device),
+                () -> imports.close(device, handle, () -> close(device, handle)));
     }
 
     private void close(int device, byte[] key) {

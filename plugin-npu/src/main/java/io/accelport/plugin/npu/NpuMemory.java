@@ -11,19 +11,22 @@ import io.accelport.spi.StreamProvider;
 final class NpuMemory implements AllocatorHooks {
     private static final int ALIGNMENT = 64;
     private static final long GIGANTIC_PAGE_BYTES = 1L << 30;
+    private static final long STAGE_BYTES = 2 << 20;
 
     private final BackendContext context;
     private final Cann cann;
     private final AclApi api;
     private final CallChecks checks;
     private final StreamProvider streams;
+    private final IpcImports imports;
 
-    NpuMemory(BackendContext context, Cann cann, StreamProvider streams) {
+    NpuMemory(BackendContext context, Cann cann, StreamProvider streams, IpcImports imports) {
         this.context = context;
         this.cann = cann;
         api = cann.api();
         checks = cann.checks();
         this.streams = streams;
+        this.imports = imports;
     }
 
     @Override
@@ -52,28 +55,68 @@ final class NpuMemory implements AllocatorHooks {
 
     @Override
     public void upload(int device, long stream, HostRegion source, long target) {
-        long bytes = source.size();
-        int status = api.aclrtMemcpyAsync(target, bytes, source.address(), bytes, AclApi.HOST_TO_DEVICE, stream);
-        checks.check(status, device, "aclrtMemcpyAsync");
+        if (!needsStaging(target)) {
+            queueCopy(device, stream, source.address(), target, source.size(), AclApi.HOST_TO_DEVICE);
+            return;
+        }
+        inStages(device, stream, source.size(), (stage, offset, bytes) -> {
+            queueCopy(device, stream, source.address() + offset, stage, bytes, AclApi.HOST_TO_DEVICE);
+            queueCopy(device, stream, stage, target + offset, bytes, AclApi.DEVICE_TO_DEVICE);
+        });
     }
 
     @Override
     public void download(int device, long stream, long source, HostRegion target) {
-        long bytes = target.size();
-        int status = api.aclrtMemcpyAsync(target.address(), bytes, source, bytes, AclApi.DEVICE_TO_HOST, stream);
-        checks.check(status, device, "aclrtMemcpyAsync");
+        if (!needsStaging(source)) {
+            queueCopy(device, stream, source, target.address(), target.size(), AclApi.DEVICE_TO_HOST);
+            return;
+        }
+        inStages(device, stream, target.size(), (stage, offset, bytes) -> {
+            queueCopy(device, stream, source + offset, stage, bytes, AclApi.DEVICE_TO_DEVICE);
+            queueCopy(device, stream, stage, target.address() + offset, bytes, AclApi.DEVICE_TO_HOST);
+        });
+    }
+
+    /** An import from another device takes only queued copies on the device, and a key does not say where it is from. */
+    private boolean needsStaging(long address) {
+        return imports.contains(address) && canQueueCopy(address, 0);
+    }
+
+    private interface Stage {
+        void queue(long stage, long offset, long bytes);
+    }
+
+    /** Moves the bytes through memory of this device's own, and waits for the stream so that it can free that. */
+    private void inStages(int device, long stream, long bytes, Stage step) {
+        long stage = allocate(device, STAGE_BYTES);
+        try {
+            for (long offset = 0; offset < bytes; offset += STAGE_BYTES) {
+                step.queue(stage, offset, Math.min(STAGE_BYTES, bytes - offset));
+            }
+        } finally {
+            CallChecks.releaseAfter(
+                    () -> streams.synchronizeStream(device, stream),
+                    () -> checks.check(api.aclrtFree(stage), device, "aclrtFree"));
+        }
+    }
+
+    boolean canQueueCopy(long source, long target) {
+        return cann.queuesUnalignedCopies() || (source | target) % ALIGNMENT == 0;
     }
 
     @Override
     public void copy(int device, long stream, long source, long target, long bytes) {
-        if ((source | target) % ALIGNMENT == 0) {
-            int status = api.aclrtMemcpyAsync(target, bytes, source, bytes, AclApi.DEVICE_TO_DEVICE, stream);
-            checks.check(status, device, "aclrtMemcpyAsync");
+        if (canQueueCopy(source, target)) {
+            queueCopy(device, stream, source, target, bytes, AclApi.DEVICE_TO_DEVICE);
             return;
         }
-        // Not every release can queue an unaligned copy. The blocking one takes any address, but waits for no stream.
+        // The blocking copy takes any address, but waits for no stream.
         streams.synchronizeStream(device, stream);
         checks.check(api.aclrtMemcpy(target, bytes, source, bytes, AclApi.DEVICE_TO_DEVICE), device, "aclrtMemcpy");
+    }
+
+    private void queueCopy(int device, long stream, long source, long target, long bytes, int direction) {
+        checks.check(api.aclrtMemcpyAsync(target, bytes, source, bytes, direction, stream), device, "aclrtMemcpyAsync");
     }
 
     @Override

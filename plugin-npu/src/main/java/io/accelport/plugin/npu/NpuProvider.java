@@ -43,14 +43,16 @@ public final class NpuProvider implements BackendProvider {
         Cann cann = Cann.start(session);
         NpuDevices devices = NpuDevices.list(session, cann);
         NpuStreams streams = new NpuStreams(session, cann, devices);
-        NpuMemory memory = new NpuMemory(session.context(), cann, streams);
+        IpcImports imports = new IpcImports(session);
+        NpuMemory memory = new NpuMemory(session.context(), cann, streams, imports);
+        NpuPeerAccess peers = new NpuPeerAccess(session, cann, devices, memory, streams);
 
         session.offer(new NpuPinnedMemory(session, cann));
-        session.offer(new NpuPeerAccess(session, cann, devices, memory));
+        session.offer(peers);
         session.offer(Hccl.collectives(session));
         // What follows came with later releases of CANN, and some chips lack it.
-        NpuIpcMemory.find(cann, streams).ifPresent(session::offer);
-        NpuVirtualMemory.find(cann, streams).ifPresent(session::offer);
+        NpuIpcMemory.find(cann, streams, imports).ifPresent(session::offer);
+        NpuVirtualMemory.find(cann, streams, peers).ifPresent(session::offer);
         NpuKernels.find(session, cann).ifPresent(session::offer);
         return session.backend(cann.version(), devices, memory, streams);
     }

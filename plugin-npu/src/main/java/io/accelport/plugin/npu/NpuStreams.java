@@ -1,5 +1,6 @@
 package io.accelport.plugin.npu;
 
+import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DeviceHandles;
@@ -7,12 +8,21 @@ import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.StreamProvider;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Streams and events. The default stream is a created one, so that it can be handed to HCCL like any other. */
+/**
+ * Streams and events. The default stream is a created one, so that it can be handed to HCCL like any other.
+ *
+ * <p>By default AscendCL steps over a failed task, and events and queries then report success. So each stream is told to
+ * stop on a failure. Where the firmware cannot, only a wait for the stream finds one, and such a wait comes before any
+ * answer that the work is done.
+ */
 final class NpuStreams implements StreamProvider {
     private final Cann cann;
     private final AclApi api;
     private final CallChecks checks;
+    private final CallChecks waits;
+    private final AtomicBoolean stepsOverFailures;
     private final boolean hasPriorities;
     private final boolean destroysByForce;
     private final DeviceHandles defaults;
@@ -21,6 +31,9 @@ final class NpuStreams implements StreamProvider {
         this.cann = cann;
         api = cann.api();
         checks = cann.checks();
+        waits = new CallChecks(AclErrors.ofWaits(api), AclApi.class);
+        stepsOverFailures = session.shared(
+                "steps over failures", () -> new AtomicBoolean(!cann.library().has("aclrtSetStreamFailureMode")));
         hasPriorities = cann.library().has("aclrtDeviceGetStreamPriorityRange", "aclrtCreateStreamWithConfig");
         destroysByForce = cann.library().has("aclrtDestroyStreamForce");
         defaults = DeviceHandles.defaultStreams(session, devices, this);
@@ -35,10 +48,44 @@ final class NpuStreams implements StreamProvider {
     public long createStream(int device, StreamPriority priority) {
         // The default level is the most urgent one already.
         int level = priority == StreamPriority.LOW && hasPriorities ? leastUrgentLevel() : 0;
-        return level == 0
+        long stream = level == 0
                 ? checks.longFrom(device, "aclrtCreateStream", api::aclrtCreateStream)
                 : checks.longFrom(
                         device, "aclrtCreateStreamWithConfig", out -> api.aclrtCreateStreamWithConfig(out, level, 0));
+        try {
+            stopOnFailure(device, stream);
+            if (Chip.of(api).isBeforeA2()) {
+                runFirstTask(device, stream);
+            }
+            return stream;
+        } catch (RuntimeException e) {
+            int unused = api.aclrtDestroyStream(stream);
+            throw e;
+        }
+    }
+
+    private void stopOnFailure(int device, long stream) {
+        if (stepsOverFailures.get()) {
+            return;
+        }
+        int status = api.aclrtSetStreamFailureMode(stream, AclApi.STOP_ON_FAILURE);
+        if (checks.errors().kind(status) == DriverErrors.Kind.UNSUPPORTED) {
+            cann.forgetFailure();
+            stepsOverFailures.set(true);
+        } else {
+            checks.check(status, device, "aclrtSetStreamFailureMode");
+        }
+    }
+
+    /** These chips call a stream idle when its last task has finished, which is never true of one that had none. */
+    private void runFirstTask(int device, long stream) {
+        long event = createEvent(device, false);
+        try {
+            record(device, event, stream);
+            synchronizeStream(device, stream);
+        } finally {
+            destroyEvent(device, event);
+        }
     }
 
     private int leastUrgentLevel() {
@@ -67,8 +114,12 @@ final class NpuStreams implements StreamProvider {
     public boolean isIdle(int device, long stream) {
         try (Scratch scratch = Scratch.open()) {
             long state = scratch.word();
-            checks.check(api.aclrtStreamQuery(stream, state), device, "aclrtStreamQuery");
-            return scratch.getInt(state) == AclApi.STREAM_COMPLETE;
+            waits.check(api.aclrtStreamQuery(stream, state), device, "aclrtStreamQuery");
+            boolean idle = scratch.getInt(state) == AclApi.STREAM_COMPLETE;
+            if (idle && stepsOverFailures.get()) {
+                synchronizeStream(device, stream);
+            }
+            return idle;
         }
     }
 
@@ -76,7 +127,7 @@ final class NpuStreams implements StreamProvider {
     public boolean isFinished(int device, long event) {
         try (Scratch scratch = Scratch.open()) {
             long state = scratch.word();
-            checks.check(api.aclrtQueryEventStatus(event, state), device, "aclrtQueryEventStatus");
+            waits.check(api.aclrtQueryEventStatus(event, state), device, "aclrtQueryEventStatus");
             return scratch.getInt(state) == AclApi.EVENT_COMPLETE;
         }
     }
@@ -89,17 +140,17 @@ final class NpuStreams implements StreamProvider {
 
     @Override
     public void synchronizeDevice(int device) {
-        checks.check(api.aclrtSynchronizeDevice(), device, "aclrtSynchronizeDevice");
+        waits.check(api.aclrtSynchronizeDevice(), device, "aclrtSynchronizeDevice");
     }
 
     @Override
     public void synchronizeStream(int device, long stream) {
-        checks.check(api.aclrtSynchronizeStream(stream), device, "aclrtSynchronizeStream");
+        waits.check(api.aclrtSynchronizeStream(stream), device, "aclrtSynchronizeStream");
     }
 
     @Override
     public void synchronizeEvent(int device, long event) {
-        checks.check(api.aclrtSynchronizeEvent(event), device, "aclrtSynchronizeEvent");
+        waits.check(api.aclrtSynchronizeEvent(event), device, "aclrtSynchronizeEvent");
     }
 
     @Override
@@ -109,6 +160,9 @@ final class NpuStreams implements StreamProvider {
 
     @Override
     public long record(int device, long event, long stream) {
+        if (stepsOverFailures.get()) {
+            synchronizeStream(device, stream);
+        }
         checks.check(api.aclrtRecordEvent(event, stream), device, "aclrtRecordEvent");
         return event;
     }

@@ -9,7 +9,13 @@ import io.accelport.spi.memory.VirtualMemory;
 import java.util.Optional;
 
 /** Virtual memory. A mapping is open to its own device at once. */
-record NpuVirtualMemory(MappingApi api, CallChecks checks, StreamProvider streams, boolean tellsGranularity)
+record NpuVirtualMemory(
+        MappingApi api,
+        CallChecks checks,
+        StreamProvider streams,
+        NpuPeerAccess peers,
+        boolean tellsGranularity,
+        boolean setsAccess)
         implements VirtualMemory {
     private static final long HUGE_PAGE_BYTES = 2 << 20;
 
@@ -46,11 +52,12 @@ record NpuVirtualMemory(MappingApi api, CallChecks checks, StreamProvider stream
         int aclrtMemSetAccess(long address, long bytes, long descriptors, long count);
     }
 
-    static Optional<NpuVirtualMemory> find(Cann cann, StreamProvider streams) {
+    static Optional<NpuVirtualMemory> find(Cann cann, StreamProvider streams, NpuPeerAccess peers) {
+        boolean setsAccess = cann.library().has("aclrtMemSetAccess");
         boolean tellsGranularity = cann.library().has("aclrtMemGetAllocationGranularity");
         return cann.bindIfComplete(MappingApi.class)
                 .filter(api -> !tellsGranularity || !chipRefuses(cann, api))
-                .map(api -> new NpuVirtualMemory(api, cann.checks(), streams, tellsGranularity));
+                .map(api -> new NpuVirtualMemory(api, cann.checks(), streams, peers, tellsGranularity, setsAccess));
     }
 
     /** Every chip gets the same library, and one without the feature says so when asked. */
@@ -116,6 +123,10 @@ record NpuVirtualMemory(MappingApi api, CallChecks checks, StreamProvider stream
 
     @Override
     public void grantAccess(int device, long address, long bytes, int peer) {
+        if (!setsAccess) {
+            peers.closeToPeers(device);
+            return;
+        }
         try (Scratch scratch = Scratch.open()) {
             long access = scratch.allocate(ACCESS_BYTES);
             scratch.putInt(access, READ_WRITE);

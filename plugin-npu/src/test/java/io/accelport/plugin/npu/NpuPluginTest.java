@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.accelport.doubles.DriverDouble;
+import io.accelport.doubles.ModuleImage;
 import io.accelport.doubles.Vendor;
 import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.Scratch;
@@ -24,6 +25,8 @@ import io.accelport.vendortests.Rig;
 import io.accelport.vendortests.VendorContract;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -135,15 +138,77 @@ class NpuPluginTest implements VendorContract {
         }
     }
 
-    @Test
-    void anUnalignedCopyComesAfterTheWorkOfItsStream() {
-        try (Rig rig = rig(DriverDouble.builder(vendor()).set("lag_micros", 60_000_000))) {
-            long address = rig.holding(0, new byte[4]);
+    @ParameterizedTest
+    @ValueSource(strings = {"aclrtFunctionGetParamCount", "aclrtCreateContext"})
+    void launchesAKernelThatDoesNotDescribeItsParametersAndAsksOnlyOnce(String absent) {
+        try (Rig rig =
+                rig(DriverDouble.builder(vendor()).set("parameter_summaries", 0).without(absent))) {
+            Arguments arguments = new Arguments().and(Kind.INT32, 3);
+            long kernel = rig.kernel(ModuleImage.of(arguments.sizes()), ModuleImage.RECORD);
             rig.on(0, () -> {
-                rig.memory().fill(0, rig.stream(0), address, 1, (byte) 5);
-                rig.memory().copy(0, rig.stream(0), address, address + 3, 1);
+                for (int i = 0; i < 3; i++) {
+                    rig.capability(Kernels.class).launch(0, rig.stream(0), kernel, LaunchShape.grid(1), arguments);
+                }
+                rig.streams().synchronizeDevice(0);
             });
-            assertThat(rig.download(0, address, 4)).containsExactly(5, 0, 0, 5);
+            assertThat(rig.driver().recordedLaunch().arguments()).isEqualTo("03000000");
+            assertThat(rig.driver().calls("aclrtLaunchKernelWithArgsArray")).isOne();
+            assertThat(record(rig, LaunchShape.grid(1), new Arguments()).arguments())
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void aRefusedLaunchOfAKernelThatDescribesItsParametersIsNotTriedAgainUnchecked() {
+        try (Rig rig = rig()) {
+            rig.driver().failNext("aclrtLaunchKernelWithArgsArray", 107000);
+            assertRefused(rig, LaunchShape.grid(1), "107000");
+            assertThat(rig.driver().calls("aclrtLaunchKernelWithHostArgs")).isZero();
+        }
+    }
+
+    @Test
+    void tellsTheDriverForWhichCoresAnObjectIsOnRequest() {
+        try (Rig rig = rig()) {
+            for (String type : List.of("aicore", "vector", "cube")) {
+                rig.options().put("core_type", " " + type.toUpperCase(Locale.ROOT));
+                rig.kernel(ModuleImage.of(), ModuleImage.INVERT);
+                assertThat(rig.driver().calls(type + " modules")).isOne();
+            }
+            rig.options().put("core_type", "scalar");
+            assertThatExceptionOfType(BadArgumentException.class)
+                    .isThrownBy(() -> rig.kernel(ModuleImage.of(), ModuleImage.INVERT))
+                    .withMessageContainingAll("core_type", "'scalar'", "vector");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {310, 910})
+    void aNewStreamIsIdleOnTheOlderChipsToo(int chip) {
+        try (Rig rig = rig(DriverDouble.builder(vendor()).set("chip", chip))) {
+            rig.on(0, () -> assertThat(rig.streams().isIdle(0, rig.stream(0))).isTrue());
+        }
+    }
+
+    @Test
+    void startsWithoutTheDeprecatedCallForItsVersion() {
+        try (Rig rig = rig(DriverDouble.builder(vendor()).without("aclrtGetVersion"))) {
+            assertThat(rig.backend().driver()).startsWith("CANN 9.1.0");
+        }
+    }
+
+    @Test
+    void givesBackTheReferenceThatARepeatedInitialisationTakes() {
+        try (DriverDouble driver = DriverDouble.of(vendor());
+                DriverLibrary library = Rig.load(driver.library())) {
+            AclApi neighbour = library.bind(MethodHandles.lookup(), AclApi.class);
+            neighbour.aclInit(0);
+            for (int i = 0; i < 3; i++) {
+                provider().open(BackendContext.of(driver.options())).close();
+            }
+            assertThat(driver.finalizations()).isZero();
+            neighbour.aclFinalizeReference(0);
+            assertThat(driver.finalizations()).isOne();
         }
     }
 

@@ -356,8 +356,11 @@ public final class DriverDouble implements AutoCloseable {
          *   <li>{@code free_waits}: whether CUDA's and BANG's free waits for queued work, which neither promises; off.
          *   <li>{@code set_device_binds_context}: whether {@code cnrtSetDevice} also serves CNDrv; off.
          *   <li>{@code busy_code}: CNRT's answer for unfinished work; 1, though its header's text says 632014.
-         *   <li>{@code join_millis}: how long a rank waits for each of the others; 60000.
-         *   <li>{@code clique_id_once}: whether CNCL, like the real one, refuses an id's second use in a process; off.
+         *   <li>{@code join_millis}: how long a rank waits for each of the others, to join or to connect; 60000.
+         *   <li>{@code clique_id_once}: whether CNCL, like the real one, refuses an id's second use in a process; on.
+         *   <li>{@code leaving_waits}: whether a rank that leaves in good order waits for the others to leave; off.
+         *   <li>{@code chip}: 310 for an Ascend 310P, 910 for a 910A or 950; otherwise it behaves as a 910B.
+         *   <li>{@code parameter_summaries}: whether Ascend kernels describe their parameters; on.
          * </ul>
          */
         public Builder set(String setting, long value) {

@@ -163,8 +163,19 @@ class QuirksTest {
     }
 
     @Test
-    void ascendNeedsAlignedCopiesAndATailForKernels() {
+    void ascendReportsAFailedTaskOnceAndOnlyToAWaitForItsStream() {
         try (Rig rig = new Rig(Vendor.NPU)) {
+            rig.launch(0, rig.kernel(ModuleImage.of(), ModuleImage.INVERT), 4096, 8);
+            rig.calls.ok("aclrtSynchronizeEvent", rig.recordEvent(0));
+            assertThat(rig.calls.ok("aclrtStreamQuery", 0L, OUT)).isZero();
+
+            assertThat(List.of(rig.synchronize(0), rig.synchronize(0))).containsExactly(507015, 0);
+        }
+    }
+
+    @Test
+    void anOlderAscendReleaseNeedsAlignedCopiesAndKernelsNeedATail() {
+        try (Rig rig = new Rig(DriverDouble.builder(Vendor.NPU).set("version", 11_500))) {
             long padded = rig.allocate(64L);
             long bare = rig.calls.ok("aclrtMallocAlign32", OUT, 64L, 0);
             long invert = rig.kernel(ModuleImage.of(), ModuleImage.INVERT);

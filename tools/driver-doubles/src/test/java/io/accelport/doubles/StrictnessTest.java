@@ -147,7 +147,7 @@ class StrictnessTest {
         assertThat(rig.free(address)).isZero();
         rig.allocate(64L);
 
-        assertThat(rig.synchronize(stream)).isEqualTo(rig.spelled(700, 0, 100060, 507015));
+        assertThat(rig.synchronize(stream)).isEqualTo(rig.spelled(700, 0, 632015, 507015));
         assertThat(driver.violations()).hasSize(vendor == Vendor.HIP ? 0 : 1).allMatch(it -> it.contains("was freed"));
     }
 
@@ -160,7 +160,7 @@ class StrictnessTest {
         assertThat(driver.leaks()).containsEntry("memory", 2L);
 
         driver.loseDevice(0);
-        assertThat(Stream.generate(allocate).limit(2)).containsOnly(vendor.illegalAccess());
+        assertThat(Stream.generate(allocate).limit(2)).containsOnly(rig.spelled(700, 700, 632015, 507015));
         rig.bind(1);
         assertThat(allocate.get()).isZero();
     }
@@ -188,7 +188,7 @@ class StrictnessTest {
 
         rig.launch(0, rig.kernel(ModuleImage.of(), ModuleImage.ASSERT_AND_TRAP), 12, memory, 5);
 
-        assertThat(rig.synchronize(0)).isEqualTo(rig.spelled(710, 710, 100060, 507016));
+        assertThat(rig.synchronize(0)).isEqualTo(rig.spelled(710, 710, 100128, 507016));
         long last = memory + 4 + 9L * recordBytes;
         assertThat(driver.read(memory, 4)).containsExactly(12, 0, 0, 0);
         assertThat(driver.read(last + 512, 9)).asString().isEqualTo("double.c\0");
