@@ -44,6 +44,7 @@
     <module>integrations/kotlin</module>
     <module>tools/benchmarks</module>
     <module>integrations/micrometer</module>
+    <module>integrations/langchain4j</module>
   </modules>
 
   <properties>
@@ -51,6 +52,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
     <auto-service.version>1.1.1</auto-service.version>
+    <langchain4j.version>1.19.0</langchain4j.version>
+    <langchain4j.embeddings.version>${langchain4j.version}-beta29</langchain4j.embeddings.version>
     <mockito.version>5.24.0</mockito.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- A module that exists only for tests or as an example sets the first, and the others follow. -->

@@ -46,6 +46,11 @@
       </dependency>
       <dependency>
         <groupId>io.accelport</groupId>
+        <artifactId>accelport-langchain4j</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.accelport</groupId>
         <artifactId>accelport-osgi</artifactId>
         <version>${project.version}</version>
       </dependency>

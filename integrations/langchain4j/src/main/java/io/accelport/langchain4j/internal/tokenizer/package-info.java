@@ -1,0 +1,5 @@
+/** Turns texts into token ids. */
+@NullMarked
+package io.accelport.langchain4j.internal.tokenizer;
+
+import org.jspecify.annotations.NullMarked;
