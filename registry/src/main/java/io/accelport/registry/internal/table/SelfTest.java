@@ -28,8 +28,8 @@ final class SelfTest {
     /**
      * Throws if the successor fails.
      *
-     * @param self-test allocations see {@link GatedResources#allocateForSelfTest}
-     * @param memoryIsValid false for a successor that does not share the lender's handles, and so allocates its own
+     * @param selfTestMemory see {@link GatedResources#allocateForSelfTest}
+     * @param memoryIsValid false for a successor that does not share its predecessor's handles, and so allocates its own
      */
     static void run(OpenBackend successor, Map<Integer, Long> selfTestMemory, boolean memoryIsValid) {
         for (Map.Entry<Integer, Long> testAddress : selfTestMemory.entrySet()) {
