@@ -3,6 +3,7 @@ package io.accelport.cli.replay;
 import static io.accelport.spi.ByteSizes.format;
 
 import io.accelport.allocator.internal.cache.CacheSettings;
+import io.accelport.cli.replay.CapacitySearch.Found;
 import io.accelport.cli.replay.simulation.Outcome;
 import io.accelport.cli.replay.simulation.Outcome.Shortage;
 import io.accelport.cli.terminal.Table;
@@ -12,6 +13,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One workload under the usual settings. The best fits and reserves least; of equals, the one tried first. */
@@ -27,13 +30,59 @@ final class Comparison {
     /** It does nothing without a memory fraction. */
     private static final String COLLECTING = "garbage_collection_threshold:0.6";
 
-    private static final Comparator<RunResult> BEST_FIRST = Comparator.comparing((RunResult run) -> !run.fits())
-            .thenComparingLong(run -> run.fits() ? run.outcome().peakReserved() : -eventsSurvived(run.outcome()));
-
     private final List<RunResult> ranked;
+    private final @Nullable Evidence evidence;
 
-    Comparison(List<RunResult> runs) {
-        ranked = runs.stream().sorted(BEST_FIRST).toList();
+    /** The settings under which the recorded run failed on a device of this size, if it did. */
+    private final @Nullable CacheSettings failedUnder;
+
+    /** Whether a run under those settings fails too. If not, what fragmented the memory is older than the history. */
+    private final boolean reproduced;
+
+    private final long capacity;
+    private final Optional<Found> needed;
+    private final Optional<Found> neededByPyTorch;
+
+    Comparison(
+            List<RunResult> runs,
+            @Nullable Evidence evidence,
+            @Nullable RunResult recordedFailure,
+            CapacitySearch search) {
+        this.evidence = evidence;
+        failedUnder = recordedFailure == null ? null : recordedFailure.replay().settings();
+        reproduced = recordedFailure == null || !recordedFailure.fits();
+        ranked = runs.stream()
+                .sorted(Comparator.comparing((RunResult run) -> !helps(run))
+                        .thenComparingLong(
+                                run -> run.fits() ? run.outcome().peakReserved() : -eventsSurvived(run.outcome())))
+                .toList();
+        capacity = search.tooSmall();
+        boolean allRunOut = runs.stream().noneMatch(RunResult::fits);
+        needed = allRunOut ? search.among(settingsOf(run -> true)) : Optional.empty();
+        neededByPyTorch = allRunOut ? search.among(settingsOf(run -> !isOursAlone(run))) : Optional.empty();
+    }
+
+    private List<String> settingsOf(Predicate<RunResult> wanted) {
+        return ranked.stream().filter(wanted).map(RunResult::settings).toList();
+    }
+
+    /** A run that fits proves nothing if the failed settings fit too, unless it maps pages and so cannot fragment as they did. */
+    private boolean helps(RunResult run) {
+        CacheSettings settings = run.replay().settings();
+        if (!run.fits() || reproduced || failedUnder == null) {
+            return run.fits();
+        }
+        return settings.strategy() == CacheSettings.Strategy.STITCHED
+                ? failedUnder.strategy() != CacheSettings.Strategy.STITCHED
+                : settings.expandableSegments() && !failedUnder.expandableSegments();
+    }
+
+    boolean anyHelps() {
+        return helps(best());
+    }
+
+    private boolean canJudge() {
+        return evidence == null || evidence.isEnough();
     }
 
     /** The usual settings, and the user's own. */
@@ -53,7 +102,10 @@ final class Comparison {
     }
 
     void addTo(Map<String, @Nullable Object> json) {
-        json.put("best", best().fits() ? best().settings() : null);
+        json.put("best", anyHelps() && canJudge() ? best().settings() : null);
+        json.put("caveat", caveat());
+        json.put("needed_capacity", needed.map(Found::capacity));
+        json.put("needed_settings", needed.map(Found::settings));
         json.put("comparison", ranked.stream().map(Summary::figures).toList());
     }
 
@@ -71,20 +123,61 @@ final class Comparison {
                     Text.count(outcome.stats().driverAllocations()),
                     Text.count(outcome.stats().pageMaps()),
                     Text.count(outcome.stats().allocationRetries()),
-                    shortage == null ? "" : "out of memory at event " + shortage.event());
+                    shortage == null
+                            ? (helps(run) ? "" : "not shown to help")
+                            : "out of memory at event " + shortage.event());
         }
         terminal.print(table);
         terminal.print("\n" + verdict());
     }
 
-    private String verdict() {
-        if (!best().fits()) {
-            return "The workload runs out of memory under each of these settings.";
+    private @Nullable String caveat() {
+        if (evidence != null && !evidence.isEnough() && best().fits()) {
+            return evidence.caveat();
         }
+        return reproduced
+                ? null
+                : "The recorded settings ran out of memory, but fit here, so part of the cause is not in the history."
+                        + " Only settings that map pages in another way are recommended.";
+    }
+
+    private String verdict() {
+        if (ranked.stream().noneMatch(RunResult::fits)) {
+            return "The workload runs out of memory under each of these settings, so no setting can help."
+                    + moreMemory();
+        }
+        String caveat = caveat();
+        if (caveat != null && !(anyHelps() && canJudge())) {
+            return caveat;
+        }
+        return recommendation()
+                + (evidence == null ? "" : "\n" + evidence.basis())
+                + (caveat == null ? "" : "\n" + caveat);
+    }
+
+    private String moreMemory() {
+        String text = needed.map(found -> "\nIt fits with " + describe(found)).orElse("");
+        if (!neededByPyTorch.equals(needed)) {
+            text += neededByPyTorch
+                    .map(found -> "\nWith settings that PyTorch has too, it fits with " + describe(found))
+                    .orElse("");
+        }
+        return text
+                + (failedUnder == null
+                        ? ""
+                        : "\nWhat the program would have asked for after the failure is not in the file.");
+    }
+
+    private String describe(Found found) {
+        return format(found.capacity() - capacity) + " more memory, " + format(found.capacity()) + " in all, under "
+                + (found.settings().isEmpty() ? "the default settings" : Text.oneLine(found.settings())) + ".";
+    }
+
+    private String recommendation() {
         String verdict = "Least memory: " + describe(best());
         if (isOursAlone(best())) {
             verdict += ranked.stream()
-                    .filter(run -> run.fits() && !isOursAlone(run))
+                    .filter(run -> helps(run) && !isOursAlone(run))
                     .findFirst()
                     .map(run -> "\nOf those that PyTorch has too: " + describe(run))
                     .orElse("");

@@ -58,6 +58,17 @@ final class Exports {
             watch(replay, observer, "report", terminal);
             write(report, observer.page()::writeTo, terminal);
         }
+        writeSnapshot(replay, terminal);
+    }
+
+    void write(StateSummary summary, Replay replay, Terminal terminal) {
+        if (report != null) {
+            write(report, summary.page()::writeTo, terminal);
+        }
+        writeSnapshot(replay, terminal);
+    }
+
+    private void writeSnapshot(Replay replay, Terminal terminal) {
         if (snapshot != null) {
             Recorder recorder = new Recorder();
             watch(replay, recorder, "snapshot", terminal);

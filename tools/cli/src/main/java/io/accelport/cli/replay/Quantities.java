@@ -1,5 +1,6 @@
 package io.accelport.cli.replay;
 
+import io.accelport.cli.replay.recording.VendorRules;
 import io.accelport.cli.terminal.Text;
 import io.accelport.spi.ByteSizes;
 import java.math.BigDecimal;
@@ -9,7 +10,7 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Reads the options' numbers as people type them, and refuses a spelling that could mean two things. */
+/** Reads the options' values as people type them, and refuses a spelling that could mean two things. */
 final class Quantities {
     private static final Pattern QUANTITY =
             Pattern.compile("\\+?([\\d.,_' ]{0,40}\\d\\.?)(e[+-]?\\d{1,2})? ?([a-z%]*)");
@@ -53,7 +54,7 @@ final class Quantities {
 
     /** Bytes. {@code GiB} and a bare {@code G} are powers of 1024, and {@code GB} is a power of 1000. */
     static final class Capacity implements ITypeConverter<Long> {
-        private static final long LARGEST = 64L << 40;
+        static final long LARGEST = 64L << 40;
         private static final String EXPECTED = "a size such as 80GiB, 24GB, 8e9 or 85899345920";
 
         @Override
@@ -112,6 +113,19 @@ final class Quantities {
         @Override
         public Integer convert(String text) {
             return count(text.replaceFirst("^\\p{Alpha}+:", ""), 0, 65_535);
+        }
+    }
+
+    /** A vendor's rules, by the name of its backend, its chip or its build of PyTorch. */
+    static final class Rules implements ITypeConverter<VendorRules> {
+        @Override
+        public VendorRules convert(String text) {
+            return switch (text.strip().toLowerCase(Locale.ROOT).replace('_', '-')) {
+                case "cuda", "hip", "rocm", "nvidia", "amd", "pytorch" -> VendorRules.CUDA;
+                case "npu", "ascend", "torch-npu" -> VendorRules.NPU;
+                case "npu-unaligned" -> VendorRules.NPU_UNALIGNED;
+                default -> throw refusal(text, "cuda, npu or npu-unaligned");
+            };
         }
     }
 

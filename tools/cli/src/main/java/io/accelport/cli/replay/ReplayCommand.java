@@ -3,9 +3,11 @@ package io.accelport.cli.replay;
 import io.accelport.cli.replay.input.Input;
 import io.accelport.cli.replay.recording.Recording;
 import io.accelport.cli.replay.recording.SnapshotReader;
+import io.accelport.cli.replay.recording.VendorRules;
 import io.accelport.cli.replay.simulation.Observer;
 import io.accelport.cli.replay.simulation.RecordedReplay;
 import io.accelport.cli.replay.simulation.Replay;
+import io.accelport.cli.replay.simulation.RuleDetection;
 import io.accelport.cli.replay.trace.TraceReader;
 import io.accelport.cli.replay.workload.Workload;
 import io.accelport.cli.terminal.BadInputException;
@@ -20,7 +22,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,6 +37,7 @@ import picocli.CommandLine.Parameters;
         name = "replay",
         description = {
             "Run an allocation trace or a PyTorch snapshot through the allocator.",
+            "It explains a snapshot's out-of-memory, if there is one.",
             "It needs no accelerator, and ignores the environment's allocator settings. A snapshot is replayed as"
                     + " recorded, unless --settings, --capacity, --fraction, --passes or --compare asks what if."
         })
@@ -55,8 +61,21 @@ public final class ReplayCommand implements Callable<Integer> {
             names = "--device",
             paramLabel = "N",
             converter = Quantities.Device.class,
-            description = "The snapshot's device to replay. Default: the one with the longest history.")
+            description = "The snapshot's device to replay. Default: one that ran out of memory, or else the busiest.")
     private @Nullable Integer device;
+
+    @Option(
+            names = "--rules",
+            paramLabel = "VENDOR",
+            converter = Quantities.Rules.class,
+            description =
+                    "Whose allocator to imitate: cuda, npu or npu-unaligned. Default: the one that wrote the snapshot, or else cuda.")
+    private @Nullable VendorRules rules;
+
+    @Option(
+            names = "--without-failed-requests",
+            description = "Leave the requests that failed in the recording out of a what-if.")
+    private boolean withoutFailures;
 
     @Mixin
     private final Exports exports = new Exports();
@@ -74,24 +93,63 @@ public final class ReplayCommand implements Callable<Integer> {
         exports.check(file);
         try (Workload workload = new Workload()) {
             Recording recording = read(workload);
-            if (recording != null) {
-                recording.remarks().forEach(terminal::note);
-                if (!whatIf.isAsked() && !compare) {
-                    return finish(
-                            run(recording.settingsText(), new RecordedReplay(Text.oneLine(file.toString()), recording)),
-                            recording);
-                }
-                recording.addWhatIfTo(workload);
-                whatIf.remarkOnRecordedSettings(recording, terminal);
-            }
-            if (!compare) {
-                return finish(run(whatIf.settings(), workload), recording);
-            }
-            List<RunResult> runs = Comparison.candidates(whatIf.settings(), whatIf.fraction()).stream()
-                    .map(settings -> run(settings, workload))
-                    .toList();
-            return finish(new Comparison(runs), recording);
+            return recording == null ? tryOut(workload, null) : explain(recording, workload);
         }
+    }
+
+    private int explain(Recording read, Workload workload) {
+        Recording recording = rules == null ? RuleDetection.bestFit(read) : read.under(rules);
+        boolean asksWhatIf = whatIf.isAsked() || compare;
+        if (asksWhatIf && !recording.hasHistory() && recording.failures().isEmpty()) {
+            throw new BadInputException(Text.oneLine(file.toString()) + ": device " + recording.device()
+                    + " has no allocation history, which a what-if needs. With no option, replay shows its state.\n"
+                    + SnapshotReader.HOW_TO_RECORD);
+        }
+        recording.source().remarks().forEach(terminal::note);
+        if (recording.contradictions() > 0) {
+            terminal.note("the history contradicts itself or the final state in "
+                    + Text.count(recording.contradictions()) + " places; was the file edited, or recording paused?");
+        }
+        Diagnosis diagnosis = new Diagnosis(recording);
+        if (!json.wanted()) {
+            diagnosis.printHeadline(terminal);
+        }
+        if (asksWhatIf) {
+            recording.addWhatIfTo(workload, withoutFailures ? List.of() : recording.failures());
+            whatIf.remarkOnRecordedSettings(recording, terminal);
+            return tryOut(workload, diagnosis);
+        }
+        Replay replay = new RecordedReplay(Text.oneLine(file.toString()), recording);
+        return recording.hasHistory()
+                ? finish(run(recording.settingsText(), replay), diagnosis)
+                : finish(new StateSummary(file, diagnosis), replay);
+    }
+
+    private int tryOut(Workload workload, @Nullable Diagnosis diagnosis) {
+        OptionalLong recordedSize = diagnosis == null ? OptionalLong.empty() : diagnosis.capacity();
+        long capacity = whatIf.capacity(recordedSize);
+        VendorRules vendor =
+                diagnosis != null ? diagnosis.recording().rules() : Objects.requireNonNullElse(rules, VendorRules.CUDA);
+        BiFunction<String, Long, RunResult> runner =
+                (settings, size) -> run(settings, whatIf.replay(workload, settings, size, vendor));
+        boolean noLarger = recordedSize.isPresent() ? capacity <= recordedSize.getAsLong() : !whatIf.namesCapacity();
+        RunResult recordedFailure = diagnosis != null && diagnosis.ranOut() && !withoutFailures && noLarger
+                ? runner.apply(diagnosis.recording().settingsText(), capacity)
+                : null;
+        if (!compare) {
+            if (recordedFailure != null && recordedFailure.fits()) {
+                terminal.warn(
+                        "the recorded settings fit in a what-if, so part of what made them run out is not in the history");
+            }
+            return finish(runner.apply(whatIf.settings(), capacity), diagnosis);
+        }
+        List<RunResult> runs = Comparison.candidates(whatIf.settings(), whatIf.fraction()).stream()
+                .map(settings -> runner.apply(settings, capacity))
+                .toList();
+        CapacitySearch search = new CapacitySearch(
+                capacity, (settings, size) -> runner.apply(settings, size).fits());
+        Evidence evidence = diagnosis == null ? null : Evidence.of(diagnosis.recording());
+        return finish(new Comparison(runs, evidence, recordedFailure, search), diagnosis);
     }
 
     /** Returns a snapshot's recording, or else adds a trace's events to the workload. */
@@ -113,10 +171,6 @@ public final class ReplayCommand implements Callable<Integer> {
         }
     }
 
-    private RunResult run(String settings, Workload workload) {
-        return run(settings, whatIf.replay(workload, settings));
-    }
-
     private RunResult run(String settings, Replay replay) {
         String prefix = compare ? RunResult.name(settings) + ": " : "";
         try (Progress progress = terminal.progress()) {
@@ -125,8 +179,18 @@ public final class ReplayCommand implements Callable<Integer> {
         }
     }
 
-    private int finish(RunResult result, @Nullable Recording recording) {
-        Summary summary = new Summary(file, recording, result);
+    private int finish(StateSummary summary, Replay replay) {
+        exports.write(summary, replay, terminal);
+        if (json.wanted()) {
+            terminal.printJson(summary.json());
+        } else {
+            summary.print(terminal);
+        }
+        return ExitStatus.SUCCESS;
+    }
+
+    private int finish(RunResult result, @Nullable Diagnosis diagnosis) {
+        Summary summary = new Summary(file, diagnosis, result);
         exports.write(summary, terminal);
         if (json.wanted()) {
             terminal.printJson(summary.json());
@@ -137,17 +201,17 @@ public final class ReplayCommand implements Callable<Integer> {
         return result.fits() ? ExitStatus.SUCCESS : ExitStatus.FAILED;
     }
 
-    private int finish(Comparison comparison, @Nullable Recording recording) {
-        Summary best = new Summary(file, recording, comparison.best());
+    private int finish(Comparison comparison, @Nullable Diagnosis diagnosis) {
+        Summary best = new Summary(file, diagnosis, comparison.best());
         exports.write(best, terminal);
         if (json.wanted()) {
             Map<String, @Nullable Object> object = best.json();
             comparison.addTo(object);
             terminal.printJson(object);
         } else {
-            terminal.print(best.heading() + "\n");
+            terminal.print(best.heading() + "\n" + best.rules() + "\n");
             comparison.print(terminal);
         }
-        return comparison.best().fits() ? ExitStatus.SUCCESS : ExitStatus.FAILED;
+        return comparison.anyHelps() ? ExitStatus.SUCCESS : ExitStatus.FAILED;
     }
 }

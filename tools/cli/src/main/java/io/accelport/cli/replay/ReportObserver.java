@@ -7,14 +7,20 @@ import io.accelport.allocator.internal.cache.CachingAllocator;
 import io.accelport.allocator.internal.page.Page;
 import io.accelport.cli.replay.simulation.Observer;
 import io.accelport.cli.replay.simulation.Outcome;
+import io.accelport.cli.replay.simulation.RecordedReplay;
 import io.accelport.cli.terminal.Text;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Fills a report page during a second run. The first one found the peaks, so this one knows them when it sees them. */
 final class ReportObserver implements Observer {
     private final Page page;
     private final RunResult first;
+
+    /** The recorded failure, if the run is the recorded one and so has a place for it. */
+    private final @Nullable Diagnosis failure;
+
     private boolean sawPeakRequested;
     private boolean sawPeakReserved;
 
@@ -22,7 +28,14 @@ final class ReportObserver implements Observer {
         first = summary.result();
         Outcome outcome = first.outcome();
         String name = String.valueOf(summary.file().getFileName());
-        page = new Page("Memory of " + name, summary.setUp() + ". Settings: " + first.name() + ".");
+        page = new Page(
+                "Memory of " + name, summary.setUp() + ". Settings: " + first.name() + ". " + summary.rules() + ".");
+        Diagnosis diagnosis = summary.diagnosis();
+        if (diagnosis != null) {
+            diagnosis.addTo(page);
+        }
+        failure =
+                diagnosis != null && diagnosis.ranOut() && first.replay() instanceof RecordedReplay ? diagnosis : null;
         Stream.of(summary.shortage(), summary.mismatch())
                 .filter(Objects::nonNull)
                 .forEach(page::alarm);
@@ -39,6 +52,18 @@ final class ReportObserver implements Observer {
     }
 
     @Override
+    public void started(CachingAllocator allocator) {
+        showFailureIfDue();
+    }
+
+    private void showFailureIfDue() {
+        if (failure != null && failure.position() == page.timeline().events()) {
+            page.moment("Out of memory", failure.state().segments());
+            page.featureLatestMoment();
+        }
+    }
+
+    @Override
     public void afterEvent(CachingAllocator allocator) {
         MemoryStats stats = allocator.stats();
         long reserved = stats.reservedBytes().current();
@@ -52,11 +77,12 @@ final class ReportObserver implements Observer {
                     peakRequested && peakReserved ? "reserved and requested" : peakReserved ? "reserved" : "requested";
             page.moment("Peak " + peaks, allocator.snapshot().segments());
         }
-        if (peakReserved) {
+        if (peakReserved && failure == null) {
             page.featureLatestMoment();
         }
         sawPeakRequested |= peakRequested;
         sawPeakReserved |= peakReserved;
+        showFailureIfDue();
     }
 
     @Override

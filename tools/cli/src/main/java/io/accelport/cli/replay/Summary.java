@@ -4,7 +4,6 @@ import static io.accelport.spi.ByteSizes.format;
 
 import io.accelport.allocator.MemoryStats;
 import io.accelport.allocator.MemoryStats.Stat;
-import io.accelport.cli.replay.recording.Recording;
 import io.accelport.cli.replay.simulation.Outcome;
 import io.accelport.cli.replay.simulation.Outcome.Agreement;
 import io.accelport.cli.replay.simulation.Outcome.Mismatch;
@@ -22,17 +21,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Tells people and scripts what one replay of a file found. */
-record Summary(Path file, @Nullable Recording recording, RunResult result) {
+record Summary(Path file, @Nullable Diagnosis diagnosis, RunResult result) {
     private static final int PASSES_SHOWN = 8;
 
     Map<String, @Nullable Object> json() {
         Map<String, @Nullable Object> json = new LinkedHashMap<>();
         json.put("file", file.toString());
-        if (recording == null) {
+        if (diagnosis == null) {
             json.put("mode", "trace");
         } else {
             json.put("mode", result.replay() instanceof WorkloadReplay ? "what_if" : "as_recorded");
-            json.put("device", recording.device());
+            json.put("device", diagnosis.recording().device());
         }
         if (result.replay() instanceof WorkloadReplay replay) {
             json.put("capacity", replay.capacity());
@@ -40,7 +39,13 @@ record Summary(Path file, @Nullable Recording recording, RunResult result) {
             json.put("passes", replay.passes());
         }
         json.put("events", result.outcome().eventsPerPass());
+        json.put("rules", result.replay().rules().label());
         json.putAll(figures(result));
+        if (diagnosis == null) {
+            json.put("failed_requests", List.of());
+        } else {
+            diagnosis.addTo(json);
+        }
         return json;
     }
 
@@ -67,6 +72,8 @@ record Summary(Path file, @Nullable Recording recording, RunResult result) {
         if (outcome.agreement() != null) {
             json.put("recorded_allocations", outcome.agreement().recorded());
             json.put("matched_addresses", outcome.agreement().matched());
+            Mismatch first = outcome.agreement().first();
+            json.put("mismatch_cause", first == null ? null : first.likelyCause());
         }
         return json;
     }
@@ -75,15 +82,21 @@ record Summary(Path file, @Nullable Recording recording, RunResult result) {
         return Text.oneLine(file.toString()) + ": " + setUp();
     }
 
+    String rules() {
+        return "Rules: " + result.replay().rules().description();
+    }
+
     /** What ran, and on what. */
     String setUp() {
         String events = Text.count(result.outcome().eventsPerPass()) + " events";
-        String source = recording == null ? events : events + " of device " + recording.device();
+        String source = diagnosis == null
+                ? events
+                : events + " of device " + diagnosis.recording().device();
         if (!(result.replay() instanceof WorkloadReplay replay)) {
             return source + ", as recorded";
         }
         double fraction = replay.settings().memoryFraction();
-        return source + (recording == null ? "" : ", as a what-if")
+        return source + (diagnosis == null ? "" : ", as a what-if")
                 + (replay.passes() > 1 ? ", " + replay.passes() + " times" : "")
                 + " on a simulated device of " + format(replay.capacity())
                 + (fraction < 1 ? " with a memory fraction of " + fraction : "");
@@ -92,7 +105,7 @@ record Summary(Path file, @Nullable Recording recording, RunResult result) {
     void print(Terminal terminal) {
         Outcome outcome = result.outcome();
         MemoryStats stats = outcome.stats();
-        terminal.print(heading() + "\nSettings: " + Text.oneLine(result.name()) + "\n");
+        terminal.print(heading() + "\nSettings: " + Text.oneLine(result.name()) + "\n" + rules() + "\n");
 
         Table memory = new Table("", "Peak", result.fits() ? "At the end" : "At the failure").alignRight(1, 2);
         addRow(memory, "Requested", stats.requestedBytes());
@@ -132,6 +145,9 @@ record Summary(Path file, @Nullable Recording recording, RunResult result) {
                     Text.count(agreement.matched()) + " of " + Text.count(agreement.recorded()));
         }
         terminal.print(rest);
+        if (diagnosis != null && !diagnosis.ranOut()) {
+            diagnosis.printOwners(terminal);
+        }
     }
 
     /** On standard error, so that it is seen with {@code --json} too. */
@@ -167,13 +183,14 @@ record Summary(Path file, @Nullable Recording recording, RunResult result) {
         return String.format(
                 Locale.ROOT,
                 "%,d of %,d allocations did not get their recorded address. The first is entry %d of the history: %s,"
-                        + " recorded at 0x%x and replayed at 0x%x.",
+                        + " recorded at 0x%x and replayed at 0x%x. The likely cause: %s.",
                 agreement.recorded() - agreement.matched(),
                 agreement.recorded(),
                 first.entry(),
                 format(first.bytes()),
                 first.recordedAddress(),
-                first.replayedAddress());
+                first.replayedAddress(),
+                first.likelyCause());
     }
 
     private static String byPass(List<Long> counts) {

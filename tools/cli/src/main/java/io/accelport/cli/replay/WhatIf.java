@@ -4,6 +4,7 @@ import io.accelport.allocator.Setting;
 import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.allocator.internal.settings.AllocatorSettings;
 import io.accelport.cli.replay.recording.Recording;
+import io.accelport.cli.replay.recording.VendorRules;
 import io.accelport.cli.replay.simulation.Replay;
 import io.accelport.cli.replay.simulation.WorkloadReplay;
 import io.accelport.cli.replay.workload.Workload;
@@ -13,6 +14,7 @@ import io.accelport.registry.internal.discovery.ServiceScan;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,8 @@ final class WhatIf {
             names = "--capacity",
             paramLabel = "BYTES",
             converter = Quantities.Capacity.class,
-            description = "The simulated device's size, such as 24GiB or 8e9. Default: 80GiB.")
+            description =
+                    "The simulated device's size, such as 24GiB or 8e9. Default: the size that a recorded out-of-memory reveals, or else 80GiB.")
     private @Nullable Long capacity;
 
     @Option(
@@ -93,8 +96,17 @@ final class WhatIf {
         return fraction != null ? fraction : parse(settings()).cacheSettings().memoryFraction();
     }
 
+    boolean namesCapacity() {
+        return capacity != null;
+    }
+
+    /** The user's size, or else the recorded one. */
+    long capacity(OptionalLong recorded) {
+        return capacity != null ? capacity : recorded.orElse(DEFAULT_CAPACITY);
+    }
+
     /** The settings may be others than the user's; the device and its fraction stay. */
-    Replay replay(Workload workload, String tried) {
+    Replay replay(Workload workload, String tried, long size, VendorRules rules) {
         CacheSettings parsed = parse(tried).cacheSettings();
         CacheSettings limited = new CacheSettings(
                 parsed.strategy(),
@@ -108,11 +120,7 @@ final class WhatIf {
                 parsed.pinnedUseBackgroundThreads(),
                 parsed.pinnedMaxRoundThreshold(),
                 parsed.pinnedMaxCachedSize());
-        return new WorkloadReplay(
-                workload,
-                limited,
-                Objects.requireNonNullElse(capacity, DEFAULT_CAPACITY),
-                Objects.requireNonNullElse(passes, 1));
+        return new WorkloadReplay(workload, limited, size, Objects.requireNonNullElse(passes, 1), rules);
     }
 
     /** The bundled vendors' keys are known, so that a string can be pasted from a real job. */

@@ -72,8 +72,10 @@ class GpuSnapshotTest {
     }
 
     @Test
-    void aSnapshotWithNoHistorySaysHowToRecordOne() {
-        assertThat(accelport("replay", FOLDER.resolve("no-history.pickle")).refusal())
-                .contains("_record_memory_history");
+    void aSnapshotWithNoHistoryShowsItsState() {
+        CommandRun run = accelport("replay", FOLDER.resolve("no-history.pickle"), "--json");
+
+        assertThat(run.status()).isZero();
+        assertThat(run.json().get("final_segments").asLong()).isPositive();
     }
 }

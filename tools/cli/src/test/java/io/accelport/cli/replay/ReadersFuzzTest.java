@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.cli.replay.input.Input;
+import io.accelport.cli.replay.recording.MemoryState;
 import io.accelport.cli.replay.recording.Recording;
 import io.accelport.cli.replay.recording.SnapshotReader;
 import io.accelport.cli.replay.simulation.Observer;
 import io.accelport.cli.replay.simulation.Outcome;
 import io.accelport.cli.replay.simulation.RecordedReplay;
 import io.accelport.cli.replay.simulation.Replay;
+import io.accelport.cli.replay.simulation.RuleDetection;
 import io.accelport.cli.replay.simulation.WorkloadReplay;
 import io.accelport.cli.replay.trace.TraceReader;
 import io.accelport.cli.replay.workload.Workload;
@@ -55,6 +57,9 @@ class ReadersFuzzTest {
     void aSnapshotIsRefusedOrReplays(byte[] content) {
         try (Workload workload = new Workload()) {
             Recording recording = SnapshotReader.read(input(content), null, status -> {});
+            recording = RuleDetection.bestFit(recording);
+            MemoryState state = new Diagnosis(recording).state();
+            assertThat(state.active()).isLessThanOrEqualTo(state.reserved());
             recording.addWhatIfTo(workload);
             check(new WorkloadReplay(workload, CacheSettings.DEFAULTS, 1L << 30, 2));
             check(new RecordedReplay(NAME, recording));

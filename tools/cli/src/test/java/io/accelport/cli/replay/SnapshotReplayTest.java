@@ -198,13 +198,13 @@ class SnapshotReplayTest {
     }
 
     @Test
-    void aSnapshotWithNoHistorySaysHowToRecordOne() throws IOException {
+    void aWhatIfWithNoHistorySaysHowToRecordOne() throws IOException {
         List<Consumer<Map<String, Object>>> edits = List.of(
                 snapshot -> snapshot.remove("device_traces"),
                 snapshot -> history(snapshot).clear(),
                 snapshot -> snapshot.put("device_traces", List.of(List.of(entry("snapshot", 0, 0)))));
         for (Consumer<Map<String, Object>> edit : edits) {
-            assertThat(accelport("replay", edited(edit)).refusal())
+            assertThat(accelport("replay", edited(edit), "--passes", 1).refusal())
                     .contains("no allocation history", "_record_memory_history");
         }
         Path segmentsAlone = Samples.pickle(folder.resolve("list"), new ArrayList<>());

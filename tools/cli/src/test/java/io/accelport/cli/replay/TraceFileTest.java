@@ -118,6 +118,19 @@ class TraceFileTest {
     }
 
     @Test
+    void gzipDataCutOrDamagedInALaterMemberIsRefused() throws IOException {
+        byte[] first = Samples.gzip("a 0 512 0\n".getBytes(UTF_8));
+        byte[] second = Samples.gzip("f 0\n".getBytes(UTF_8));
+        byte[] whole = Arrays.copyOf(first, first.length + second.length);
+        System.arraycopy(second, 0, whole, first.length, second.length);
+        for (int length = first.length + 1; length < whole.length; length++) {
+            assertThat(replay(Arrays.copyOf(whole, length)).refusal()).contains("sample.trace", "the gzip data is");
+        }
+        whole[first.length + 1] ^= 1;
+        assertThat(replay(whole).refusal()).contains("damaged");
+    }
+
+    @Test
     void aLongTraceCutShortGetsTheLineThatItEndsAt() throws IOException {
         byte[] whole = Files.readAllBytes(Samples.trace("lstm-train"));
 

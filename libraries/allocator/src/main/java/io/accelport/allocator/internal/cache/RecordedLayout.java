@@ -71,7 +71,10 @@ public final class RecordedLayout {
 
     /** Hands out exactly this stretch of an added segment or range, as if it had been allocated. */
     public Block addBlock(long address, long size, long requestedBytes) {
-        Segment segment = addedAround(address, size);
+        return handOut(addedAround(address, size), address, size, requestedBytes);
+    }
+
+    private Block handOut(Segment segment, long address, long size, long requestedBytes) {
         BlockPool pool = segment.pool;
         return device.compute(() -> pool.home.compute(() -> {
             Block free = cursor != null && cursor.segment == segment && cursor.covers(address, size, Block.FREE)
@@ -85,6 +88,24 @@ public final class RecordedLayout {
             cursor = block.next;
             return block;
         }));
+    }
+
+    /**
+     * Moves a block that was just allocated up to a multiple of the alignment, as torch_npu does, if the free block
+     * after it has the room. Returns the block to use from then on.
+     */
+    public Block align(Block block, long alignment, Runnable free) {
+        long shift = -block.address & (alignment - 1);
+        Block next = block.next;
+        if (shift == 0 || next == null || next.state != Block.FREE || next.size < shift) {
+            return block;
+        }
+        Segment segment = block.segment;
+        long address = block.address + shift;
+        long size = block.size;
+        long requested = block.requested;
+        free.run();
+        return handOut(segment, address, size, requested);
     }
 
     /** Gives the plain segment at this address back to the driver; false if there is none, or it is partly in use. */

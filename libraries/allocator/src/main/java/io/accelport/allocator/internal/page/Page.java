@@ -25,6 +25,8 @@ public final class Page {
     private final Map<String, String> figures = new LinkedHashMap<>();
     private final List<String> alarms = new ArrayList<>();
     private final List<Moment> moments = new ArrayList<>();
+    private String ownersTitle = "";
+    private List<List<String>> owners = List.of();
     private int firstShown;
 
     public Page(String title, String subtitle) {
@@ -79,6 +81,12 @@ public final class Page {
         alarms.add(message);
     }
 
+    /** Sets the table of the code that holds the most. A row has a size, a number of blocks and a site. */
+    public void owners(String title, List<List<String>> rows) {
+        ownersTitle = title;
+        owners = rows;
+    }
+
     /** Adds a map of the segments as they are after the timeline's latest event. */
     public void moment(String label, List<Segment> segments) {
         moments.add(new Moment(label, timeline.events() - 1, segments));
@@ -104,6 +112,7 @@ public final class Page {
         html.add("<dl class=figures>\n");
         figures.forEach((name, value) -> html.add("<div><dt>{}<dd>{}</div>\n", name, value));
         html.add("</dl>\n");
+        drawOwners(html);
         if (timeline.events() > 0) {
             html.add("<h2>Memory over time</h2>\n");
             new TimelineChart(html, timeline).draw(moments);
@@ -111,6 +120,15 @@ public final class Page {
         drawMoments(html);
         html.add("<script>" + script + "</script>\n</body>\n</html>\n");
         out.write(html.toString().getBytes(UTF_8));
+    }
+
+    private void drawOwners(Html html) {
+        if (!owners.isEmpty()) {
+            html.add("<h2>{}</h2>\n<div class=scrolls><table class=owners>\n", ownersTitle)
+                    .add("<tr><th>Live<th>Blocks<th class=site>Allocated by\n");
+            owners.forEach(row -> html.add("<tr><td>{}<td>{}<td class=site>{}\n", row.toArray()));
+            html.add("</table></div>\n");
+        }
     }
 
     private void drawMoments(Html html) {

@@ -34,7 +34,7 @@ public final class Timeline {
         return Arrays.stream(requested).max().orElse(0);
     }
 
-    long events() {
+    public long events() {
         return events;
     }
 

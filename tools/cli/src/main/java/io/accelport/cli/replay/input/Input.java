@@ -8,7 +8,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.accelport.cli.terminal.BadInputException;
 import io.accelport.cli.terminal.Text;
 import java.io.EOFException;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -18,8 +17,7 @@ import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipException;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
 /** The content of a file, unpacked if it is gzipped. It is read once and in order, so a pipe serves as well. */
 public final class Input {
@@ -42,8 +40,10 @@ public final class Input {
     private final String name;
     private final InputStream content;
     private final String head;
+    private final boolean gzipped;
 
-    private Input(String name, InputStream source) throws IOException {
+    private Input(String name, InputStream source, boolean gzipped) throws IOException {
+        this.gzipped = gzipped;
         PushbackInputStream content = new PushbackInputStream(source, HEAD_BYTES);
         byte[] head = readHead(content);
         content.unread(head);
@@ -55,10 +55,12 @@ public final class Input {
     /** The caller closes the source. */
     public static Input of(String name, InputStream source) {
         String shown = Text.oneLine(name);
+        boolean gzipped = false;
         try {
-            Input input = new Input(shown, source);
-            if (input.head.startsWith(GZIP)) {
-                input = new Input(shown, new GZIPInputStream(new NeverDry(input.content), 1 << 16));
+            Input input = new Input(shown, source, false);
+            gzipped = input.head.startsWith(GZIP);
+            if (gzipped) {
+                input = new Input(shown, gunzip(input.content), true);
             }
             for (Map.Entry<String, String> format : OTHER_FORMATS) {
                 if (input.head.startsWith(format.getKey())) {
@@ -67,17 +69,20 @@ public final class Input {
             }
             return input;
         } catch (IOException e) {
-            throw new BadInputException(shown + ": " + describe(e), e);
+            throw new BadInputException(shown + ": " + describe(e, gzipped), e);
         }
     }
 
     /** Says why reading failed. */
-    public static String describe(IOException failure) {
+    public String describe(IOException failure) {
+        return describe(failure, gzipped);
+    }
+
+    private static String describe(IOException failure, boolean gzipped) {
         if (failure instanceof EOFException) {
             return "the gzip data is truncated; copy the file again";
         }
-        return (failure instanceof ZipException ? "the gzip data is damaged: " : "cannot read: ")
-                + failure.getMessage();
+        return (gzipped ? "the gzip data is damaged: " : "cannot read: ") + failure.getMessage();
     }
 
     /** The file's name, fit for a message. */
@@ -118,15 +123,11 @@ public final class Input {
         return content.readNBytes(HEAD_BYTES);
     }
 
-    /** The JDK looks for a further gzip member only if bytes are "available", which on a pipe is a matter of luck. */
-    private static final class NeverDry extends FilterInputStream {
-        NeverDry(InputStream source) {
-            super(source);
-        }
-
-        @Override
-        public int available() {
-            return 1;
-        }
+    /** The JDK's decoder takes a damaged header of a later member for the end of the file. */
+    private static InputStream gunzip(InputStream packed) throws IOException {
+        return GzipCompressorInputStream.builder()
+                .setInputStream(packed)
+                .setDecompressConcatenated(true)
+                .get();
     }
 }

@@ -33,6 +33,12 @@ public final class Container {
         return new Container(true);
     }
 
+    public static Container dictOf(String key, Object value) {
+        Container dict = emptyDict();
+        dict.addAll(List.of(key, value));
+        return dict;
+    }
+
     public boolean isDict() {
         return dict;
     }

@@ -13,7 +13,7 @@ final class PickleBytes {
     private static final int LONGEST_STRING = 16 << 20;
     private static final int LONGEST_LINE = 1 << 16;
 
-    private final String name;
+    private final Input input;
     private final InputStream source;
     private final Consumer<String> progress;
     private final byte[] buffer = new byte[1 << 16];
@@ -22,7 +22,7 @@ final class PickleBytes {
     private int filled;
 
     PickleBytes(Input input, Consumer<String> progress) {
-        this.name = input.name();
+        this.input = input;
         this.source = input.bytes();
         this.progress = progress;
     }
@@ -79,7 +79,7 @@ final class PickleBytes {
         try {
             filled = Math.max(0, source.read(buffer));
         } catch (IOException e) {
-            throw error(Input.describe(e));
+            throw error(input.describe(e));
         }
         if (bufferOffset + filled > MOST_BYTES) {
             throw error("the snapshot is over the limit of " + ByteSizes.format(MOST_BYTES));
@@ -89,6 +89,6 @@ final class PickleBytes {
     }
 
     BadInputException error(String cause) {
-        return new BadInputException(name + ": at byte " + offset() + ": " + cause);
+        return new BadInputException(input.name() + ": at byte " + offset() + ": " + cause);
     }
 }

@@ -27,6 +27,11 @@ final class Fields {
         throw new BadInputException(place.get() + " is not a dict");
     }
 
+    /** Stands for a snapshot that is only its list of segments. */
+    static Fields ofSegments(Container segments, Supplier<String> place) {
+        return new Fields(Container.dictOf("segments", segments), place);
+    }
+
     /** The dict that is item {@code index} of a list in this one. */
     Fields item(String list, int index, Object value) {
         return of(value, () -> place.get() + "." + list + "[" + index + "]");

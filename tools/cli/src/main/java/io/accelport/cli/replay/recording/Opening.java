@@ -3,9 +3,12 @@ package io.accelport.cli.replay.recording;
 import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.cli.replay.recording.RecordedSegment.Block;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -19,16 +22,22 @@ final class Opening {
     private static final long UNKNOWN_SIZE = 0;
 
     private final CacheSettings settings;
+    private final VendorRules rules;
     private final NavigableMap<Long, RecordedSegment> segments = new TreeMap<>();
     private final NavigableMap<Long, Block> blocks = new TreeMap<>();
 
     /** Whether the first request served at an address was small, which tells the pool of a run of pages. */
     private final NavigableMap<Long, Boolean> servedSmall = new TreeMap<>();
 
+    /** For a block of unknown size, the lowest address above it that was handed out while it was in use. */
+    private final Map<Long, Long> followedAt = new HashMap<>();
+
+    private final Set<Long> guessedEnds = new HashSet<>();
     private final List<RecordedSegment> laidOut = new ArrayList<>();
     private long contradictions;
 
-    Opening(Map<Long, RecordedSegment> atEnd, List<Entry> history, CacheSettings settings) {
+    Opening(Map<Long, RecordedSegment> atEnd, List<Entry> history, CacheSettings settings, VendorRules rules) {
+        this.rules = rules;
         this.settings = settings;
         for (RecordedSegment segment : atEnd.values()) {
             segments.put(segment.address(), segment);
@@ -57,16 +66,25 @@ final class Opening {
         return contradictions;
     }
 
+    boolean isGuessedEnd(long address) {
+        return guessedEnds.contains(address);
+    }
+
     private boolean undo(Entry entry) {
         long address = entry.address();
         return switch (entry.action()) {
             case ALLOC -> {
                 if (settings.expandableSegments()) {
-                    servedSmall.put(address, entry.size() <= RecordedSegment.SMALL_REQUEST);
+                    servedSmall.put(address, entry.size() + rules.padding() <= RecordedSegment.SMALL_REQUEST);
                 }
+                Map.Entry<Long, Block> below = blocks.lowerEntry(address);
+                if (below != null && below.getValue().size() == UNKNOWN_SIZE) {
+                    followedAt.merge(below.getKey(), address, Math::min);
+                }
+                followedAt.remove(address);
                 yield blocks.remove(address) != null;
             }
-            case FREE -> blocks.put(address, new Block(address, UNKNOWN_SIZE, entry.size())) == null;
+            case FREE -> blocks.put(address, new Block(address, UNKNOWN_SIZE, entry.size(), false)) == null;
             case SEGMENT_ALLOC -> segments.remove(address) != null;
             case SEGMENT_FREE -> add(entry, false);
             case SEGMENT_MAP -> cut(address, address + entry.size());
@@ -128,11 +146,18 @@ final class Opening {
         for (int i = 0; i < inside.size(); i++) {
             Block block = inside.get(i);
             long room = (i + 1 < inside.size() ? inside.get(i + 1).address() : segment.end()) - block.address();
-            long size = block.size() == UNKNOWN_SIZE
-                    ? sizeFor(block.requested(), room, small || segment.expandable())
-                    : block.size();
+            long size = block.size();
+            if (size == UNKNOWN_SIZE) {
+                // A new block starts where a free one does, so one that follows closely shows where this block ended.
+                long free = followedAt.getOrDefault(block.address(), Long.MAX_VALUE) - block.address();
+                long bound = free >= block.requested() ? Math.min(room, free) : room;
+                size = sizeFor(block.requested(), bound, small || segment.expandable());
+                if (size < bound && !small && !segment.expandable()) {
+                    guessedEnds.add(block.address() + size);
+                }
+            }
             if (block.requested() <= size && size <= room) {
-                placed.add(new Block(block.address(), size, block.requested()));
+                placed.add(new Block(block.address(), size, block.requested(), block.pending()));
             }
         }
         return new RecordedSegment(
@@ -145,7 +170,7 @@ final class Opening {
             return segment.small();
         }
         if (!inside.isEmpty()) {
-            return inside.get(0).requested() <= RecordedSegment.SMALL_REQUEST;
+            return inside.get(0).requested() + rules.padding() <= RecordedSegment.SMALL_REQUEST;
         }
         Map.Entry<Long, Boolean> served = servedSmall.ceilingEntry(segment.address());
         return (served != null && served.getKey() < segment.end()) ? served.getValue() : segment.small();
@@ -153,7 +178,7 @@ final class Opening {
 
     /** The rounded request, plus a remainder that would not have been split off. */
     private long sizeFor(long requested, long room, boolean alwaysSplits) {
-        long rounded = Math.min(room, round(requested));
+        long rounded = Math.min(room, round(requested + rules.padding()));
         boolean split =
                 alwaysSplits || (rounded < settings.maxSplitSize() && room - rounded > RecordedSegment.SMALL_REQUEST);
         return split ? rounded : room;

@@ -11,6 +11,7 @@ final class Owners {
     private static final long FIRST_INVENTED_STREAM = 1L << 62;
 
     private final Map<Owner, Long> streams = new HashMap<>();
+    private int invented;
 
     long streamOf(Owner owner, Fields source) {
         long stream = streams.computeIfAbsent(
@@ -19,6 +20,11 @@ final class Owners {
             throw source.error("is over the limit of " + MOST + " streams and private pools");
         }
         return stream;
+    }
+
+    /** A stream that nothing else has. */
+    long invent() {
+        return FIRST_INVENTED_STREAM + 2 * MOST + invented++;
     }
 
     boolean anyPrivate() {

@@ -12,8 +12,12 @@ public record RecordedSegment(
     /** The size of a segment, or of a page, in the small pool. */
     static final long SMALL_SEGMENT = 2 << 20;
 
-    /** A block in use. */
-    public record Block(long address, long size, long requested) {
+    /**
+     * A block in use.
+     *
+     * @param pending whether it was freed, and waits for another stream
+     */
+    public record Block(long address, long size, long requested, boolean pending) {
         long end() {
             return address + size;
         }

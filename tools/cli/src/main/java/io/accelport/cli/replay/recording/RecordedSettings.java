@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 /** Reads a snapshot's {@code allocator_settings}, as far as they decide where a block goes. */
 final class RecordedSettings {
     private static final long MIB = 1 << 20;
-    private static final List<String> VARIABLES =
-            List.of("PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_HIP_ALLOC_CONF", "PYTORCH_ALLOC_CONF");
+    private static final List<String> VARIABLES = List.of(
+            "PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_HIP_ALLOC_CONF", "PYTORCH_NPU_ALLOC_CONF", "PYTORCH_ALLOC_CONF");
 
     private RecordedSettings() {}
 

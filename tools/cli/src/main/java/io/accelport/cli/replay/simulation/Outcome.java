@@ -28,7 +28,7 @@ public record Outcome(
             long recorded, long matched, @Nullable Mismatch first) {}
 
     /** An allocation that got another address, and its position in the snapshot's history. */
-    public record Mismatch(int entry, long bytes, long recordedAddress, long replayedAddress) {}
+    public record Mismatch(int entry, long bytes, long recordedAddress, long replayedAddress, String likelyCause) {}
 
     public long peakReserved() {
         return stats.reservedBytes().peak();

@@ -10,6 +10,7 @@ import io.accelport.cli.replay.recording.PageRanges;
 import io.accelport.cli.replay.recording.PageRanges.Range;
 import io.accelport.cli.replay.recording.RecordedSegment;
 import io.accelport.cli.replay.recording.Recording;
+import io.accelport.cli.replay.recording.VendorRules;
 import io.accelport.cli.replay.simulation.Outcome.Agreement;
 import io.accelport.cli.replay.simulation.Outcome.Mismatch;
 import io.accelport.cli.terminal.BadInputException;
@@ -42,6 +43,11 @@ public record RecordedReplay(String name, Recording recording) implements Replay
     }
 
     @Override
+    public VendorRules rules() {
+        return recording.rules();
+    }
+
+    @Override
     public Outcome run(Observer observer, Consumer<String> progress) {
         if (settings().strategy() != CacheSettings.Strategy.NATIVE) {
             throw new BadInputException(name
@@ -70,7 +76,7 @@ public record RecordedReplay(String name, Recording recording) implements Replay
 
         Run(Recording recording) {
             this.recording = recording;
-            simulation = new Simulation(ROOMY, recording.settings());
+            simulation = new Simulation(ROOMY, recording.settings(), recording.rules());
             simulation.device.takeAddressesFrom(addresses);
             allocator = simulation.allocator;
             layout = allocator.recordedLayout();
@@ -129,7 +135,7 @@ public record RecordedReplay(String name, Recording recording) implements Replay
 
         private void apply(Entry entry, int position) {
             switch (entry.action()) {
-                case ALLOC -> allocate(entry);
+                case ALLOC -> allocate(entry, position);
                 case FREE -> {
                     Block block = byRecordedAddress.remove(entry.address());
                     if (block != null) {
@@ -159,7 +165,7 @@ public record RecordedReplay(String name, Recording recording) implements Replay
             }
         }
 
-        private void allocate(Entry entry) {
+        private void allocate(Entry entry, int position) {
             recorded++;
             Block block = simulation.allocate(allocator.cacheFor(entry.stream()), entry.size());
             addresses.offer(null);
@@ -167,7 +173,12 @@ public record RecordedReplay(String name, Recording recording) implements Replay
             if (block.address() == entry.address()) {
                 matched++;
             } else if (firstMismatch == null) {
-                firstMismatch = new Mismatch(entry.index(), entry.size(), entry.address(), block.address());
+                firstMismatch = new Mismatch(
+                        entry.index(),
+                        entry.size(),
+                        entry.address(),
+                        block.address(),
+                        MismatchCause.of(recording, position, block.address()));
             }
         }
 

@@ -28,6 +28,7 @@ final class ReplayDevice implements MemoryDriver, PageDriver {
     private static final int LANE_BITS = 16;
 
     private final long capacity;
+    private final int padding;
     private final Map<Long, Integer> lanes = new HashMap<>();
     private long[] recorded = {};
     private long[] finished = {};
@@ -37,7 +38,8 @@ final class ReplayDevice implements MemoryDriver, PageDriver {
     private long pagesCreated;
     private long pageMaps;
 
-    ReplayDevice(long capacity) {
+    ReplayDevice(long capacity, int padding) {
+        this.padding = padding;
         this.capacity = capacity;
     }
 
@@ -88,7 +90,7 @@ final class ReplayDevice implements MemoryDriver, PageDriver {
 
     @Override
     public int padding() {
-        return 0;
+        return padding;
     }
 
     @Override

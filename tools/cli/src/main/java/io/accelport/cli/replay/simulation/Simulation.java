@@ -4,6 +4,7 @@ import io.accelport.allocator.internal.cache.Block;
 import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.allocator.internal.cache.CachingAllocator;
 import io.accelport.allocator.internal.cache.StreamCache;
+import io.accelport.cli.replay.recording.VendorRules;
 import io.accelport.cli.replay.simulation.Outcome.Agreement;
 import io.accelport.cli.replay.simulation.Outcome.Shortage;
 import io.accelport.spi.OutOfDeviceMemoryException;
@@ -19,19 +20,25 @@ final class Simulation {
     final ReplayDevice device;
     final CachingAllocator allocator;
 
+    private final int alignment;
     private final List<Long> pageMaps = new ArrayList<>();
     private final List<Double> nanosPerEvent = new ArrayList<>();
     private long hash = HASH_START;
     private long earlierPageMaps;
     private @Nullable Shortage shortage;
 
-    Simulation(long capacity, CacheSettings settings) {
-        device = new ReplayDevice(capacity);
+    Simulation(long capacity, CacheSettings settings, VendorRules rules) {
+        device = new ReplayDevice(capacity, rules.padding());
         allocator = new CachingAllocator(device, settings);
+        boolean expands = settings.expandableSegments() && settings.strategy() == CacheSettings.Strategy.NATIVE;
+        alignment = expands ? rules.alignment() : 0;
     }
 
     Block allocate(StreamCache stream, long bytes) {
-        Block block = allocator.allocate(stream, bytes);
+        Block found = allocator.allocate(stream, bytes);
+        Block block = alignment > 0 && found.size() >= VendorRules.ALIGNED_FROM
+                ? allocator.recordedLayout().align(found, alignment, () -> free(found))
+                : found;
         hash = (hash ^ block.address()) * HASH_PRIME;
         hash ^= hash >>> Integer.SIZE;
         return block;

@@ -3,6 +3,7 @@ package io.accelport.cli.replay.simulation;
 import io.accelport.allocator.internal.cache.Block;
 import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.allocator.internal.cache.StreamCache;
+import io.accelport.cli.replay.recording.VendorRules;
 import io.accelport.cli.replay.workload.Event;
 import io.accelport.cli.replay.workload.Workload;
 import io.accelport.cli.terminal.Text;
@@ -14,11 +15,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a trace, or a snapshot's what-if, on a device that starts empty. */
-public record WorkloadReplay(Workload workload, CacheSettings settings, long capacity, int passes) implements Replay {
+public record WorkloadReplay(Workload workload, CacheSettings settings, long capacity, int passes, VendorRules rules)
+        implements Replay {
+    public WorkloadReplay(Workload workload, CacheSettings settings, long capacity, int passes) {
+        this(workload, settings, capacity, passes, VendorRules.CUDA);
+    }
 
     @Override
     public Outcome run(Observer observer, Consumer<String> progress) {
-        Run run = new Run(new Simulation(capacity, settings), workload, observer);
+        Run run = new Run(new Simulation(capacity, settings, rules), workload, observer);
         observer.started(run.simulation.allocator);
         for (int pass = 1; pass <= passes && !run.simulation.hasRunOut(); pass++) {
             run.freeEverything();

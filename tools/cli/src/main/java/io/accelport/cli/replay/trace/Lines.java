@@ -16,7 +16,7 @@ final class Lines {
     private static final char BYTE_ORDER_MARK = 0xfeff;
     private static final char DOS_END_OF_FILE = 0x1a;
 
-    private final String name;
+    private final Input input;
     private final Reader text;
     private final char[] buffer = new char[1 << 14];
     private final List<String> fields = new ArrayList<>();
@@ -28,7 +28,7 @@ final class Lines {
     private boolean afterCarriageReturn;
 
     Lines(Input input) {
-        this.name = input.name();
+        this.input = input;
         this.text = input.text();
     }
 
@@ -76,7 +76,7 @@ final class Lines {
     }
 
     BadInputException error(String cause) {
-        return new BadInputException(name + ":" + number + ": " + cause);
+        return new BadInputException(input.name() + ":" + number + ": " + cause);
     }
 
     private static boolean isBlank(char c) {
@@ -99,7 +99,7 @@ final class Lines {
             try {
                 filled = Math.max(0, text.read(buffer));
             } catch (IOException e) {
-                throw error(Input.describe(e));
+                throw error(input.describe(e));
             }
             characters += filled;
             if (characters > MOST_CHARACTERS) {
