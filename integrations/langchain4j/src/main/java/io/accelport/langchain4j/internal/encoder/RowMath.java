@@ -52,7 +52,7 @@ final class RowMath {
         for (int i = 0; i < n; i++) {
             float a = Math.abs(x[i]);
             float high = 3.80036e-5f + a * (4.88906e-5f + a * 5.38298e-6f);
-            p[i] = 1 + a * (4.9867347e-2f + a * (2.1141006e-2f + a * (3.2776263e-3f + a * high)));
+            p[i] = 1 + a * (4.9867347e-2f + a * (2.1141006e-2f + a * (3.2776264e-3f + a * high)));
         }
     }
 
