@@ -31,9 +31,15 @@ record Cann(DriverLibrary library, AclApi api, CallChecks checks, String version
         DriverLibrary library = session.library();
         AclApi api = library.bind(MethodHandles.lookup(), AclApi.class);
         CallChecks checks = new CallChecks(AclErrors.of(api), AclApi.class);
-        Object reference =
-                session.shared("initialisation", () -> library.retain(() -> initialize(library, api, checks)));
-        session.onLastClose(() -> library.release(reference, () -> finish(library, api, checks)));
+        Object reference = session.shared(
+                "initialisation",
+                () -> library.retain(() -> session.signals().call(() -> initialize(library, api, checks))));
+        session.onLastClose(() -> library.release(
+                reference,
+                () -> session.signals().call(() -> {
+                    finish(library, api, checks);
+                    return true;
+                })));
         if (!library.has("aclrtGetVersion")) {
             return new Cann(library, api, checks, packageVersion(library, api), true);
         }

@@ -135,6 +135,12 @@ final class NpuMemory implements AllocatorHooks {
         }
     }
 
+    /** A queued copy with pageable memory returns only once it has run. */
+    @Override
+    public boolean needsPinnedMemory() {
+        return true;
+    }
+
     @Override
     public int alignment() {
         return ALIGNMENT;

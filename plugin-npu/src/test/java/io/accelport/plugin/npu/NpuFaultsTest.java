@@ -72,7 +72,7 @@ class NpuFaultsTest implements PluginUnderTest {
         }
         long recorded = way.equals("event query") ? streams.record(0, event, stream) : 0;
         while (!(recorded != 0 ? streams.isFinished(0, recorded) : streams.isIdle(0, stream))) {
-            Thread.yield();
+            Thread.onSpinWait();
         }
     }
 
