@@ -44,6 +44,7 @@
     <module>integrations/kotlin</module>
     <module>tools/benchmarks</module>
     <module>integrations/micrometer</module>
+    <module>integrations/lucene</module>
     <module>integrations/langchain4j</module>
   </modules>
 

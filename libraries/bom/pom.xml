@@ -41,6 +41,11 @@
       </dependency>
       <dependency>
         <groupId>io.accelport</groupId>
+        <artifactId>accelport-lucene</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.accelport</groupId>
         <artifactId>accelport-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
