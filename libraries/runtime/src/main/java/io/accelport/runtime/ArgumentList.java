@@ -5,6 +5,8 @@ import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelArguments;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A launch's arguments as a plugin reads them. A range gets its address only while it is acquired. */
@@ -19,6 +21,9 @@ final class ArgumentList implements KernelArguments {
     private int[] alignments = new int[FIRST_CAPACITY];
     private Access[] accesses = new Access[FIRST_CAPACITY];
     private int count;
+
+    /** The stream of the launch that is being queued. */
+    private @Nullable DriverStream launchingOn;
 
     void add(Kind kind, long value, long extent, @Nullable DeviceSlice slice) {
         if (count == kinds.length) {
@@ -69,6 +74,7 @@ final class ArgumentList implements KernelArguments {
 
     /** Readies every range for work on the driver stream, or none. The caller must {@link #releaseAll} afterwards. */
     void acquireAll(DriverStream driverStream) {
+        launchingOn = driverStream;
         int done = 0;
         try {
             for (; done < count; done++) {
@@ -88,6 +94,7 @@ final class ArgumentList implements KernelArguments {
     }
 
     private void releaseFirst(int arguments, DriverStream driverStream) {
+        launchingOn = null;
         for (int i = 0; i < arguments; i++) {
             DeviceSlice slice = slices[i];
             if (slice != null) {
@@ -129,6 +136,13 @@ final class ArgumentList implements KernelArguments {
     @Override
     public ByteBuffer structure(int index) {
         return structureAt(index).bytes();
+    }
+
+    @Override
+    public Optional<Consumer<String>> failureListener() {
+        return launchingOn == null
+                ? Optional.empty()
+                : Optional.of(launchingOn.checkout().failureListener());
     }
 
     private KernelStructure structureAt(int index) {

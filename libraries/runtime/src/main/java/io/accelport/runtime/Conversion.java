@@ -99,7 +99,7 @@ final class Conversion implements AutoCloseable {
     void await() {
         if (ready != null) {
             ready.synchronize();
-            driverStream.context().afterWait();
+            driverStream.afterWait();
         }
     }
 

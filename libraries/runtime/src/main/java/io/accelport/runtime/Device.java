@@ -165,6 +165,7 @@ public final class Device {
         DeviceContext context = context();
         context.synchronize();
         context.afterWait();
+        context.launchFailures().checkAll();
     }
 
     /** Makes the device current on the calling thread until the guard is closed. */

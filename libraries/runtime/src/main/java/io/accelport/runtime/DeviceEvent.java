@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class DeviceEvent extends Handle implements AutoCloseable {
     private final Device device;
     private final DeviceContext context;
+    private final DriverStream.Checkout recordedOn;
     private final DriverEvent driverEvent;
     private final OpenHandles.Entry handleEntry;
 
     DeviceEvent(Device device, DriverStream driverStream, boolean timed) {
         this.device = device;
         this.context = driverStream.context();
+        this.recordedOn = driverStream.checkout();
         this.driverEvent = driverStream.mark(timed);
         this.handleEntry = context.backendResources().openHandles().add("event", device.id(), 0);
     }
@@ -52,11 +54,12 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
             release();
         }
         context.afterWait();
+        context.launchFailures().check(recordedOn);
     }
 
     /** Returns a future for the work before the event, as {@link DeviceStream#completion} does. It survives a close. */
     public CompletableFuture<@Nullable Void> completion() {
-        return completionOf(this, driverEvent, context);
+        return context.launchFailures().checkAfter(completionOf(this, driverEvent, context), recordedOn);
     }
 
     /**

@@ -350,7 +350,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     /** Blocks until the work queued so far has finished. On a virtual thread, prefer to join {@link #completion}. */
     public void synchronize() {
         run(DriverStream::synchronize);
-        context.afterWait();
+        driverStream.afterWait();
     }
 
     /**
@@ -360,7 +360,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     public CompletableFuture<@Nullable Void> completion() {
         return call(unused -> {
             try {
-                return driverStream.completion();
+                return context.launchFailures().checkAfter(driverStream.completion(), checkout);
             } catch (AccelportException e) {
                 return CompletableFuture.failedFuture(e);
             }

@@ -163,7 +163,7 @@ final class HostCopies {
             throw e;
         }
         backendResources.hostCache().free(block);
-        driverStream.context().afterWait();
+        driverStream.afterWait();
     }
 
     private void queueUpload(HostRegion source, long target) {

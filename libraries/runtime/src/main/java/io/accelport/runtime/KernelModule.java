@@ -17,6 +17,7 @@ public final class KernelModule extends Handle implements AutoCloseable {
     private final DeviceContext context;
     private final Resource module;
     private final KernelImage.Form form;
+    private final PortableDeclarations declarations;
     private final OpenHandles.Entry handleEntry;
     private final ReentrantLock lookup = new ReentrantLock();
     private final Map<String, Resource> kernels = new HashMap<>();
@@ -25,6 +26,7 @@ public final class KernelModule extends Handle implements AutoCloseable {
     KernelModule(Device device, DeviceContext context, KernelImage image) {
         this.device = device;
         this.context = context;
+        declarations = new PortableDeclarations(image);
         ImageChoice.Loaded loaded = new ImageChoice(context, image).load();
         module = loaded.module();
         form = loaded.form();
@@ -71,7 +73,7 @@ public final class KernelModule extends Handle implements AutoCloseable {
         try {
             context.driver().checkUsable();
             long handle = kernels.computeIfAbsent(name, this::create).handle();
-            KernelSignature signature = signatures.computeIfAbsent(name, absent -> describe(handle));
+            KernelSignature signature = signatures.computeIfAbsent(name, absent -> describe(name, handle));
             Kernel kernel = new Kernel(this, name, handle, signature, asserts);
             if (asserts) {
                 signature.requireAssertionParameters(kernel);
@@ -91,10 +93,13 @@ public final class KernelModule extends Handle implements AutoCloseable {
                         (backend, handle) -> backend.require(Kernels.class).releaseKernel(ordinal, handle));
     }
 
-    private KernelSignature describe(long handle) {
+    private KernelSignature describe(String name, long handle) {
         return context.driver()
                 .call(backend -> new KernelSignature(
-                        backend.require(Kernels.class), device.id().ordinal(), handle));
+                        backend.require(Kernels.class),
+                        device.id().ordinal(),
+                        handle,
+                        () -> declarations.parametersOf(name)));
     }
 
     /** Waits for the device's queued work, and unloads the code. */

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,10 @@ final class KernelSignature {
     private final OptionalInt maxBlockThreads;
     private final boolean takesStructures;
 
-    KernelSignature(Kernels kernels, int device, long kernel) {
+    /** Asks the plugin, and takes what the image's portable source declares where the plugin does not know. */
+    KernelSignature(Kernels kernels, int device, long kernel, Supplier<Optional<List<KernelParameter>>> declared) {
         parameters = kernels.parameters(device, kernel)
+                .or(declared)
                 .map(known -> known.toArray(KernelParameter[]::new))
                 .orElse(null);
         maxBlockThreads = kernels.maxBlockThreads(device, kernel);

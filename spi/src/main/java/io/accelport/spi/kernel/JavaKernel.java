@@ -10,7 +10,8 @@ import java.util.Optional;
 
 /**
  * A kernel for a backend that runs on the host. It runs on the backend's own threads and, like any kernel, must not call
- * Accelport. An exception that escapes it loses the device.
+ * Accelport. Reading an argument that is missing, of another type or too short fails that launch alone. Any other
+ * exception that escapes the kernel loses the device.
  */
 @FunctionalInterface
 public interface JavaKernel {
@@ -125,8 +126,13 @@ public interface JavaKernel {
         }
 
         private FloatBuffer floatWindow(int index, long first, int count) {
-            return buffer(index)
-                    .window(Math.multiplyExact(first, Float.BYTES), Math.multiplyExact(count, Float.BYTES))
+            HostRegion region = buffer(index);
+            long held = region.size() / Float.BYTES;
+            if (first < 0 || count < 0 || first > held - count) {
+                throw new BadArgumentException("Argument " + index + " holds " + held + " floats, but the kernel used "
+                        + count + " from element " + first + ".");
+            }
+            return region.window(first * Float.BYTES, Math.multiplyExact(count, Float.BYTES))
                     .asFloatBuffer();
         }
 

@@ -2,6 +2,8 @@ package io.accelport.spi.kernel;
 
 import io.accelport.spi.BadArgumentException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The arguments of one launch, in order. Only the core and tests implement it. */
 public interface KernelArguments {
@@ -82,5 +84,16 @@ public interface KernelArguments {
      */
     default ByteBuffer structure(int index) {
         throw new BadArgumentException("Argument " + index + " is not a structure.");
+    }
+
+    /**
+     * Returns whom to tell if an argument turns out to be wrong only while the kernel runs. Unlike the arguments, the
+     * listener may be kept. The plugin calls it from any thread, with a text that names the kernel, before the launch
+     * counts as finished, and the device stays usable. Without a listener such a launch loses the device.
+     *
+     * @since 0.2
+     */
+    default Optional<Consumer<String>> failureListener() {
+        return Optional.empty();
     }
 }

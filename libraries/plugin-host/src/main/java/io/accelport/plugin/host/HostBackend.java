@@ -85,7 +85,7 @@ final class HostBackend implements Backend, Handover {
     @Override
     public void detach() {
         if (ended.compareAndSet(false, true)) {
-            retire();
+            workers.retire();
             machine.leave();
             products.detach();
             virtualMemory.ifPresent(HostVirtualMemory::unbind);
@@ -97,7 +97,7 @@ final class HostBackend implements Backend, Handover {
         if (!ended.compareAndSet(false, true)) {
             return;
         }
-        retire();
+        workers.retire();
         workers.join();
         products.close();
         if (machine.leave()) {
@@ -109,10 +109,5 @@ final class HostBackend implements Backend, Handover {
             virtualMemory.ifPresent(HostVirtualMemory::releaseAll);
         }
         virtualMemory.ifPresent(HostVirtualMemory::unbind);
-    }
-
-    private void retire() {
-        streams.retire();
-        workers.retire();
     }
 }

@@ -1,6 +1,7 @@
 package io.accelport.plugin.host;
 
 import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.DeviceKind;
 import io.accelport.spi.DeviceProperties;
 
 /** The host's devices. No call depends on a current device, so there is nothing to bind. */
@@ -10,8 +11,15 @@ final class HostDevices implements DeviceGuardProvider {
 
     HostDevices(Machine machine, int cores) {
         count = machine.deviceCount();
+        String architecture = System.getProperty("os.arch", "unknown");
         properties = DeviceProperties.of("Host CPU", machine.totalBytes())
-                .withAttribute("architecture", System.getProperty("os.arch", "unknown"))
+                .withKind(DeviceKind.CPU)
+                .withArchitecture(architecture)
+                .withComputeUnits(cores)
+                .withMaxAllocationBytes(machine.totalBytes())
+                .withFp16(false)
+                .withFp64(true)
+                .withAttribute("architecture", architecture)
                 .withAttribute("cores", Integer.toString(cores));
     }
 

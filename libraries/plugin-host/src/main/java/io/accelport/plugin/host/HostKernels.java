@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -33,6 +34,16 @@ final class HostKernels implements Kernels {
         this.assertions = assertions;
         modules = machine.part("modules", ConcurrentHashMap::new);
         kernels = machine.part("kernels", ConcurrentHashMap::new);
+    }
+
+    @Override
+    public Set<KernelImage.Form> forms(int device) {
+        return Set.of(KernelImage.Form.JAVA);
+    }
+
+    @Override
+    public boolean takesStructures() {
+        return true;
     }
 
     @Override
@@ -68,7 +79,11 @@ final class HostKernels implements Kernels {
     @Override
     public Optional<List<KernelParameter>> parameters(int device, long kernel) {
         Map.Entry<String, Object> named = kernels.get(kernel);
-        return named != null && named.getValue() instanceof JavaKernel code ? code.parameters() : Optional.empty();
+        return named == null ? Optional.empty() : codeOf(named).parameters();
+    }
+
+    private static JavaKernel codeOf(Map.Entry<String, Object> named) {
+        return named.getValue() instanceof JavaKernel given ? given : new InvertKernel();
     }
 
     @Override
@@ -82,14 +97,15 @@ final class HostKernels implements Kernels {
         if (named == null) {
             throw new BadArgumentException("host:" + device + " has no kernel " + kernel + ".");
         }
-        if (shape.sharedBytes() > 0 || shape.clusters() > 0) {
-            throw new BadArgumentException(
-                    "host:" + device + " has neither shared memory nor clusters, so it cannot launch " + shape + ".");
+        JavaKernel code = codeOf(named);
+        // A kernel that runs a whole block has its own variables in place of the shared memory that other forms need.
+        if ((shape.sharedBytes() > 0 && !code.runsPerBlock()) || shape.clusters() > 0) {
+            throw new BadArgumentException("host:" + device + " has neither shared memory nor clusters, so it cannot"
+                    + " launch the kernel " + named.getKey() + " as " + shape + ".");
         }
         if ((double) shape.gridX() * shape.gridY() * shape.gridZ() > Launch.MOST_BLOCKS) {
             throw new BadArgumentException("host:" + device + " runs at most 2^60 blocks at once, not " + shape + ".");
         }
-        JavaKernel code = named.getValue() instanceof JavaKernel given ? given : new InvertKernel();
         Launch.Call call = new Launch.Call(device, named.getKey(), code, shape, new ArgumentValues(arguments));
         streams.submit(device, stream, "launch", new Launch(machine, workers, assertions, call));
     }

@@ -4,6 +4,7 @@ import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.kernel.Gemm;
 import io.accelport.spi.kernel.MatrixProducts;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Matrix products through OpenBLAS, which is loaded on first use. */
@@ -17,7 +18,10 @@ final class HostMatrixProducts implements MatrixProducts {
 
     HostMatrixProducts(
             BackendContext context, Machine machine, HostStreams streams, Workers workers, HostAssertions assertions) {
-        this.context = context;
+        // A copy of the options that loading reads, since the original may lead to the predecessor.
+        this.context = BackendContext.of(Map.of(
+                "binding", context.option("binding").orElse(""),
+                "blas_library", context.option("blas_library").orElse("")));
         this.machine = machine;
         this.streams = streams;
         this.workers = workers;

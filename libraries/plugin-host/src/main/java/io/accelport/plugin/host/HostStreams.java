@@ -56,10 +56,7 @@ final class HostStreams implements StreamProvider {
         AtomicLongArray progress = progress(device, stream);
         Progress.await(progress, Progress.lastDrawn(progress));
         streamsByDevice.get(device).remove(stream);
-        StreamWorker worker = streamWorkers.remove(stream);
-        if (worker != null) {
-            worker.retire();
-        }
+        streamWorkers.remove(stream);
     }
 
     @Override
@@ -151,11 +148,6 @@ final class HostStreams implements StreamProvider {
                 .map(progress -> Map.entry(progress, Progress.lastDrawn(progress)))
                 .toList()
                 .forEach(end -> Progress.await(end.getKey(), end.getValue()));
-    }
-
-    void retire() {
-        streamWorkers.values().forEach(StreamWorker::retire);
-        streamWorkers.clear();
     }
 
     private static Map<Long, AtomicLongArray> justTheDefault(int device) {

@@ -2,7 +2,11 @@ package io.accelport.plugin.host;
 
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.kernel.JavaKernel;
+import io.accelport.spi.kernel.KernelArguments.Kind;
+import io.accelport.spi.kernel.KernelParameter;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
 
 /** The self-test kernel. Each thread inverts one stretch of the bytes. */
 final class InvertKernel implements JavaKernel {
@@ -19,6 +23,11 @@ final class InvertKernel implements JavaKernel {
         for (long at = start; at < end; at += WINDOW) {
             invert(buffer.window(at, (int) Math.min(WINDOW, end - at)));
         }
+    }
+
+    @Override
+    public Optional<List<KernelParameter>> parameters() {
+        return Optional.of(List.of(KernelParameter.of("bytes", Kind.ADDRESS), KernelParameter.of("count", Kind.INT64)));
     }
 
     private static void invert(ByteBuffer bytes) {

@@ -6,15 +6,23 @@ import io.accelport.spi.kernel.JavaKernel;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelArguments.Kind;
 import io.accelport.spi.kernel.LaunchShape;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import org.jspecify.annotations.Nullable;
 
-/** Plays each thread of a block in turn, on one core. */
+/** Runs blocks of one launch on one core: each thread of a block in turn, or only the first. */
 final class KernelThread implements JavaKernel.Invocation {
     private final JavaKernel code;
     private final LaunchShape shape;
     private final ArgumentValues arguments;
     private final HostAssertions assertions;
+    private final Workers workers;
+    private final boolean perBlock;
     private final int[] block = new int[3];
     private final int[] thread = new int[3];
+    private final @Nullable FloatBuffer[] floats;
+    private final @Nullable IntBuffer[] ints;
+    private @Nullable FloatScratch scratch;
 
     /** Unwinds a kernel whose assertion failed. It is an error so that a kernel's own handlers let it pass. */
     static final class Ended extends Error {
@@ -25,18 +33,22 @@ final class KernelThread implements JavaKernel.Invocation {
         }
     }
 
-    KernelThread(Launch.Call call, HostAssertions assertions) {
+    KernelThread(Launch.Call call, HostAssertions assertions, Workers workers) {
         code = call.code();
         shape = call.shape();
         arguments = call.arguments();
         this.assertions = assertions;
+        this.workers = workers;
+        perBlock = code.runsPerBlock();
+        floats = new FloatBuffer[arguments.count()];
+        ints = new IntBuffer[arguments.count()];
     }
 
     void runBlock(long index) {
         block[0] = (int) (index % shape.gridX());
         block[1] = (int) (index / shape.gridX() % shape.gridY());
         block[2] = (int) (index / shape.gridX() / shape.gridY());
-        if (code.runsPerBlock()) {
+        if (perBlock) {
             runThread();
             return;
         }
@@ -80,6 +92,60 @@ final class KernelThread implements JavaKernel.Invocation {
     @Override
     public HostRegion buffer(int index) {
         return arguments.buffer(index);
+    }
+
+    @Override
+    public FloatBuffer floats(int index) {
+        arguments.read(index, Kind.ADDRESS);
+        FloatBuffer view = floats[index];
+        if (view == null) {
+            view = JavaKernel.Invocation.super.floats(index);
+            floats[index] = view;
+        }
+        return view;
+    }
+
+    @Override
+    public IntBuffer ints(int index) {
+        arguments.read(index, Kind.ADDRESS);
+        IntBuffer view = ints[index];
+        if (view == null) {
+            view = JavaKernel.Invocation.super.ints(index);
+            ints[index] = view;
+        }
+        return view;
+    }
+
+    @Override
+    public void readFloats(int index, long first, float[] target, int offset, int count) {
+        if (isInOneView(index, first, count)) {
+            floats(index).get((int) first, target, offset, count);
+        } else {
+            JavaKernel.Invocation.super.readFloats(index, first, target, offset, count);
+        }
+    }
+
+    @Override
+    public void writeFloats(int index, long first, float[] source, int offset, int count) {
+        if (isInOneView(index, first, count)) {
+            floats(index).put((int) first, source, offset, count);
+        } else {
+            JavaKernel.Invocation.super.writeFloats(index, first, source, offset, count);
+        }
+    }
+
+    /** The default methods take the rest: large buffers, and ranges that need an error. */
+    private boolean isInOneView(int index, long first, int count) {
+        long bytes = arguments.extent(index);
+        return bytes <= Integer.MAX_VALUE && first >= 0 && count >= 0 && first <= bytes / Float.BYTES - count;
+    }
+
+    @Override
+    public float[] scratchFloats(int slot, int length) {
+        if (scratch == null) {
+            scratch = workers.scratch();
+        }
+        return scratch.get(slot, length);
     }
 
     @Override

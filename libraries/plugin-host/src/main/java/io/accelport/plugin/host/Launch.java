@@ -1,9 +1,15 @@
 package io.accelport.plugin.host;
 
+import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.JavaKernel;
 import io.accelport.spi.kernel.LaunchShape;
+import java.nio.BufferOverflowException;
+import java.nio.BufferUnderflowException;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Consumer;
 
 /** A queued kernel. The stream's thread and any spare cores take batches of its blocks until none is left. */
 final class Launch extends Work {
@@ -24,6 +30,7 @@ final class Launch extends Work {
     private final long batch;
     private final AtomicLong nextBlock = new AtomicLong();
     private final AtomicLong blocksDone = new AtomicLong();
+    private final AtomicBoolean failed = new AtomicBoolean();
     private final AtomicLongArray completion = Progress.create();
     private final Runnable share = this::runBatches;
 
@@ -53,25 +60,48 @@ final class Launch extends Work {
             // This thread can run every block by itself.
         }
         runBatches();
+        if (blocks > 1) {
+            workers.withdraw(share);
+        }
         Progress.await(completion, 1);
     }
 
     private void runBatches() {
+        KernelThread thread = null;
         for (long first = nextBlock.getAndAdd(batch); first < blocks; first = nextBlock.getAndAdd(batch)) {
             long end = Math.min(first + batch, blocks);
             try {
-                KernelThread thread = new KernelThread(call, assertions);
-                for (long block = first; block < end && !machine.isLost(call.device()); block++) {
+                if (thread == null) {
+                    thread = new KernelThread(call, assertions, workers);
+                }
+                for (long block = first; block < end && !failed.get() && !machine.isLost(call.device()); block++) {
                     thread.runBlock(block);
                 }
             } catch (Throwable e) {
-                machine.fail(call.device(), describe(e));
+                fail(e);
             } finally {
                 if (blocksDone.addAndGet(end - first) == blocks) {
                     Progress.finish(completion, 1);
                 }
             }
         }
+    }
+
+    private void fail(Throwable failure) {
+        Optional<Consumer<String>> listener = call.arguments().failureListener();
+        if (listener.isEmpty() || !isAboutAnArgument(failure)) {
+            machine.fail(call.device(), describe(failure));
+        } else if (!failed.getAndSet(true)) {
+            listener.get().accept(describe(failure));
+        }
+    }
+
+    /** A view of a buffer that is too short throws the last three. An array of the kernel's own throws a subclass. */
+    private static boolean isAboutAnArgument(Throwable failure) {
+        return failure instanceof BadArgumentException
+                || failure.getClass() == IndexOutOfBoundsException.class
+                || failure instanceof BufferOverflowException
+                || failure instanceof BufferUnderflowException;
     }
 
     private String describe(Throwable failure) {
@@ -83,7 +113,12 @@ final class Launch extends Work {
         int reported = 0;
         for (int i = 0; i < frames.length && reported < FRAMES_REPORTED; i++) {
             String type = frames[i].getClassName();
-            if (!type.startsWith("java.") && !type.startsWith("jdk.") && !type.startsWith("io.accelport.spi.")) {
+            boolean isPlumbing = type.startsWith("java.")
+                    || type.startsWith("jdk.")
+                    || type.startsWith("io.accelport.spi.")
+                    || type.equals(KernelThread.class.getName())
+                    || type.equals(ArgumentValues.class.getName());
+            if (!isPlumbing) {
                 text.append(reported++ == 0 ? " at " : ", from ").append(frames[i]);
             }
         }

@@ -14,6 +14,9 @@ abstract class Work {
     long ticket;
 
     @Nullable
+    StreamWorker owner;
+
+    @Nullable
     Work next;
 
     abstract void run();

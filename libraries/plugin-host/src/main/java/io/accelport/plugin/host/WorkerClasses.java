@@ -7,17 +7,24 @@ import io.accelport.spi.kernel.JavaKernel;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.LaunchShape;
 import java.lang.invoke.VarHandle;
+import java.nio.BufferOverflowException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 
 /**
  * Queued work goes on after its generation has detached, when the plugin's class loader may refuse every request, even
@@ -32,17 +39,26 @@ final class WorkerClasses {
         List<Class<?>> named = List.of(
                 ArgumentValues.class,
                 Arrays.class,
+                AtomicBoolean.class,
                 AtomicInteger.class,
                 AtomicLong.class,
                 AtomicLongArray.class,
                 AtomicReferenceArray.class,
                 BadArgumentException.class,
+                BufferOverflowException.class,
+                BufferUnderflowException.class,
                 ByteBuffer.class,
                 Charset.class,
                 Gemm.class,
                 Gemm.Operand.class,
+                Class.class,
+                Consumer.class,
+                FloatBuffer.class,
+                FloatScratch.class,
                 HostAssertions.class,
                 HostRegion.class,
+                IndexOutOfBoundsException.class,
+                IntBuffer.class,
                 InterruptedException.class,
                 InvertKernel.class,
                 JavaKernel.class,
@@ -60,6 +76,7 @@ final class WorkerClasses {
                 Double.class,
                 Float.class,
                 Math.class,
+                Optional.class,
                 OutOfMemoryError.class,
                 Progress.class,
                 Set.class,
@@ -70,9 +87,11 @@ final class WorkerClasses {
                 System.class,
                 Thread.class,
                 Thread.State.class,
+                ThreadLocal.class,
                 ThreadPoolExecutor.class,
                 Throwable.class,
                 VarHandle.class,
+                WorkQueue.class,
                 Workers.class);
         // Reflection links a class, and so loads what verifying it needs.
         named.stream()

@@ -30,6 +30,7 @@ public final class DeviceContext {
 
     private final Map<Class<?>, Object> parts = new ConcurrentHashMap<>();
     private final IpcSegments ipc;
+    private final LaunchFailures launchFailures = new LaunchFailures();
     private final Set<Integer> peers = ConcurrentHashMap.newKeySet();
 
     /** By address; null unless sites are tracked. */
@@ -65,6 +66,10 @@ public final class DeviceContext {
 
     public MemoryChoices memoryChoices() {
         return backendResources.services().memoryChoices(driver.id());
+    }
+
+    public LaunchFailures launchFailures() {
+        return launchFailures;
     }
 
     public IpcSegments ipc() {

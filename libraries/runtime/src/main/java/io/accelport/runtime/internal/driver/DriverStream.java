@@ -113,6 +113,12 @@ public final class DriverStream {
         }
     }
 
+    /** To be called when a user's wait for this stream has ended. */
+    public void afterWait() {
+        context.afterWait();
+        context.launchFailures().check(checkout);
+    }
+
     public DriverEvent mark(boolean timed) {
         long sealed = progress.seal();
         DriverEvent driverEvent = context.events().record(handle, timed);
@@ -260,6 +266,7 @@ public final class DriverStream {
     public static final class Checkout {
         private final DriverStream driverStream;
         private volatile boolean exposed;
+        private volatile @Nullable Consumer<String> failureListener;
 
         private Checkout(DriverStream driverStream) {
             this.driverStream = driverStream;
@@ -279,6 +286,20 @@ public final class DriverStream {
             if (!exposed) {
                 exposed = true;
             }
+        }
+
+        /** Returns what a plugin tells about this user's launches that fail while they run. */
+        public Consumer<String> failureListener() {
+            Consumer<String> listener = failureListener;
+            if (listener == null) {
+                listener = cause -> driverStream.context.launchFailures().add(this, cause);
+                failureListener = listener;
+            }
+            return listener;
+        }
+
+        boolean hasFailureListener() {
+            return failureListener != null;
         }
 
         public boolean isExposed() {
