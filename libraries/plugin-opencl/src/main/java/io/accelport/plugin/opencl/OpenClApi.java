@@ -48,12 +48,23 @@ interface OpenClApi {
     long CL_MAP_READ = 1;
     long CL_MAP_WRITE = 1 << 1;
 
+    int CL_PROGRAM_SOURCE = 0x1164;
     int CL_PROGRAM_KERNEL_NAMES = 0x1168;
+    int CL_PROGRAM_BUILD_OPTIONS = 0x1182;
     int CL_PROGRAM_BUILD_LOG = 0x1183;
+    int CL_KERNEL_FUNCTION_NAME = 0x1190;
     int CL_KERNEL_NUM_ARGS = 0x1191;
+    int CL_KERNEL_PROGRAM = 0x1194;
     int CL_KERNEL_ARG_ADDRESS_QUALIFIER = 0x1196;
+    int CL_KERNEL_ARG_ACCESS_QUALIFIER = 0x1197;
+    int CL_KERNEL_ARG_TYPE_NAME = 0x1198;
+    int CL_KERNEL_ARG_NAME = 0x119A;
     int CL_KERNEL_ARG_ADDRESS_LOCAL = 0x119C;
     int CL_KERNEL_ARG_ADDRESS_PRIVATE = 0x119E;
+    int CL_KERNEL_ARG_ACCESS_NONE = 0x11A3;
+    int CL_KERNEL_WORK_GROUP_SIZE = 0x11B0;
+    int CL_KERNEL_COMPILE_WORK_GROUP_SIZE = 0x11B1;
+    int CL_KERNEL_LOCAL_MEM_SIZE = 0x11B2;
 
     int CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11D3;
     int CL_COMPLETE = 0;
@@ -141,6 +152,8 @@ interface OpenClApi {
     int clGetKernelInfo(long kernel, int name, long room, long valueOut, long sizeOut);
 
     int clGetKernelArgInfo(long kernel, int index, int name, long room, long valueOut, long sizeOut);
+
+    int clGetKernelWorkGroupInfo(long kernel, long device, int name, long room, long valueOut, long sizeOut);
 
     int clSetKernelArg(long kernel, int index, long bytes, long value);
 

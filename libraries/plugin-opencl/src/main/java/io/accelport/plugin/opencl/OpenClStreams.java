@@ -29,6 +29,7 @@ final class OpenClStreams implements StreamProvider {
     private final DriverErrors errors;
     private final OpenClDevices devices;
     private final List<Map<Long, AtomicLong>> tails;
+    private final List<HandleMap<AtomicLong>> tailsByQueue;
     private final AtomicLongArray defaultQueues;
     private final AtomicLong unrecordedEvents;
 
@@ -47,6 +48,7 @@ final class OpenClStreams implements StreamProvider {
                 () -> Stream.<Map<Long, AtomicLong>>generate(ConcurrentHashMap::new)
                         .limit(devices.count())
                         .toList());
+        tailsByQueue = tails.stream().map(HandleMap::new).toList();
         defaultQueues = session.shared("defaultQueues", () -> new AtomicLongArray(devices.count()));
         unrecordedEvents = session.shared("unrecordedEvents", () -> new AtomicLong(1));
         for (int i = 0; i < devices.count(); i++) {
@@ -58,7 +60,7 @@ final class OpenClStreams implements StreamProvider {
 
     /** Queues a command and starts it. */
     void submit(int device, long queue, String call, Command command) {
-        AtomicLong tail = tails.get(device).get(queue);
+        AtomicLong tail = tailsByQueue.get(device).get(queue);
         if (tail == null) {
             api.clReleaseEvent(enqueue(device, call, command));
         } else {
@@ -116,13 +118,13 @@ final class OpenClStreams implements StreamProvider {
     @Override
     public long createStream(int device, StreamPriority priority) {
         long queue = devices.newQueue(device, priority);
-        tails.get(device).put(queue, new AtomicLong());
+        tailsByQueue.get(device).put(queue, new AtomicLong());
         return queue;
     }
 
     @Override
     public void destroyStream(int device, long stream) {
-        AtomicLong tail = tails.get(device).remove(stream);
+        AtomicLong tail = tailsByQueue.get(device).remove(stream);
         if (tail != null) {
             synchronized (tail) {
                 releaseIfAny(tail.getAndSet(0));

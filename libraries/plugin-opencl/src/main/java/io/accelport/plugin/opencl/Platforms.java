@@ -3,6 +3,7 @@ package io.accelport.plugin.opencl;
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.spi.BackendUnavailableException;
+import io.accelport.spi.DeviceKind;
 import io.accelport.spi.DeviceProperties;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -103,17 +104,45 @@ final class Platforms {
                 .withAttribute("compute_units", Long.toString(number(device, OpenClApi.CL_DEVICE_MAX_COMPUTE_UNITS)))
                 .withAttribute(
                         "max_block_threads", Long.toString(number(device, OpenClApi.CL_DEVICE_MAX_WORK_GROUP_SIZE)));
+        properties = withLimits(properties, device);
+        if (gpu || cpu) {
+            properties = properties.withKind(gpu ? DeviceKind.GPU : DeviceKind.CPU);
+        }
         return new DeviceFacts(
                 platform,
                 device,
                 platformName + " " + text(device, OpenClApi.CL_DRIVER_VERSION),
-                properties,
+                properties.withArchitecture(architecture(cpu, properties.name())),
                 cpu,
                 number(device, OpenClApi.CL_DEVICE_SVM_CAPABILITIES),
                 number(device, OpenClApi.CL_DEVICE_MAX_MEM_ALLOC_SIZE),
                 number(device, OpenClApi.CL_DEVICE_LOCAL_MEM_SIZE),
                 number(device, OpenClApi.CL_DEVICE_COMPILER_AVAILABLE) != 0,
                 text(device, OpenClApi.CL_DEVICE_EXTENSIONS).contains("cl_khr_priority_hints"));
+    }
+
+    private DeviceProperties withLimits(DeviceProperties properties, long device) {
+        List<String> extensions =
+                List.of(text(device, OpenClApi.CL_DEVICE_EXTENSIONS).split(" +"));
+        return properties
+                .withComputeUnits(count(device, OpenClApi.CL_DEVICE_MAX_COMPUTE_UNITS))
+                .withMaxBlockThreads(count(device, OpenClApi.CL_DEVICE_MAX_WORK_GROUP_SIZE))
+                .withMaxSharedBytes(count(device, OpenClApi.CL_DEVICE_LOCAL_MEM_SIZE))
+                .withMaxAllocationBytes(number(device, OpenClApi.CL_DEVICE_MAX_MEM_ALLOC_SIZE))
+                .withFp16(extensions.contains("cl_khr_fp16"))
+                .withFp64(extensions.contains("cl_khr_fp64"));
+    }
+
+    /** OpenCL has no query for this, but a CPU device is the host, and AMD names a GPU by its instruction set. */
+    private static String architecture(boolean cpu, String name) {
+        if (cpu) {
+            return System.getProperty("os.arch", "");
+        }
+        return name.startsWith("gfx") ? name.split(":", 2)[0] : "";
+    }
+
+    private int count(long device, int name) {
+        return (int) Math.min(number(device, name), Integer.MAX_VALUE);
     }
 
     private String text(long device, int name) {

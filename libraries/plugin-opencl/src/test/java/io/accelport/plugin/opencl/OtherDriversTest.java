@@ -11,6 +11,6 @@ class OtherDriversTest {
     @ParameterizedTest
     @EnumSource(names = {"POCL_7", "INTEL"})
     void theSuiteAndSwapsUnderLoadPassOn(RealRuntime driver) {
-        driver.runTests(OpenClConformanceTest.class, SwapUnderLoadTest.class);
+        driver.runTests(OpenClConformanceTest.class, SwapUnderLoadTest.class, CheckedLaunchTest.class);
     }
 }
