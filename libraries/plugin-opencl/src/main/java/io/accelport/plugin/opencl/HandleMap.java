@@ -43,6 +43,6 @@ final class HandleMap<V> {
     }
 
     private static int slot(long handle) {
-        return (int) (handle * GOLDEN_RATIO >>> (Long.SIZE - SLOT_BITS));
+        return (int) ((handle * GOLDEN_RATIO) >>> (Long.SIZE - SLOT_BITS));
     }
 }
