@@ -20,6 +20,7 @@ public final class Message implements AutoCloseable {
     private final byte[] payload;
     private final Map<String, String> metadata;
     private final List<Tensor> tensors;
+    private final boolean ownsTensors;
 
     private Message(Builder builder) {
         type = builder.type;
@@ -27,6 +28,7 @@ public final class Message implements AutoCloseable {
         payload = builder.payload;
         metadata = Collections.unmodifiableMap(new LinkedHashMap<>(builder.metadata));
         tensors = List.copyOf(builder.tensors);
+        ownsTensors = builder.ownsTensors;
     }
 
     /** Starts a message of a type, with the id 0 and nothing in it. */
@@ -59,10 +61,15 @@ public final class Message implements AutoCloseable {
         return tensors;
     }
 
-    /** Closes the buffer of each tensor: for a slice, the whole buffer that it is a part of. */
+    /**
+     * Closes the buffer of each tensor: for a slice, the whole buffer that it is a part of. A message that was built with
+     * {@link Builder#borrowTensors} closes nothing.
+     */
     @Override
     public void close() {
-        tensors.forEach(tensor -> tensor.data().buffer().close());
+        if (ownsTensors) {
+            tensors.forEach(tensor -> tensor.data().buffer().close());
+        }
     }
 
     @Override
@@ -78,6 +85,7 @@ public final class Message implements AutoCloseable {
         private final List<Tensor> tensors = new ArrayList<>();
         private long id;
         private byte[] payload = {};
+        private boolean ownsTensors = true;
 
         private Builder(String type) {
             this.type = type;
@@ -111,6 +119,17 @@ public final class Message implements AutoCloseable {
         /** Adds a tensor. */
         public Builder tensor(Tensor tensor) {
             tensors.add(Objects.requireNonNull(tensor, "tensor"));
+            return this;
+        }
+
+        /**
+         * Leaves the tensors' buffers with the caller, so that closing the message does not close them. A sender that goes
+         * on using its buffers, such as a model's weights, needs this.
+         *
+         * @since 0.2
+         */
+        public Builder borrowTensors() {
+            ownsTensors = false;
             return this;
         }
 
