@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  * keeps the addresses in a captured graph valid. Any thread may call.
  *
  * <pre>{@code
- * try (MemoryPool pool = device.memory().newPool(); Registration use = pool.use()) {
+ * try (MemoryPool pool = device.memory().newPool(); Registration routing = pool.route()) {
  *     DeviceBuffer fromPool = stream.allocate(bytes);
  * }
  * }</pre>
@@ -57,19 +57,61 @@ public final class MemoryPool extends Handle implements AutoCloseable {
         return pools.useCount(id);
     }
 
-    /** Takes the calling thread's allocations on this device, on any stream; see {@link #use(LongPredicate)}. */
+    /**
+     * The former name of {@link #route()}.
+     *
+     * @deprecated for the reason that {@link #use(LongPredicate)} gives
+     */
+    @Deprecated(since = "0.2")
+    @SuppressWarnings("InlineMeSuggester") // That annotation would be a new dependency.
     public Registration use() {
-        Thread owner = Thread.currentThread();
-        return use(stream -> Thread.currentThread() == owner);
+        return route();
     }
 
-    /** Takes one stream's allocations, from any thread; see {@link #use(LongPredicate)}. */
+    /**
+     * The former name of {@link #route(DeviceStream)}.
+     *
+     * @deprecated for the reason that {@link #use(LongPredicate)} gives
+     */
+    @Deprecated(since = "0.2")
+    @SuppressWarnings("InlineMeSuggester")
     public Registration use(DeviceStream stream) {
+        return route(stream);
+    }
+
+    /**
+     * The former name of {@link #route(LongPredicate)}.
+     *
+     * @deprecated Kotlin takes {@code pool.use { }} for this method, which does not close the pool and runs the block
+     *     inside later allocations. Call {@code route} to route allocations, or {@code withPool} to scope a pool.
+     */
+    @Deprecated(since = "0.2")
+    @SuppressWarnings("InlineMeSuggester")
+    public Registration use(LongPredicate streamFilter) {
+        return route(streamFilter);
+    }
+
+    /**
+     * Takes the calling thread's allocations on this device, on any stream; see {@link #route(LongPredicate)}.
+     *
+     * @since 0.2
+     */
+    public Registration route() {
+        Thread owner = Thread.currentThread();
+        return route(stream -> Thread.currentThread() == owner);
+    }
+
+    /**
+     * Takes one stream's allocations, from any thread; see {@link #route(LongPredicate)}.
+     *
+     * @since 0.2
+     */
+    public Registration route(DeviceStream stream) {
         if (stream.context() != context) {
             throw new BadArgumentException("The " + stream + " cannot allocate from the " + this + ".");
         }
         long handle = stream.nativeHandle();
-        return use(asking -> asking == handle);
+        return route(asking -> asking == handle);
     }
 
     /**
@@ -79,8 +121,9 @@ public final class MemoryPool extends Handle implements AutoCloseable {
      *
      * @param streamFilter gets the {@linkplain DeviceStream#nativeHandle stream's handle}, on the allocating thread
      * @throws BadArgumentException if the pool is already taking allocations
+     * @since 0.2
      */
-    public Registration use(LongPredicate streamFilter) {
+    public Registration route(LongPredicate streamFilter) {
         Objects.requireNonNull(streamFilter, "streamFilter");
         acquireUsable();
         try {

@@ -24,12 +24,12 @@ class MemoryPoolTest extends SimulatedMemory {
         long mine;
         long onSide;
 
-        try (Registration use = pool.use()) {
+        try (Registration routing = pool.route()) {
             mine = stream.allocate(1).address();
             CompletableFuture.runAsync(() -> stream.allocate(1)).join();
-            assertThatThrownBy(pool::use).isInstanceOf(BadArgumentException.class);
+            assertThatThrownBy(pool::route).isInstanceOf(BadArgumentException.class);
         }
-        try (Registration use = pool.use(side)) {
+        try (Registration routing = pool.route(side)) {
             onSide = side.allocate(1).address();
             stream.allocate(1);
         }
@@ -43,7 +43,7 @@ class MemoryPoolTest extends SimulatedMemory {
     void itsMemoryStaysUntilTheLastHandleAndUseAreClosed() {
         MemoryPool pool = memory.newPool();
         MemoryPool again = memory.pool(pool.id());
-        Registration use = pool.use();
+        Registration routing = pool.route();
         close(stream.allocate(20 * MIB));
         DeviceBuffer survivor = stream.allocate(1);
         assertThat(pool.useCount()).isEqualTo(3);
@@ -52,14 +52,14 @@ class MemoryPoolTest extends SimulatedMemory {
         again.close();
         memory.emptyCache();
         assertThat(simulator.bytesHeld()).isEqualTo(22 * MIB);
-        use.close();
+        routing.close();
         assertThat(simulator.bytesHeld()).isEqualTo(2 * MIB);
         survivor.close();
         memory.emptyCache(pool.id());
 
         assertThat(simulator.bytesHeld()).isZero();
         assertThat(port.openHandles()).isEmpty();
-        assertThatThrownBy(pool::use).hasMessageContaining("has been closed");
+        assertThatThrownBy(pool::route).hasMessageContaining("has been closed");
     }
 
     @Test
@@ -68,7 +68,7 @@ class MemoryPoolTest extends SimulatedMemory {
         pool.setUseOnOutOfMemory(true);
         pool.setNoSplit(true);
         long address;
-        try (Registration use = pool.use()) {
+        try (Registration routing = pool.route()) {
             address = close(stream.allocate(900 * MIB));
         }
 
@@ -93,7 +93,7 @@ class MemoryPoolTest extends SimulatedMemory {
         };
 
         try (MemoryPool pool = memory.newPool(source);
-                Registration use = pool.use();
+                Registration routing = pool.route();
                 DeviceBuffer buffer = stream.allocate(3)) {
             stream.copy(new byte[] {1, 2, 3}, buffer);
         }
@@ -111,7 +111,7 @@ class MemoryPoolTest extends SimulatedMemory {
         DeviceBuffer recorded;
         DeviceBuffer later;
         PoolCheckpoint checkpoint;
-        try (Registration use = pool.use()) {
+        try (Registration routing = pool.route()) {
             recorded = side.allocate(3);
             side.copy(new byte[] {1, 2, 3}, recorded);
             checkpoint = pool.checkpoint();
@@ -135,11 +135,11 @@ class MemoryPoolTest extends SimulatedMemory {
     @Test
     void closingItAfterAccelportIsHarmless() {
         MemoryPool pool = memory.newPool();
-        Registration use = pool.use();
+        Registration routing = pool.route();
         stream.allocate(1);
         port.close();
 
-        use.close();
+        routing.close();
         pool.close();
 
         assertThat(pool.useCount()).isZero();
