@@ -88,8 +88,10 @@ final class TestPlugin implements BackendProvider {
                 .replace("capability", call -> {
                     Class<?> type = (Class<?>) call.arguments()[0];
                     HostSide host = new HostSide(call.sound());
-                    for (Object extra :
-                            List.of(new TestKernels(host, assertionMemory), new TestCollectives(host, meetingPlace))) {
+                    for (Object extra : List.of(
+                            new TestKernels(host, assertionMemory),
+                            new TestCollectives(host, meetingPlace),
+                            new TestProducts(host))) {
                         if (type.isInstance(extra)) {
                             return Optional.of(extra);
                         }

@@ -14,6 +14,7 @@ import io.accelport.spi.kernel.MatrixProducts;
 import java.lang.ref.WeakReference;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -90,10 +91,15 @@ final class DeviceGemm {
         }
         return driver.<@Nullable String>call(backend -> {
             String refusal = whyNoLibrary(backend, gemm.type());
-            if (refusal == null) {
-                productsOf(backend).gemm(driver.ordinal(), stream.handle(), known, gemm, a, b, c);
+            if (refusal != null) {
+                return refusal;
             }
-            return refusal;
+            MatrixProducts products = productsOf(backend);
+            if (!products.accepts(driver.ordinal(), gemm, a, b, c)) {
+                return "The plugin's library does not take this product.";
+            }
+            products.gemm(driver.ordinal(), stream.handle(), known, gemm, a, b, c);
+            return null;
         });
     }
 
@@ -178,11 +184,11 @@ final class DeviceGemm {
         String choice = context.backendResources()
                 .services()
                 .option(driver.id().type(), OPTION)
-                .orElse("library")
+                .orElse("auto")
                 .strip();
-        if (!choice.equalsIgnoreCase("kernel") && !choice.equalsIgnoreCase("library")) {
+        if (!Set.of("auto", "library", "kernel").contains(choice.toLowerCase(Locale.ROOT))) {
             throw new BadArgumentException("The option '" + OPTION + "' (" + variable() + ") is '" + choice
-                    + "': set it to 'library' or 'kernel'.");
+                    + "': set it to 'auto', 'library' or 'kernel'.");
         }
         return choice.equalsIgnoreCase("kernel");
     }

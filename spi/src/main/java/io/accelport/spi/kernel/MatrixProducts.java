@@ -25,6 +25,14 @@ public interface MatrixProducts extends Capability {
     }
 
     /**
+     * Tells whether the library can compute this product at these addresses. If not, the core's kernel does. The default
+     * accepts every product.
+     */
+    default boolean accepts(int device, Gemm gemm, long a, long b, long c) {
+        return true;
+    }
+
+    /**
      * Creates what the library needs to queue work on a stream. The core asks once for each stream, and the handle
      * passes to a successor in a handover. The default returns 0, for a library that needs no handle.
      */
@@ -36,8 +44,8 @@ public interface MatrixProducts extends Capability {
     default void destroyHandle(int device, long handle) {}
 
     /**
-     * Queues a product of row-major matrices. Its sizes and its batch count are at least 1, and its type is one that
-     * {@link #supports} accepts. The addresses may be anywhere inside an allocation, and are aligned only to the element
+     * Queues a product of row-major matrices. Its sizes and its batch count are at least 1, and it has passed {@link
+     * #supports} and {@link #accepts}. The addresses may be anywhere inside an allocation, and are aligned only to the element
      * type. Elements between the rows and the matrices of C must stay as they are, and with a beta of 0 the old contents
      * of C must not matter, even if they are NaN. Several threads may call at once, also for one stream.
      *

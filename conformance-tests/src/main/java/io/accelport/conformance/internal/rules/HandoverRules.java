@@ -158,7 +158,7 @@ final class HandoverRules {
     }
 
     /** Replaces the rule's backend with one that is opened beside it. */
-    private static void handOver(Rig rig) {
+    static void handOver(Rig rig) {
         Handover old = handoverOf(rig.session().backend());
         rig.session().switchTo(open(rig, old));
         old.detach();

@@ -23,6 +23,7 @@ public final class Rules {
             KernelRules.CHAPTER,
             AssertionRules.CHAPTER,
             LibraryRules.CHAPTER,
+            MatrixRules.CHAPTER,
             CollectiveRules.CHAPTER,
             HandoverRules.CHAPTER);
 
