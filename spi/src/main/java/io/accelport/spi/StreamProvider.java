@@ -19,6 +19,18 @@ public interface StreamProvider {
     /** Destroys a created stream. The core has waited for its work, unless the device is lost. */
     void destroyStream(int device, long stream);
 
+    /**
+     * Returns the stream that a handle from other code stands for, before the core borrows it. That is the handle itself,
+     * unless the driver has special values, such as a second name for the {@linkplain #defaultStream default stream}. It
+     * is called without the device bound.
+     *
+     * @throws BadArgumentException if the handle does not mean the same stream on every thread
+     * @since 0.2
+     */
+    default long resolveStream(int device, long handle) {
+        return handle;
+    }
+
     /** Tells whether all work queued on the stream has finished. Never blocks. */
     boolean isIdle(int device, long stream);
 

@@ -42,6 +42,45 @@ public interface VirtualMemory extends Capability {
     /** Opens exactly one mapping to a peer for which {@link PeerAccess#enableAccess} was called. */
     void grantAccess(int device, long address, long bytes, int peer);
 
+    /**
+     * Does a {@link #map} of each page, side by side from an address on. Override it where the driver can open the whole
+     * range in one call. If it fails, the pages that stay mapped are the lowest.
+     *
+     * @param afterEach to be run once for each page that stays mapped, so that the caller knows them after a failure
+     * @since 0.2
+     */
+    default void mapAll(int device, long address, long pageBytes, long[] pages, Runnable afterEach) {
+        for (int i = 0; i < pages.length; i++) {
+            map(device, address + i * pageBytes, pageBytes, pages[i]);
+            afterEach.run();
+        }
+    }
+
+    /**
+     * Does an {@link #unmap} of each of several neighbouring mappings, lowest first. Override it to wait for the device
+     * once instead of once for each.
+     *
+     * @param afterEach to be run once for each page that was unmapped, so that the caller knows them after a failure
+     * @since 0.2
+     */
+    default void unmapAll(int device, long address, long pageBytes, int count, Runnable afterEach) {
+        for (int i = 0; i < count; i++) {
+            unmap(device, address + i * pageBytes, pageBytes);
+            afterEach.run();
+        }
+    }
+
+    /**
+     * Does a {@link #grantAccess} for each of several neighbouring mappings of one reservation.
+     *
+     * @since 0.2
+     */
+    default void grantAccessToAll(int device, long address, long pageBytes, int count, int peer) {
+        for (int i = 0; i < count; i++) {
+            grantAccess(device, address + i * pageBytes, pageBytes, peer);
+        }
+    }
+
     /** Tells whether one page may be mapped at several addresses at once. Say so only where the vendor documents it. */
     default boolean mapsPageTwice() {
         return false;

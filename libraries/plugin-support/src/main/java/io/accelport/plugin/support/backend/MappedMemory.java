@@ -59,21 +59,47 @@ public final class MappedMemory implements VirtualMemory {
 
     @Override
     public void map(int device, long address, long bytes, long page) {
-        checks.check(calls.map(address, bytes, 0, page, 0), device, "map");
+        mapAll(device, address, bytes, new long[] {page}, () -> {});
+    }
+
+    @Override
+    public void mapAll(int device, long address, long pageBytes, long[] pages, Runnable afterEach) {
+        int mapped = 0;
         try {
-            grantAccess(device, address, bytes, device);
+            for (; mapped < pages.length; mapped++) {
+                checks.check(calls.map(address + mapped * pageBytes, pageBytes, 0, pages[mapped], 0), device, "map");
+            }
+            grantAccessToAll(device, address, pageBytes, pages.length, device);
         } catch (RuntimeException refused) {
             // The caller takes the range to be unmapped, and no work can have used it.
-            int unused = calls.unmap(address, bytes);
+            for (int i = 0; i < mapped; i++) {
+                int unused = calls.unmap(address + i * pageBytes, pageBytes);
+            }
             throw refused;
+        }
+        for (int i = 0; i < pages.length; i++) {
+            afterEach.run();
         }
     }
 
     @Override
     public void unmap(int device, long address, long bytes) {
-        CallChecks.releaseAfter(
-                () -> streams.synchronizeDevice(device),
-                () -> checks.check(calls.unmap(address, bytes), device, "unmap"));
+        unmapAll(device, address, bytes, 1, () -> {});
+    }
+
+    @Override
+    public void unmapAll(int device, long address, long pageBytes, int count, Runnable afterEach) {
+        CallChecks.releaseAfter(() -> streams.synchronizeDevice(device), () -> {
+            for (int i = 0; i < count; i++) {
+                checks.check(calls.unmap(address + i * pageBytes, pageBytes), device, "unmap");
+                afterEach.run();
+            }
+        });
+    }
+
+    @Override
+    public void grantAccessToAll(int device, long address, long pageBytes, int count, int peer) {
+        grantAccess(device, address, count * pageBytes, peer);
     }
 
     @Override

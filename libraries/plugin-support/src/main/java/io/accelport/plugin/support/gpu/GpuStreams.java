@@ -2,11 +2,17 @@ package io.accelport.plugin.support.gpu;
 
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.StreamProvider;
 
 /** Streams and events. The default stream is the driver's own, which other code in the process uses too. */
 public final class GpuStreams implements StreamProvider {
+    /** CUDA and HIP reserve these handles for the legacy default stream and for the calling thread's own. */
+    private static final long LEGACY_STREAM = 1;
+
+    private static final long PER_THREAD_STREAM = 2;
+
     private final GpuCalls calls;
     private final CallChecks checks;
 
@@ -19,6 +25,16 @@ public final class GpuStreams implements StreamProvider {
     @Override
     public long defaultStream(int device) {
         return 0;
+    }
+
+    @Override
+    public long resolveStream(int device, long handle) {
+        if (handle == PER_THREAD_STREAM) {
+            throw new BadArgumentException(
+                    "Stream 0x2 cannot be borrowed: it is the per-thread default stream, which is"
+                            + " another stream on each thread. Create a stream, and borrow that.");
+        }
+        return handle == LEGACY_STREAM ? defaultStream(device) : handle;
     }
 
     @Override
