@@ -1,5 +1,6 @@
 package io.accelport.allocator.internal.cache;
 
+import io.accelport.spi.internal.Failures;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +36,22 @@ final class AliasCache {
     /** Aliases that are of no more use, and that the driver has not yet let go of. */
     private final List<Alias> discarded = new ArrayList<>();
 
+    private final DeviceState device;
     private long cachedPages;
+
+    /** How many threads are unmapping aliases, with the device's lock released. */
+    private int unmapping;
+
+    AliasCache(DeviceState device) {
+        this.device = device;
+    }
+
+    /** Tells whether an alias of so many pages would evict none. */
+    boolean hasRoom(long pages, long poolPages) {
+        return discarded.isEmpty()
+                && byPages.size() < MOST_ALIASES
+                && cachedPages + pages <= MOST_PAGES_PER_PAGE * poolPages;
+    }
 
     /** Returns a mapping in which the pages of these claimed blocks lie side by side. */
     Alias over(List<Block> parts, long poolPages, PageMapper mapper) {
@@ -66,14 +82,15 @@ final class AliasCache {
 
     private Alias create(PageTable home, List<Long> pages, long poolPages, PageMapper mapper) {
         Failures failures = new Failures();
-        evict(MOST_ALIASES - 1, MOST_PAGES_PER_PAGE * poolPages - pages.size(), failures);
+        evict(MOST_ALIASES - 1, MOST_PAGES_PER_PAGE * poolPages - pages.size(), mapper, failures);
         failures.throwIfAny();
+        device.requireOpen();
 
         long address = home.driver.reserve(pages.size() * home.pageSize);
         Alias alias = new Alias(address, pages.size(), new PageTable(home.driver, home.pageSize));
         if (!failures.attempt(() -> mapper.mapAll(alias.table, address, pages))) {
             discarded.add(alias);
-            unmapDiscarded(failures);
+            unmapDiscarded(mapper, failures);
         }
         failures.throwIfAny();
 
@@ -81,8 +98,9 @@ final class AliasCache {
     }
 
     /** Unmaps every idle alias, and tells whether that worked: only then may a free page be destroyed. */
-    boolean dropIdle(Failures failures) {
-        evict(0, 0, failures);
+    boolean dropIdle(PageMapper mapper, Failures failures) {
+        evict(0, 0, mapper, failures);
+        device.awaitReleasesUntil(() -> unmapping == 0);
         return discarded.isEmpty();
     }
 
@@ -90,7 +108,7 @@ final class AliasCache {
         return byPages.values().stream().map(alias -> alias.table).toList();
     }
 
-    private void evict(int aliasesKept, long pagesKept, Failures failures) {
+    private void evict(int aliasesKept, long pagesKept, PageMapper mapper, Failures failures) {
         var oldestFirst = byPages.values().iterator();
         while ((byPages.size() > aliasesKept || cachedPages > pagesKept) && oldestFirst.hasNext()) {
             Alias alias = oldestFirst.next();
@@ -100,14 +118,27 @@ final class AliasCache {
                 discarded.add(alias);
             }
         }
-        unmapDiscarded(failures);
+        unmapDiscarded(mapper, failures);
     }
 
-    private void unmapDiscarded(Failures failures) {
-        discarded.removeIf(alias -> failures.attempt(() -> {
-            PageTable table = alias.table;
-            List.copyOf(table.handles.keySet()).forEach(table::unmap);
-            table.driver.unreserve(alias.address, alias.pageCount * table.pageSize);
-        }));
+    private void unmapDiscarded(PageMapper mapper, Failures failures) {
+        List<Alias> mine = List.copyOf(discarded);
+        discarded.clear();
+        unmapping++;
+        try {
+            for (Alias alias : mine) {
+                PageTable table = alias.table;
+                if (!table.handles.isEmpty()) {
+                    mapper.unmap(table, table.handles.firstKey(), table.handles.size(), failures);
+                }
+                if (!table.handles.isEmpty()
+                        || !failures.attempt(
+                                () -> table.driver.unreserve(alias.address, alias.pageCount * table.pageSize))) {
+                    discarded.add(alias);
+                }
+            }
+        } finally {
+            unmapping--;
+        }
     }
 }

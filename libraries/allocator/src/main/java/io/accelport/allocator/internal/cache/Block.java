@@ -3,7 +3,9 @@ package io.accelport.allocator.internal.cache;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,10 @@ public final class Block {
     /** Mapped, but behind the frontier; see {@link StitchedPool}. */
     static final int DORMANT = 6;
 
+    /** Free for the stream that freed it, and not yet for others; see {@link HeldBlocks}. */
+    static final int HELD = 7;
+
+    private static final int USES_SEARCHED = 8;
     private static final StreamCache[] NO_USES = {};
     private static final VarHandle TICKET;
 
@@ -80,6 +86,12 @@ public final class Block {
     @Nullable
     List<StackTraceElement> frames;
 
+    /** In the {@link SharedPool}: the stream that it was last handed out to, and its fence while it is held. */
+    @Nullable
+    StreamCache user;
+
+    HeldBlocks.@Nullable Fence fence;
+
     Block(BlockPool pool, Segment segment, int priority) {
         this.pool = pool;
         this.segment = segment;
@@ -102,6 +114,11 @@ public final class Block {
 
     public boolean isInPrivatePool() {
         return pool.owner != null;
+    }
+
+    /** Returns the stream that it was handed out to. */
+    StreamCache stream() {
+        return user == null ? pool.home : user;
     }
 
     boolean isLive(long expectedTicket) {
@@ -128,13 +145,20 @@ public final class Block {
         return frames == null ? List.of() : frames;
     }
 
+    /** Costs the same however many streams use it: a repeat that is missed only costs a second event. */
     void addUse(StreamCache stream) {
-        for (int i = 0; i < useCount; i++) {
+        for (int i = Math.max(0, useCount - USES_SEARCHED); i < useCount; i++) {
             if (uses[i] == stream) {
                 return;
             }
         }
         if (useCount == uses.length) {
+            if (useCount >= USES_SEARCHED) {
+                Set<StreamCache> distinct = new LinkedHashSet<>(Arrays.asList(uses));
+                distinct.removeIf(user -> user.detached);
+                uses = distinct.toArray(NO_USES);
+                useCount = uses.length;
+            }
             uses = Arrays.copyOf(uses, Math.max(2, 2 * useCount));
         }
         uses[useCount++] = stream;

@@ -2,7 +2,6 @@ package io.accelport.allocator.internal.cache;
 
 import io.accelport.allocator.HistoryEntry.Action;
 import io.accelport.allocator.PoolId;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -63,10 +62,7 @@ final class BlockPool {
             }
             block = rules.pages != null ? leastExpandable(block) : firstPlain(block);
         }
-        if (block == null || block.size < rules.maxSplitSize) {
-            return block;
-        }
-        return size >= rules.maxSplitSize && block.size - size < rules.maxNonSplitRounding ? block : null;
+        return block == null || rules.mayServe(block.size, size) ? block : null;
     }
 
     /** Keeps the blocks that could grow for the requests that need them to. */
@@ -98,13 +94,18 @@ final class BlockPool {
 
     /** Hands out the low end of a free block. */
     Block allocate(Block block, long size, long requested, SizeRules rules, @Nullable List<StackTraceElement> frames) {
+        Block taken = claim(block, bytesToTake(block, size, rules));
+        handOut(taken, requested, rules, frames);
+        return taken;
+    }
+
+    /** Returns the size, or that of the whole block if the rest is not worth splitting off. */
+    long bytesToTake(Block block, long size, SizeRules rules) {
         long rest = block.size - size;
         boolean splits = (isSmall || rules.pages != null)
                 ? rest >= SizeRules.SMALLEST_BLOCK
                 : rest > SizeRules.LARGEST_SMALL_BLOCK && size < rules.maxSplitSize;
-        Block taken = claim(block, splits && (owner == null || owner.splits) ? size : block.size);
-        handOut(taken, requested, rules, frames);
-        return taken;
+        return splits && (owner == null || owner.splits) ? size : block.size;
     }
 
     /** Makes a claimed block live. */
@@ -122,7 +123,7 @@ final class BlockPool {
         }
         if (frames != null) {
             block.frames = frames;
-            device.journal.record(Action.ALLOC, block, frames);
+            record(Action.ALLOC, block, frames);
         }
     }
 
@@ -134,17 +135,21 @@ final class BlockPool {
             all.change(Tally.OVERSIZE, -1);
         }
         if (frames != null) {
-            device.journal.record(Action.FREE_REQUESTED, block, frames.isEmpty() ? block.framesOrNone() : frames);
+            record(Action.FREE_REQUESTED, block, frames.isEmpty() ? block.framesOrNone() : frames);
         }
         if ((block.useCount | block.holds) == 0) {
             all.free(block.size, block.requested);
             tallyOf(block).free(block.size, block.requested);
-            reuse(block);
+            reuse(block, block.user);
             return false;
         }
         all.freeRequested(block.size);
         tallyOf(block).freeRequested(block.size);
         block.state = Block.PENDING;
+        if (block.user != null) {
+            // It will be free for every stream, so it waits for its own as well.
+            block.addUse(block.user);
+        }
         if (block.useCount > 0) {
             block.holds++;
         }
@@ -161,23 +166,31 @@ final class BlockPool {
     void complete(Block block) {
         all.freeCompleted(block.size, block.requested);
         tallyOf(block).freeCompleted(block.size, block.requested);
-        reuse(block);
+        reuse(block, null);
     }
 
-    private void reuse(Block block) {
+    private void record(Action action, Block block, List<StackTraceElement> frames) {
+        device.journal.record(action, block.address, block.requested, block.stream().handle, id(), frames);
+    }
+
+    /** In the shared pool, the work of the given stream may still use the block. */
+    private void reuse(Block block, @Nullable StreamCache user) {
         if (device.journal.isOn()) {
-            device.journal.record(Action.FREE_COMPLETED, block, block.framesOrNone());
+            record(Action.FREE_COMPLETED, block, block.framesOrNone());
         }
         if (block.frames != null) {
             block.frames = null;
         }
         if (block.segment.uncached || home.forgotten) {
-            device.sweepWanted = true;
+            device.wantSweep(home);
         }
-        if (block.isStitched && stitches != null) {
-            stitches.unstitch(block);
-        } else {
+        SharedPool shared = home.shared;
+        if (shared == null) {
             release(block);
+        } else if (block.isStitched && stitches != null) {
+            stitches.unstitch(block).forEach(part -> shared.takeBack(part, user));
+        } else {
+            shared.takeBack(block, user);
         }
     }
 
@@ -187,16 +200,20 @@ final class BlockPool {
 
     /** Takes the first bytes of a free block out of the free set. The rest, if any, stays in the same object. */
     Block claim(Block block, long size) {
+        return claimFrom(free, block, size);
+    }
+
+    Block claimFrom(FreeSet set, Block block, long size) {
         long rest = block.size - size;
         boolean wasWhole = block.isWholeSegment();
         if (rest == 0) {
-            free.remove(block);
+            set.remove(block);
             block.state = Block.CLAIMED;
             countSplit(block, wasWhole ? 0 : -1, wasWhole ? 0 : -size);
             return block;
         }
         Block front = insertBefore(block, size);
-        free.reshape(block, block.address + size, rest);
+        set.reshape(block, block.address + size, rest);
         countSplit(block, wasWhole ? 1 : 0, wasWhole ? rest : -size);
         return front;
     }
@@ -250,6 +267,21 @@ final class BlockPool {
             countSplit(merged, 1 - absorbed, size);
         }
         return merged;
+    }
+
+    /** Puts a claimed block in another set than the free one, as it is. */
+    void putInto(FreeSet set, Block block, int state) {
+        block.state = state;
+        set.add(block);
+        if (!block.isWholeSegment()) {
+            countSplit(block, 1, block.size);
+        }
+    }
+
+    /** Adds the bytes of a claimed block to the claimed block before it. */
+    void join(Block front, Block back) {
+        front.size += back.size;
+        discard(back);
     }
 
     /** Takes in a segment, and returns its one block: free if it is plain, and otherwise unmapped. */
@@ -312,11 +344,7 @@ final class BlockPool {
 
     /** Returns the free blocks, smallest first. */
     List<Block> freeBlocks(long fromSize) {
-        List<Block> blocks = new ArrayList<>();
-        for (Block block = free.ceiling(fromSize); block != null; block = free.after(block)) {
-            blocks.add(block);
-        }
-        return blocks;
+        return free.from(fromSize);
     }
 
     /** Returns the blocks that are live or pending. */

@@ -5,6 +5,7 @@ import io.accelport.allocator.OutOfMemoryEvent;
 import io.accelport.allocator.PoolId;
 import io.accelport.allocator.SpillHandler;
 import io.accelport.spi.OutOfDeviceMemoryException;
+import io.accelport.spi.internal.Failures;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,35 +15,41 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds memory for a request that the cache could not serve, by ever more costly steps, in PyTorch's order. */
 final class CacheMisses {
+    /** How often a request empties the cache again because other threads took what that had given back. */
+    private static final int MOST_EMPTYINGS = 8;
+
     final List<Consumer<? super OutOfMemoryEvent>> observers = new CopyOnWriteArrayList<>();
     volatile @Nullable SpillHandler spillHandler;
 
     private final DeviceState device;
     private final PlainSegments plain;
     private final ExpandableSegments expandable;
-    private final PendingFrees pending;
     private final PrivatePools privatePools;
     private final Reclaimer reclaimer;
 
+    private final Polling polling;
     private final Set<Thread> spilling = ConcurrentHashMap.newKeySet();
 
     CacheMisses(
             DeviceState device,
             PlainSegments plain,
             ExpandableSegments expandable,
-            PendingFrees pending,
+            Polling polling,
             PrivatePools privatePools,
             Reclaimer reclaimer) {
         this.device = device;
         this.plain = plain;
         this.expandable = expandable;
-        this.pending = pending;
+        this.polling = polling;
         this.privatePools = privatePools;
         this.reclaimer = reclaimer;
     }
 
     /** The caller holds no lock. */
     Block serve(Request request) {
+        if (request.isAboveLargestAllocation()) {
+            throw outOfMemory(request, null);
+        }
         for (int attempt = 1; ; attempt++) {
             Search search = new Search(request);
             Block block = device.compute(search::run);
@@ -53,6 +60,12 @@ final class CacheMisses {
                 throw outOfMemory(request, search.refusal);
             }
         }
+    }
+
+    /** Takes only the steps that wait for nothing, and tells nobody if they fail. The caller holds no lock. */
+    @Nullable
+    Block serveWithoutWaiting(Request request) {
+        return request.isAboveLargestAllocation() ? null : device.compute(new Search(request)::run);
     }
 
     private boolean spill(Request request, int attempt) {
@@ -88,50 +101,103 @@ final class CacheMisses {
     private final class Search {
         private final Request request;
         private final StreamCache stream;
+        private final StreamCache home;
         private final SizeRules rules;
         private @Nullable OutOfDeviceMemoryException refusal;
 
         Search(Request request) {
             this.request = request;
             this.stream = request.stream();
+            this.home = request.home();
             this.rules = request.rules();
         }
 
         @Nullable
         Block run() {
             stream.requireUsable();
-            device.ledger.enrol(stream);
-            boolean routing = privatePools.isRouting();
             // Another thread may have freed something while this one waited for the lock.
-            if (!routing && !pending.isEmpty()) {
-                pending.poll(true);
-            }
-            Block block = rules.caching || request.owner() != null ? fromCache(request.owner()) : null;
+            polling.beforeMiss();
+            Block block = fromCache();
             if (block != null) {
                 return block;
             }
-            if (rules.collectsGarbage) {
+            if (rules.collectsGarbage && request.mayWait()) {
                 reclaimer.collectGarbage(rules);
             }
             block = fromDriver();
-            if (block == null && reclaimer.releaseOversize(request)) {
+            if (block == null && (request.isShared() || !request.mayWait())) {
+                polling.everything();
+                block = fromCacheOrDriver();
+            }
+            if (block == null && request.mayWait() && reclaimer.releaseOversize(request)) {
                 block = fromDriver();
             }
-            if (block == null && !routing) {
-                reclaimer.emptyCache();
-                device.ledger.driver.count(DriverCounts.Count.RETRIES);
-                block = fromDriver();
+            if (block == null && request.mayWait() && !privatePools.isRouting()) {
+                block = request.isShared() ? fromOtherStreams() : null;
+                block = block != null ? block : afterEmptying();
             }
             return block != null ? block : lastResort();
         }
 
+        /** Waits for other streams' work only when the memory that is idle already cannot help. */
+        private @Nullable Block fromOtherStreams() {
+            if (!polling.hasWork()) {
+                return null;
+            }
+            Block block = null;
+            long idle = reclaimer.idleBytes(home.compute(request::pool));
+            if (idle > 0 && idle + headroom() >= rules.segmentSize(request.size())) {
+                reclaimer.releaseIdle();
+                device.ledger.driver.count(DriverCounts.Count.RETRIES);
+                polling.everything();
+                block = fromCacheOrDriver();
+            }
+            block = block != null ? block : device.unlocked(() -> device.shared.takeBehindWait(request));
+            if (block == null) {
+                reclaimer.drain();
+                block = fromCacheOrDriver();
+            }
+            return block;
+        }
+
+        private long headroom() {
+            return Math.min(device.driver.freeBytes(), rules.limit - device.ledger.driver.reservedBytes());
+        }
+
+        private @Nullable Block afterEmptying() {
+            for (int round = 1; ; round++) {
+                long growth = device.ledger.driver.growth();
+                reclaimer.emptyCache();
+                device.ledger.driver.count(DriverCounts.Count.RETRIES);
+                boolean overtaken = growth != device.ledger.driver.growth();
+                // PyTorch does not look at its cache again, but then nobody else can have added to that.
+                Block block = overtaken || request.isShared() ? fromCacheOrDriver() : fromDriver();
+                if (block != null || !overtaken || round == MOST_EMPTYINGS) {
+                    return block;
+                }
+            }
+        }
+
+        private @Nullable Block fromCacheOrDriver() {
+            Block block = fromCache();
+            return block != null ? block : fromDriver();
+        }
+
+        private @Nullable Block fromCache() {
+            stream.requireUsable();
+            if (request.isShared()) {
+                return home.compute(() -> device.shared.take(request));
+            }
+            return rules.caching || request.owner() != null ? fromPoolOf(request.owner()) : null;
+        }
+
         private @Nullable Block lastResort() {
             Failures failures = new Failures();
-            expandable.dropEmptyRanges(stream.compute(request::pool), failures);
+            expandable.dropEmptyRanges(home.compute(request::pool), failures);
             failures.throwIfAny();
             if (request.owner() == null) {
                 for (PrivatePool lender : privatePools.lenders()) {
-                    Block block = fromCache(lender);
+                    Block block = fromPoolOf(lender);
                     if (block != null) {
                         return block;
                     }
@@ -140,7 +206,7 @@ final class CacheMisses {
             return null;
         }
 
-        private @Nullable Block fromCache(@Nullable PrivatePool owner) {
+        private @Nullable Block fromPoolOf(@Nullable PrivatePool owner) {
             return stream.compute(() -> {
                 Block free = stream.poolFor(owner, request.size(), rules).bestFit(request.size(), rules);
                 return free == null ? null : request.takeFrom(free);
@@ -148,15 +214,16 @@ final class CacheMisses {
         }
 
         private @Nullable Block fromDriver() {
-            // A user's segment source may have run, with the lock released.
+            // The lock may have been released meanwhile.
             stream.requireUsable();
+            device.ledger.enrol(home);
             boolean cached = rules.caching || request.owner() != null;
             long bytes = cached ? rules.segmentSize(request.size()) : request.size();
             PageDriver pages = cached && request.source() == null ? rules.pages : null;
             if (pages != null && request.size() > device.driver.totalBytes()) {
                 return null;
             }
-            BlockPool pool = stream.compute(request::pool);
+            BlockPool pool = home.compute(request::pool);
             try {
                 if (pages != null && pool.stitches != null) {
                     return new Stitcher(plain, expandable, request, pool, pages).serve();

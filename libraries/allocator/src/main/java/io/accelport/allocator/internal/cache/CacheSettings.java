@@ -41,7 +41,8 @@ public record CacheSettings(
     /** The values of the key {@code backend}. */
     public enum Strategy {
         NATIVE,
-        STITCHED
+        STITCHED,
+        SHARED
     }
 
     public CacheSettings {

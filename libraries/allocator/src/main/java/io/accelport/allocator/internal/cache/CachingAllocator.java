@@ -7,10 +7,13 @@ import io.accelport.allocator.OutOfMemoryEvent;
 import io.accelport.allocator.PoolId;
 import io.accelport.allocator.SpillHandler;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.internal.Failures;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,18 +22,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A <em>segment</em> is memory from the driver, cut into <em>blocks</em>. It belongs to one <em>pool</em>, and that to
  * one stream, so a freed block can be reused at once: whatever uses it next is queued behind its last user. A block that
- * other streams used stays <em>pending</em> until an event on each of them has finished.
+ * other streams used stays <em>pending</em> until an event on each of them has finished. The other strategies keep one
+ * {@link SharedPool} for all streams instead.
  *
  * <p>The locks, in the order they are taken:
  *
  * <ol>
  *   <li>the device's, to take memory from the driver or give it back;
- *   <li>that of the pending frees;
+ *   <li>that of the pending frees, or that of the shared pool's fences;
  *   <li>the ledger's, which is the only way to hold more than one stream's;
- *   <li>a stream's, which is all that a cached allocation or a free takes, and is never held during a driver call.
+ *   <li>a stream's, which is never held during a driver call.
  * </ol>
  *
- * No user's code runs under any of them. When a driver call fails, the books still match what the driver holds, and a
+ * No user's code runs under any of them, and none is held while the device is waited for. When a driver call fails, the books still match what the driver holds, and a
  * later call retries what is left.
  */
 public final class CachingAllocator {
@@ -41,7 +45,9 @@ public final class CachingAllocator {
     private final PlainSegments plain;
     private final ExpandableSegments expandable;
     private final Reclaimer reclaimer;
+    private final Polling polling;
     private final CacheMisses misses;
+    private final LongAdder refusals = new LongAdder();
 
     private final Map<Long, StreamCache> streams = new ConcurrentHashMap<>();
 
@@ -53,7 +59,8 @@ public final class CachingAllocator {
         plain = new PlainSegments(device);
         expandable = new ExpandableSegments(device);
         reclaimer = new Reclaimer(device, plain, expandable, pending, privatePools);
-        misses = new CacheMisses(device, plain, expandable, pending, privatePools, reclaimer);
+        polling = new Polling(pending, device.shared.fences, privatePools);
+        misses = new CacheMisses(device, plain, expandable, polling, privatePools, reclaimer);
     }
 
     /** Applies settings to later requests. A fraction set by {@link #setMemoryFraction} stays unless theirs changed. */
@@ -62,7 +69,8 @@ public final class CachingAllocator {
     }
     /** Returns the strategy in force, which is not the one asked for on a device that cannot map a page twice. */
     public CacheSettings.Strategy strategy() {
-        return device.rules.stitches ? CacheSettings.Strategy.STITCHED : CacheSettings.Strategy.NATIVE;
+        SizeRules rules = device.rules;
+        return rules.shares ? rules.settings.strategy() : CacheSettings.Strategy.NATIVE;
     }
 
     public CacheSettings settings() {
@@ -85,6 +93,28 @@ public final class CachingAllocator {
         return device.rules.fraction;
     }
 
+    /** Limits the reserved bytes, as a fraction does; the lower of the two holds. */
+    public void setBudget(long bytes) {
+        checkBudget(bytes);
+        device.changeRules(old -> old.withBudget(bytes));
+    }
+
+    public static void checkBudget(long bytes) {
+        if (bytes < 0) {
+            throw new BadArgumentException("A budget is 0 bytes or more, not " + bytes + ".");
+        }
+    }
+
+    /** Returns the most that may be reserved, by the budget, the fraction and the device's size. */
+    public long limit() {
+        return Math.min(device.rules.limit, device.driver.totalBytes());
+    }
+
+    /** Makes each allocation ask about every stream's pending frees, for a driver whose queries cost nothing. */
+    public void pollEveryStream() {
+        polling.removeBounds();
+    }
+
     /** With caching off, each request outside a private pool gets its own segment, which goes back when it is freed. */
     public void setCaching(boolean caching) {
         device.changeRules(old -> old.withCaching(caching));
@@ -96,7 +126,23 @@ public final class CachingAllocator {
 
     /** Returns the cache of a stream handle. The caller keeps it, so that allocating needs no lookup. */
     public StreamCache cacheFor(long stream) {
-        return streams.computeIfAbsent(stream, handle -> new StreamCache(device, handle));
+        return streams.computeIfAbsent(stream, handle -> new StreamCache(device, handle, null));
+    }
+
+    /** Returns the cache for a stream that was just created: a {@linkplain #park parked} one if there is any. */
+    public StreamCache cacheForNew(long stream) {
+        StreamCache parked = reclaimer.parked.isEmpty() ? null : device.compute(() -> unpark(stream));
+        return parked != null ? parked : cacheFor(stream);
+    }
+
+    private @Nullable StreamCache unpark(long stream) {
+        StreamCache cache = reclaimer.parked.pollFirst();
+        if (cache != null) {
+            cache.handle = stream;
+            cache.detached = false;
+            streams.put(stream, cache);
+        }
+        return cache;
     }
 
     /**
@@ -105,44 +151,93 @@ public final class CachingAllocator {
      * @throws io.accelport.spi.OutOfDeviceMemoryException if nothing makes it fit; the allocator stays usable
      */
     public Block allocate(StreamCache stream, long bytes) {
+        return Objects.requireNonNull(allocate(stream, bytes, true));
+    }
+
+    /** As {@link #allocate}, but returns null rather than wait for the device, give memory back or call a handler. */
+    public @Nullable Block tryAllocate(StreamCache stream, long bytes) {
+        Block block = allocate(stream, bytes, false);
+        if (block == null) {
+            refusals.increment();
+        }
+        return block;
+    }
+
+    /** Returns how often {@link #tryAllocate} has returned null. */
+    public long refusals() {
+        return refusals.sum();
+    }
+
+    private @Nullable Block allocate(StreamCache stream, long bytes, boolean mayWait) {
         SizeRules rules = device.rules;
         List<StackTraceElement> frames = journal.capture(Stacks.LIVE_BLOCKS);
         if (bytes <= 0 || bytes > SizeRules.LARGEST_REQUEST) {
-            throw refuse(new Request(stream, null, bytes, bytes, rules, frames));
+            return refuse(new Request(stream, null, bytes, bytes, rules, frames, mayWait));
         }
         PrivatePool owner = null;
         if (privatePools.isRouting()) {
             owner = privatePools.route(stream);
         } else if (!pending.isEmpty()) {
-            pending.poll(false);
-            sweepIfWanted();
+            polling.pendingFrees();
         }
         long size = rules.blockSize(bytes);
         if (rules.collectsGarbage && !rules.isSmall(size) && owner == null) {
             device.searches.incrementAndGet();
         }
+        if (!rules.caching || (rules.shares && owner == null)) {
+            return allocateElsewhere(new Request(stream, owner, bytes, size, rules, frames, mayWait));
+        }
         Block block = null;
-        stream.lock.lock();
+        stream.lock();
         try {
-            BlockPool pool = stream.poolFor(owner, size, rules);
+            BlockPool pool = stream.pool(owner, rules.isSmall(size));
             Block free = pool.bestFit(size, rules);
-            if (free != null && rules.caching && !device.closed && !stream.forgotten) {
+            if (free != null && !device.closed && !stream.forgotten) {
                 block = pool.allocate(free, size, bytes, rules, frames);
             }
         } finally {
-            stream.lock.unlock();
+            stream.unlock();
         }
         if (block == null) {
-            return misses.serve(new Request(stream, owner, bytes, size, rules, frames));
+            return miss(new Request(stream, owner, bytes, size, rules, frames, mayWait));
         }
-        afterUnlock(stream);
+        journal.deliver();
         return block;
     }
 
-    private RuntimeException refuse(Request request) {
-        return request.requested() <= 0
-                ? new BadArgumentException("A block has at least 1 byte, not " + request.requested() + ".")
-                : misses.outOfMemory(request, null);
+    /** Serves a request that its stream's own cache is not for. */
+    private @Nullable Block allocateElsewhere(Request request) {
+        if (!request.isShared()) {
+            return miss(request);
+        }
+        polling.heldBlocks();
+        Block block = request.home()
+                .compute(() -> device.closed || request.stream().forgotten ? null : device.shared.take(request));
+        if (block == null) {
+            return miss(request);
+        }
+        journal.deliver();
+        return block;
+    }
+
+    private @Nullable Block miss(Request request) {
+        if (!request.mayWait()) {
+            return misses.serveWithoutWaiting(request);
+        }
+        if (!request.rules().caching) {
+            sweepIfWanted();
+        }
+        return misses.serve(request);
+    }
+
+    private @Nullable Block refuse(Request request) {
+        if (request.requested() <= 0) {
+            throw new BadArgumentException("A block has at least 1 byte, not " + request.requested() + ".");
+        }
+        if (request.mayWait()) {
+            throw misses.outOfMemory(request, null);
+        }
+        return null;
     }
 
     /** Notes that another stream uses a block too. It does nothing for a stale ticket, or for the block's own stream. */
@@ -151,13 +246,13 @@ public final class CachingAllocator {
         if (stream == home) {
             return;
         }
-        home.lock.lock();
+        home.lock();
         try {
-            if (block.isLive(ticket)) {
+            if (block.isLive(ticket) && stream != block.user) {
                 block.addUse(stream);
             }
         } finally {
-            home.lock.unlock();
+            home.unlock();
         }
     }
 
@@ -167,31 +262,48 @@ public final class CachingAllocator {
      * @return false, with no effect, if the ticket is stale
      */
     public boolean free(Block block, long ticket) {
+        StreamCache user = block.user;
+        return user == null ? giveBack(block, ticket) : giveBackShared(block, ticket, user);
+    }
+
+    private boolean giveBackShared(Block block, long ticket, StreamCache user) {
+        // First, so that the block is not merged with a neighbour which could pass on already.
+        Failures failures = new Failures();
+        failures.attempt(() -> polling.heldBlocksOf(user));
+        boolean freed = giveBack(block, ticket);
+        if (!privatePools.isRouting()) {
+            failures.attempt(() -> device.shared.fences.close(user.held));
+        }
+        failures.throwIfAny();
+        return freed;
+    }
+
+    private boolean giveBack(Block block, long ticket) {
         List<StackTraceElement> frames = journal.capture(Stacks.ALL);
         StreamCache home = block.pool.home;
         boolean waits;
-        home.lock.lock();
+        home.lock();
         try {
             if (!block.isLive(ticket)) {
                 return false;
             }
             waits = block.pool.giveBack(block, frames);
         } finally {
-            home.lock.unlock();
+            home.unlock();
         }
         if (waits) {
             pending.add(block, privatePools.isRouting());
         }
-        afterUnlock(home);
+        journal.deliver();
         sweepIfWanted();
         return true;
     }
 
-    private void afterUnlock(StreamCache stream) {
-        if (stream.overdrawn) {
-            device.ledger.settle();
+    /** Tells that a stream's work has just finished, which one of many busy streams might otherwise not be asked. */
+    public void afterWait(StreamCache stream) {
+        if (polling.afterWait(stream)) {
+            journal.deliver();
         }
-        journal.deliver();
     }
 
     private void sweepIfWanted() {
@@ -208,12 +320,30 @@ public final class CachingAllocator {
      */
     public void forget(StreamCache stream) {
         Failures failures = new Failures();
+        detach(stream, failures);
         device.locked(() -> {
-            streams.remove(stream.handle, stream);
-            pending.forget(stream, failures);
+            stream.forgotten = true;
+            stream.locked(() -> device.wantSweep(stream));
             reclaimer.sweep(failures);
         });
         failures.throwIfAny();
+    }
+
+    /**
+     * Ends a stream that has been drained, without giving memory back, since that waits for the device. Its cache stays
+     * until {@link #cacheForNew} passes it on or the cache is emptied.
+     */
+    public void park(StreamCache stream) {
+        Failures failures = new Failures();
+        detach(stream, failures);
+        device.locked(() -> reclaimer.park(stream));
+        failures.throwIfAny();
+    }
+
+    private void detach(StreamCache stream, Failures failures) {
+        streams.remove(stream.handle, stream);
+        pending.detach(stream, failures);
+        failures.attempt(() -> device.shared.forget(stream));
     }
 
     /** Waits for the pending frees, and gives back all that is free, except in private pools that are in use. */
@@ -297,7 +427,7 @@ public final class CachingAllocator {
     /** Exports a live block's segment, unless that was done before, and holds the block until the result is closed. */
     public Share share(Block block, long ticket, SegmentExporter exporter) {
         return device.compute(() -> Share.open(block, ticket, plain, exporter, () -> {
-            afterUnlock(block.pool.home);
+            journal.deliver();
             sweepIfWanted();
         }));
     }

@@ -53,7 +53,8 @@ public final class Checkpoint {
 
         List<Long> freed = freeLiveBlocks(pending);
         if (!routing && !pending.isEmpty() && pools().stream().anyMatch(Checkpoint::hasActiveBlocks)) {
-            pending.drain();
+            device.runUnlocked(pending::drain);
+            places.forEach(place -> place.segment().pool.home.locked(() -> requireMemory(place)));
         }
         return new Delta(freed, recreate());
     }
@@ -109,7 +110,7 @@ public final class Checkpoint {
 
     private List<Recreated> recreate() {
         List<Recreated> recreated = new ArrayList<>();
-        StreamCache[] streams = device.ledger.lockAll();
+        List<StreamCache> streams = device.ledger.lockAll();
         try {
             for (StreamCache stream : streams) {
                 if (stream.pools().stream()

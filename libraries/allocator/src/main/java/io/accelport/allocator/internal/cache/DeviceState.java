@@ -3,9 +3,15 @@ package io.accelport.allocator.internal.cache;
 import io.accelport.spi.BadArgumentException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Queue;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -23,6 +29,11 @@ final class DeviceState {
     /** Searches of the default large pools, the clock by which segments age. It runs only while garbage is collected. */
     final AtomicLong searches = new AtomicLong();
 
+    final SharedPool shared;
+
+    /** The streams that {@link #sweepWanted} is about. */
+    final Queue<StreamCache> toSweep = new ConcurrentLinkedQueue<>();
+
     volatile SizeRules rules;
 
     /** Memory that is not to be cached has become free. */
@@ -30,12 +41,20 @@ final class DeviceState {
 
     volatile boolean closed;
 
-    /** Held to take memory from the driver or give it back. Never taken twice by one thread. */
+    /** Held to take memory from the driver or give it back, but never during a wait. Never taken twice by one thread. */
     private final ReentrantLock lock = new ReentrantLock();
+
+    private final Condition releaseEnded = lock.newCondition();
+
+    /** The numbers of the driver calls that are giving memory back now. */
+    private final NavigableSet<Long> releases = new TreeSet<>();
+
+    private long lastRelease;
 
     DeviceState(MemoryDriver driver, CacheSettings settings) {
         this.driver = driver;
         this.rules = new SizeRules(driver, settings);
+        this.shared = new SharedPool(this);
     }
 
     /** Takes no lock, so a change of settings never waits for the device. */
@@ -60,18 +79,61 @@ final class DeviceState {
             return action.get();
         } finally {
             lock.unlock();
-            ledger.settleIfOverdrawn();
             journal.deliver();
         }
     }
 
-    /** Lets go of the device's lock while a user's code runs. */
-    <T> T unlocked(Supplier<T> callback) {
+    /** Lets go of the device's lock while a user's code runs, or while the device is waited for. */
+    <T extends @Nullable Object> T unlocked(Supplier<T> callback) {
         lock.unlock();
         try {
             return callback.get();
         } finally {
             lock.lock();
+        }
+    }
+
+    void runUnlocked(Runnable action) {
+        unlocked(() -> {
+            action.run();
+            return this;
+        });
+    }
+
+    /** Makes driver calls that give claimed memory back. They wait for the device, so other requests go on meanwhile. */
+    void release(Runnable calls) {
+        Long number = ++lastRelease;
+        releases.add(number);
+        try {
+            runUnlocked(calls);
+        } finally {
+            releases.remove(number);
+            releaseEnded.signalAll();
+        }
+    }
+
+    /** Waits for the memory that other threads are giving back now. */
+    void awaitReleases() {
+        long latest = lastRelease;
+        awaitReleasesUntil(() -> releases.floor(latest) == null);
+    }
+
+    void awaitReleasesUntil(BooleanSupplier done) {
+        while (!done.getAsBoolean()) {
+            releaseEnded.awaitUninterruptibly();
+        }
+    }
+
+    void awaitAllReleases() {
+        awaitReleasesUntil(releases::isEmpty);
+    }
+
+    /** The caller holds the stream's lock. */
+    void wantSweep(StreamCache stream) {
+        if (!stream.sweepWanted) {
+            stream.sweepWanted = true;
+            toSweep.add(stream);
+            sweepWanted = true;
         }
     }
 
@@ -86,7 +148,7 @@ final class DeviceState {
     }
 
     long largestFreeBlock() {
-        long largest = 0;
+        long largest = shared.largestHeldBlock();
         for (BlockPool pool : pools(pool -> true)) {
             largest = Math.max(largest, pool.home.compute(() -> {
                 Block last = pool.free.last();

@@ -28,8 +28,12 @@ final class DriverCounts {
     private final Gauge oversize = new Gauge();
     private final Map<Count, Long> counts = new EnumMap<>(Count.class);
 
-    synchronized void count(Count count) {
-        counts.merge(count, 1L, Long::sum);
+    void count(Count count) {
+        count(count, 1);
+    }
+
+    synchronized void count(Count count, long times) {
+        counts.merge(count, times, Long::sum);
     }
 
     synchronized void changeReserved(BlockPool pool, long bytes) {
@@ -42,6 +46,11 @@ final class DriverCounts {
         segments.change(segment.pool.isSmall, sign);
         oversize.change(segment.oversize ? sign : 0);
         count(sign > 0 ? Count.ALLOCATIONS : Count.FREES);
+    }
+
+    /** Returns a number that changes whenever memory is taken from the driver. */
+    synchronized long growth() {
+        return reserved.all().added;
     }
 
     synchronized long reservedBytes() {

@@ -9,6 +9,7 @@ final class EventQueue {
     private @Nullable Block[] blocks = new Block[8];
     private int head;
     private int size;
+    private long removed;
 
     int size() {
         return size;
@@ -27,7 +28,17 @@ final class EventQueue {
         return events[head];
     }
 
+    long newestEvent() {
+        return events[slot(size - 1)];
+    }
+
+    /** Returns how many events have ever been removed. */
+    long removed() {
+        return removed;
+    }
+
     Block removeOldest() {
+        removed++;
         Block block = Objects.requireNonNull(blocks[head]);
         blocks[head] = null;
         head = slot(1);

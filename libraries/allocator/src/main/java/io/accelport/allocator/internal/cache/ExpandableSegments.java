@@ -1,17 +1,19 @@
 package io.accelport.allocator.internal.cache;
 
 import io.accelport.allocator.HistoryEntry.Action;
+import io.accelport.spi.internal.Failures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Segments that are a reserved range of addresses, in which pages are mapped as they are needed.
  *
- * <p>The caller holds the device's lock and no stream's. Only such a caller changes a gap, so one stays as it is while the
- * driver is called; the free blocks beside it may meanwhile be taken.
+ * <p>The caller holds the device's lock and no stream's. Only such a caller changes a gap, so one stays as it is while
+ * pages are mapped; the free blocks beside it may meanwhile be taken. Unmapping lets go of the lock.
  */
 final class ExpandableSegments {
     final PageMapper mapper;
@@ -119,21 +121,24 @@ final class ExpandableSegments {
 
     /** Gives back every whole page inside a free block, and then each range that this has emptied. */
     void shrink(BlockPool pool, Failures failures) {
+        record Claim(List<Block> runs, Consumer<Block> putBack) {}
         StitchedPool stitches = pool.stitches;
-        List<Block> runs = pool.home.compute(() -> {
+        SharedPool shared = pool.home.shared;
+        Claim claim = pool.home.compute(() -> {
             if (stitches != null) {
                 stitches.wake(Long.MAX_VALUE);
             }
-            return claimWholePages(pool);
+            StreamCache user = shared == null ? null : shared.soleUserOf(pool);
+            return new Claim(claimWholePages(pool), shared == null ? pool::release : run -> shared.takeBack(run, user));
         });
         // Only after the claim, since until then another alias over those pages could become idle.
-        if (stitches != null && !stitches.aliases.dropIdle(failures)) {
-            pool.home.locked(() -> runs.forEach(pool::release));
+        if (stitches != null && !stitches.aliases.dropIdle(mapper, failures)) {
+            pool.home.locked(() -> claim.runs().forEach(claim.putBack()));
             return;
         }
-        for (Block run : runs) {
+        for (Block run : claim.runs()) {
             Segment range = run.segment;
-            unmap(run, failures);
+            unmap(run, claim.putBack(), failures);
             unreserveIfEmpty(range, failures);
         }
     }
@@ -154,7 +159,7 @@ final class ExpandableSegments {
     }
 
     /** Gives back the pages of a claimed block. Those that the driver refuses become free again. */
-    void unmap(Block run, Failures failures) {
+    void unmap(Block run, Consumer<Block> putBack, Failures failures) {
         BlockPool pool = run.pool;
         Segment range = run.segment;
         long start = run.address;
@@ -166,7 +171,7 @@ final class ExpandableSegments {
                 if (done > 0) {
                     pool.markUnmapped(pool.cutFront(run, done));
                 }
-                pool.release(run);
+                putBack.accept(run);
             }
             if (done > 0) {
                 device.ledger.driver.count(DriverCounts.Count.FREES);
@@ -183,6 +188,7 @@ final class ExpandableSegments {
     private static void unreserveIfEmpty(Segment segment, Failures failures) {
         PageTable table = segment.pages;
         if (table != null
+                && segment.first != null
                 && table.handles.isEmpty()
                 && failures.attempt(() -> table.driver.unreserve(segment.address, segment.size))) {
             segment.pool.home.locked(() -> segment.pool.abandon(segment));

@@ -1,5 +1,7 @@
 package io.accelport.allocator.internal.cache;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +63,15 @@ final class FreeSet {
             node = node.right;
         }
         return node;
+    }
+
+    /** Returns the blocks of at least this size, in order. */
+    List<Block> from(long size) {
+        List<Block> blocks = new ArrayList<>();
+        for (Block block = ceiling(size); block != null; block = after(block)) {
+            blocks.add(block);
+        }
+        return blocks;
     }
 
     void add(Block block) {

@@ -11,6 +11,10 @@ public interface MemoryDriver {
 
     long freeBytes();
 
+    default long maxAllocationBytes() {
+        return Long.MAX_VALUE;
+    }
+
     int alignment();
 
     int padding();
@@ -27,6 +31,16 @@ public interface MemoryDriver {
     void synchronize(long event);
 
     void recycle(long event);
+
+    /** Tells whether the stream is known to have no unfinished work. Saying no only costs an event. */
+    default boolean isIdle(long stream) {
+        return false;
+    }
+
+    /** Holds back the stream's later work until an event is reached. */
+    default void waitFor(long stream, long event) {
+        synchronize(event);
+    }
 
     /** Returns the device's virtual memory, if it has any. */
     @Nullable

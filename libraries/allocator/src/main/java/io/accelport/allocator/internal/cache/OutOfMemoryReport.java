@@ -42,15 +42,24 @@ record OutOfMemoryReport(
         if (inPrivatePools > 0) {
             lines.add(format(inPrivatePools) + " of the cache belongs to private pools.");
         }
-        if (rules.fraction < 1) {
+        if (rules.budget == rules.limit && rules.budget != CacheSettings.NO_LIMIT) {
+            lines.add("The budget limits this process to " + format(limit) + ".");
+        } else if (rules.fraction < 1) {
             lines.add("The memory fraction " + rules.fraction + " limits this process to " + format(limit) + ".");
         }
         if (routing) {
             lines.add("The cache was not emptied, because allocations are being sent to a private pool.");
         }
+        long inOtherStreams = bytesKeptByOtherStreams(state, request);
         long stranded = cached - inPrivatePools;
         if (request.size() > total) {
             lines.add("The request is larger than the device.");
+        } else if (request.isAboveLargestAllocation()) {
+            lines.add("The request is above the driver's largest allocation, which is "
+                    + format(state.driver.maxAllocationBytes()) + ". Split it into several buffers.");
+        } else if (!routing && inOtherStreams > 0) {
+            lines.add(format(inOtherStreams) + " of the cache belongs to other streams, and would serve this request"
+                    + suggest(rules.settings, "backend:shared") + ".");
         } else if (!routing
                 && request.rules().caching
                 && stranded > 0
@@ -58,6 +67,24 @@ record OutOfMemoryReport(
             lines.add("The cache is fragmented" + remedy(state.driver, request) + ".");
         }
         return new OutOfMemoryReport(id, request.requested(), limit, free, stats, String.join("\n", lines));
+    }
+
+    /** Returns the free bytes in other streams' pools for this size, or 0 if the request fits none of their blocks. */
+    private static long bytesKeptByOtherStreams(DeviceState state, Request request) {
+        SizeRules rules = request.rules();
+        if (rules.shares || !rules.caching || request.owner() != null) {
+            return 0;
+        }
+        PoolKind kind = PoolKind.of(rules.isSmall(request.size()));
+        long bytes = 0;
+        boolean fits = false;
+        for (BlockPool pool : state.pools(pool ->
+                pool.owner == null && pool.kind == kind && pool.home != request.stream() && pool.home.shared == null)) {
+            fits |= pool.home.compute(() -> pool.bestFit(request.size(), rules) != null);
+            bytes += pool.home.compute(
+                    () -> pool.freeBlocks(0).stream().mapToLong(Block::size).sum());
+        }
+        return fits ? bytes : 0;
     }
 
     private static String remedy(MemoryDriver driver, Request request) {

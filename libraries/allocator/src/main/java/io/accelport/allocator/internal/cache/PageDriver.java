@@ -19,4 +19,24 @@ public interface PageDriver {
     void grantAccess(long address, long bytes, int peer);
 
     boolean mapsPageTwice();
+
+    default void mapAll(long address, long pageBytes, long[] pages, Runnable afterEach) {
+        for (int i = 0; i < pages.length; i++) {
+            map(address + i * pageBytes, pageBytes, pages[i]);
+            afterEach.run();
+        }
+    }
+
+    default void unmapAll(long address, long pageBytes, int count, Runnable afterEach) {
+        for (int i = 0; i < count; i++) {
+            unmap(address + i * pageBytes, pageBytes);
+            afterEach.run();
+        }
+    }
+
+    default void grantAccessToAll(long address, long pageBytes, int count, int peer) {
+        for (int i = 0; i < count; i++) {
+            grantAccess(address + i * pageBytes, pageBytes, peer);
+        }
+    }
 }

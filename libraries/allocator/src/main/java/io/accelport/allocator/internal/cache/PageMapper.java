@@ -1,10 +1,12 @@
 package io.accelport.allocator.internal.cache;
 
+import io.accelport.spi.internal.Failures;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Makes the driver's calls for pages, and keeps the tables and the reserved bytes true to what it did, also when it fails
@@ -51,33 +53,49 @@ final class PageMapper {
 
     /** Maps pages side by side and opens them to the peers. Whatever happens, the table says which are mapped. */
     void mapAll(PageTable table, long start, List<Long> pages) {
-        for (int i = 0; i < pages.size(); i++) {
-            long address = start + i * table.pageSize;
-            table.driver.map(address, table.pageSize, pages.get(i));
-            table.handles.put(address, pages.get(i));
-            counts.count(DriverCounts.Count.PAGE_MAPS);
-            Failures failures = new Failures();
-            if (!failures.attempt(
-                    () -> peers.forEach(peer -> table.driver.grantAccess(address, table.pageSize, peer)))) {
-                failures.attempt(() -> table.unmap(address));
-            }
-            failures.throwIfAny();
+        Failures failures = new Failures();
+        AtomicInteger mapped = new AtomicInteger();
+        long[] handles = pages.stream().mapToLong(Long::longValue).toArray();
+        failures.attempt(() -> table.driver.mapAll(start, table.pageSize, handles, mapped::incrementAndGet));
+        int count = mapped.get();
+        for (int i = 0; i < count; i++) {
+            table.handles.put(start + i * table.pageSize, handles[i]);
         }
+        counts.count(DriverCounts.Count.PAGE_MAPS, count);
+        if (count > 0
+                && !failures.attempt(() ->
+                        peers.forEach(peer -> table.driver.grantAccessToAll(start, table.pageSize, count, peer)))) {
+            // From the top, so that whatever the driver refuses to unmap still begins at the start.
+            failures.attempt(() -> {
+                for (int i = count - 1; i >= 0; i--) {
+                    table.unmap(start + i * table.pageSize);
+                }
+            });
+        }
+        failures.throwIfAny();
+    }
+
+    /** Unmaps neighbouring pages from the low end until the driver fails, and returns the pages that it did unmap. */
+    List<Long> unmap(PageTable table, long start, int count, Failures failures) {
+        AtomicInteger unmapped = new AtomicInteger();
+        failures.attempt(() ->
+                device.release(() -> table.driver.unmapAll(start, table.pageSize, count, unmapped::incrementAndGet)));
+        List<Long> pages = new ArrayList<>();
+        for (int i = 0; i < unmapped.get(); i++) {
+            pages.add(Objects.requireNonNull(table.handles.remove(start + i * table.pageSize)));
+        }
+        return pages;
     }
 
     /** Gives pages back from the low end until the driver fails, and returns how many bytes that came to. */
     long unmapAndDestroy(Segment range, long start, long bytes, Failures failures) {
         PageTable table = range.table();
-        for (long done = 0; done < bytes; done += table.pageSize) {
-            long address = start + done;
-            long page = Objects.requireNonNull(table.handles.get(address));
-            if (!failures.attempt(() -> table.unmap(address))) {
-                return done;
-            }
+        List<Long> pages = unmap(table, start, Math.toIntExact(bytes / table.pageSize), failures);
+        for (long page : pages) {
             counts.changeReserved(range.pool, -table.pageSize);
             destroy(new Orphan(range.pool, table, page), failures);
         }
-        return bytes;
+        return pages.size() * table.pageSize;
     }
 
     /** Tries again to destroy the pages that the driver failed to. */
@@ -103,13 +121,12 @@ final class PageMapper {
         if (peers.contains(peer)) {
             return;
         }
+        device.awaitAllReleases();
         for (BlockPool pool : device.pools(pool -> true)) {
             List<PageTable> tables =
                     new ArrayList<>(pool.stitches == null ? List.of() : pool.stitches.aliases.tables());
             pool.segments.stream().filter(segment -> !segment.isPlain()).forEach(range -> tables.add(range.table()));
-            for (PageTable table : tables) {
-                table.handles.keySet().forEach(address -> table.driver.grantAccess(address, table.pageSize, peer));
-            }
+            tables.forEach(table -> table.grantAccess(peer));
         }
         peers.add(peer);
     }

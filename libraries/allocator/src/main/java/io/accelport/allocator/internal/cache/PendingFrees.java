@@ -1,8 +1,12 @@
 package io.accelport.allocator.internal.cache;
 
+import io.accelport.spi.internal.Failures;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -15,9 +19,13 @@ final class PendingFrees {
     private final ReentrantLock lock = new ReentrantLock();
     private final List<StreamCache> busyStreams = new ArrayList<>();
     private final ArrayDeque<Block> deferred = new ArrayDeque<>();
-    /** Someone waits for an event outside the lock, so nobody else may recycle one. */
-    private boolean draining;
+    /** Finished events that a thread may be waiting for outside the lock. */
+    private final Map<StreamCache, List<Long>> unrecycled = new HashMap<>();
 
+    /** Where the next poll starts, if there are too many busy streams to ask all. */
+    private int cursor;
+
+    private volatile int busyCount;
     private volatile boolean empty = true;
 
     PendingFrees(DeviceState device) {
@@ -27,6 +35,11 @@ final class PendingFrees {
 
     boolean isEmpty() {
         return empty;
+    }
+
+    /** Returns how many streams have events that blocks wait for. */
+    int busyCount() {
+        return busyCount;
     }
 
     /** Takes over a pending block. If the driver fails, the block is deferred and the failure thrown. */
@@ -44,8 +57,11 @@ final class PendingFrees {
         }
     }
 
-    /** Completes what has finished. Unless it insists, it leaves that to a thread that is already at it. */
-    void poll(boolean insist) {
+    /**
+     * Completes what has finished, and stops after so many busy streams. Unless it insists, it leaves that to a thread
+     * that is already at it.
+     */
+    void poll(boolean insist, int mostBusy) {
         if (insist) {
             lock.lock();
         } else if (!lock.tryLock()) {
@@ -53,41 +69,66 @@ final class PendingFrees {
         }
         try {
             recordDeferred();
-            for (int i = busyStreams.size() - 1; i >= 0 && !draining; i--) {
-                StreamCache stream = busyStreams.get(i);
-                while (stream.events.size() > 0 && driver.isFinished(stream.events.oldestEvent())) {
-                    finishOldest(stream);
+            int next = busyStreams.size() <= mostBusy ? 0 : cursor;
+            for (int left = busyStreams.size(), busy = 0; left > 0 && busy < mostBusy; left--) {
+                next = next < busyStreams.size() ? next : 0;
+                if (!advance(busyStreams.get(next))) {
+                    busy++;
+                    next++;
                 }
             }
+            cursor = next;
         } finally {
             unlock();
         }
     }
 
-    /** Waits for every event recorded so far. The caller holds the device's lock; frees go on meanwhile. */
+    /** Completes what one stream has finished. */
+    void poll(StreamCache stream) {
+        lock.lock();
+        try {
+            advance(stream);
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Tells whether the stream has no event left. */
+    private boolean advance(StreamCache stream) {
+        while (stream.events.size() > 0) {
+            if (!driver.isFinished(stream.events.oldestEvent())) {
+                return false;
+            }
+            finishOldest(stream);
+        }
+        return true;
+    }
+
+    /** Waits for every event recorded so far. The caller holds no lock, and other threads' polls go on meanwhile. */
     void drain() {
         device.ledger.driver.count(DriverCounts.Count.SYNCHRONIZATIONS);
         lock.lock();
         try {
             recordDeferred();
-            draining = true;
             for (StreamCache stream : List.copyOf(busyStreams)) {
-                for (int left = stream.events.size(); left > 0; left--) {
-                    awaitUnlocked(stream.events.oldestEvent());
-                    finishOldest(stream);
+                if (stream.events.size() > 0) {
+                    long end = stream.events.removed() + stream.events.size();
+                    awaitUnlocked(stream, stream.events.newestEvent());
+                    while (stream.events.removed() < end) {
+                        finishOldest(stream);
+                    }
                 }
             }
         } finally {
-            draining = false;
             unlock();
         }
     }
 
-    /** Completes the waits for a stream that is known to be idle. The caller holds the device's lock. */
-    void forget(StreamCache stream, Failures failures) {
+    /** Completes the waits for a stream that is known to be idle, and records no more events on it. */
+    void detach(StreamCache stream, Failures failures) {
         lock.lock();
         try {
-            stream.forgotten = true;
+            stream.detached = true;
             finishAll(stream, failures);
         } finally {
             unlock();
@@ -111,13 +152,21 @@ final class PendingFrees {
         }
     }
 
-    private void awaitUnlocked(long event) {
+    private void awaitUnlocked(StreamCache stream, long event) {
+        Failures failures = new Failures();
+        stream.eventWaiters++;
         lock.unlock();
         try {
-            driver.synchronize(event);
+            failures.attempt(() -> driver.synchronize(event));
         } finally {
             lock.lock();
+            stream.eventWaiters--;
         }
+        if (stream.eventWaiters == 0) {
+            Objects.requireNonNullElse(unrecycled.remove(stream), List.<Long>of())
+                    .forEach(finished -> failures.attempt(() -> driver.recycle(finished)));
+        }
+        failures.throwIfAny();
     }
 
     private void recordDeferred() {
@@ -125,10 +174,11 @@ final class PendingFrees {
             Block block = deferred.getFirst();
             for (; block.useCount > 0; block.useCount--) {
                 StreamCache stream = block.uses[block.useCount - 1];
-                if (!stream.forgotten) {
+                if (!stream.detached) {
                     stream.events.add(driver.record(stream.handle), block);
                     block.unfinishedEvents++;
                     if (stream.events.size() == 1) {
+                        stream.busyIndex = busyStreams.size();
                         busyStreams.add(stream);
                     }
                 }
@@ -142,11 +192,19 @@ final class PendingFrees {
         long event = stream.events.oldestEvent();
         Block block = stream.events.removeOldest();
         if (stream.events.size() == 0) {
-            busyStreams.remove(stream);
+            StreamCache last = busyStreams.remove(busyStreams.size() - 1);
+            if (last != stream) {
+                last.busyIndex = stream.busyIndex;
+                busyStreams.set(last.busyIndex, last);
+            }
         }
         block.unfinishedEvents--;
         releaseIfDone(block);
-        driver.recycle(event);
+        if (stream.eventWaiters == 0) {
+            driver.recycle(event);
+        } else {
+            unrecycled.computeIfAbsent(stream, key -> new ArrayList<>()).add(event);
+        }
     }
 
     private void releaseIfDone(Block block) {
@@ -154,19 +212,19 @@ final class PendingFrees {
             return;
         }
         StreamCache home = block.pool.home;
-        home.lock.lock();
+        home.lock();
         try {
             block.pool.dropHold(block);
         } finally {
-            home.lock.unlock();
-        }
-        if (home.overdrawn) {
-            device.ledger.settle();
+            home.unlock();
         }
     }
 
     private void unlock() {
         boolean nowEmpty = busyStreams.isEmpty() && deferred.isEmpty();
+        if (busyCount != busyStreams.size()) {
+            busyCount = busyStreams.size();
+        }
         if (empty != nowEmpty) {
             empty = nowEmpty;
         }

@@ -10,7 +10,8 @@ import java.util.function.Predicate;
 
 /**
  * Takes whole allocations from the driver and gives them back. The caller holds the device's lock. No stream's lock is
- * held during the driver's call, so cached allocations go on meanwhile.
+ * held during the driver's call, so cached allocations go on meanwhile. Giving back lets go of the device's
+ * lock too.
  */
 final class PlainSegments {
     /** How another process finds an exported segment, and how to end that. */
@@ -42,7 +43,7 @@ final class PlainSegments {
     Block allocate(Request request, long bytes) {
         SegmentSource source = request.source();
         long address = source == null ? device.driver.allocate(bytes) : allocateFrom(source, request, bytes);
-        return request.stream().compute(() -> {
+        return request.home().compute(() -> {
             Block block = adopt(request.pool(), address, bytes, request.framesOrNone());
             block.segment.uncached = !request.rules().caching && request.owner() == null;
             return request.takeFrom(block);
@@ -126,14 +127,11 @@ final class PlainSegments {
         if (owner != null && owner.source != null) {
             freeTo(owner.source, segment.address, segment.size);
         } else {
-            device.driver.free(segment.address, segment.size);
+            device.release(() -> device.driver.free(segment.address, segment.size));
         }
     }
 
     private void freeTo(SegmentSource source, long address, long bytes) {
-        device.unlocked(() -> {
-            source.free(address, bytes);
-            return source;
-        });
+        device.runUnlocked(() -> source.free(address, bytes));
     }
 }

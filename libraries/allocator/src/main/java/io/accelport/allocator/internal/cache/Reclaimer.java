@@ -1,14 +1,20 @@
 package io.accelport.allocator.internal.cache;
 
+import io.accelport.spi.internal.Failures;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Predicate;
 
-/** Decides which cached memory goes back to the driver. The caller holds the device's lock. */
+/** Decides which cached memory goes back to the driver. The caller holds the device's lock, which is let go during each wait. */
 final class Reclaimer {
+    /** The caches of destroyed streams that still have segments, latest first. New streams take them over. */
+    final Deque<StreamCache> parked = new ConcurrentLinkedDeque<>();
+
     private final DeviceState device;
     private final PlainSegments plain;
     private final ExpandableSegments expandable;
@@ -62,7 +68,7 @@ final class Reclaimer {
             return false;
         }
         long wanted = Math.max(request.size(), maxSplitSize);
-        List<Segment> oversize = new ArrayList<>(request.stream()
+        List<Segment> oversize = new ArrayList<>(request.home()
                 .compute(() -> request.pool().freeBlocks(maxSplitSize).stream()
                         .map(block -> block.segment)
                         .filter(Segment::isIdle)
@@ -93,12 +99,38 @@ final class Reclaimer {
         }
     }
 
+    /** Releases what is free in the default pools now, without waiting for more to become free. */
+    void releaseIdle() {
+        empty(false, pool -> pool.owner == null);
+    }
+
+    /** Returns the free bytes that {@link #releaseIdle} could give back at best, if one pool's pages were left out. */
+    long idleBytes(BlockPool except) {
+        long bytes = 0;
+        for (BlockPool pool : device.pools(pool -> pool.owner == null)) {
+            bytes += pool.home.compute(() -> pool.freeBlocks(SizeRules.SMALL_SEGMENT).stream()
+                    .filter(block -> block.segment.isPlain() ? block.isWholeSegment() : pool != except)
+                    .mapToLong(Block::size)
+                    .sum());
+        }
+        return bytes;
+    }
+
+    /** Waits for the work that holds freed blocks back. */
+    void drain() {
+        device.runUnlocked(() -> {
+            pending.drain();
+            device.shared.fences.drain();
+        });
+    }
+
     private void empty(boolean waits, Predicate<BlockPool> chosen) {
         Failures failures = new Failures();
         if (waits) {
-            failures.attempt(pending::drain);
+            failures.attempt(this::drain);
         }
         device.pools(chosen).forEach(pool -> releaseFree(pool, failures));
+        device.awaitReleases();
         tidy(failures);
         failures.throwIfAny();
     }
@@ -106,27 +138,56 @@ final class Reclaimer {
     /** Releases what is free of the memory that is not to be cached: uncached segments, and forgotten streams'. */
     void sweep(Failures failures) {
         device.sweepWanted = false;
-        for (BlockPool pool : device.pools(pool -> true)) {
-            if (pool.home.forgotten) {
+        for (StreamCache stream = device.toSweep.poll(); stream != null; stream = device.toSweep.poll()) {
+            sweep(stream, failures);
+        }
+    }
+
+    private void sweep(StreamCache stream, Failures failures) {
+        List<BlockPool> pools = stream.compute(() -> {
+            stream.sweepWanted = false;
+            return stream.pools();
+        });
+        for (BlockPool pool : pools) {
+            if (stream.forgotten) {
                 releaseFree(pool, failures);
                 expandable.dropEmptyRanges(pool, failures);
             } else {
                 release(PlainSegments.idle(pool, segment -> segment.uncached), failures);
             }
         }
-        tidy(failures);
+        retireIfEmpty(stream);
+    }
+
+    /** Keeps the cache of a detached stream for a later stream, unless there is nothing in it. */
+    void park(StreamCache stream) {
+        if (!retireIfEmpty(stream)) {
+            parked.addFirst(stream);
+        }
+    }
+
+    private boolean retireIfEmpty(StreamCache stream) {
+        boolean empty = stream.detached && stream.holdsNoSegment();
+        if (empty) {
+            stream.forgotten = true;
+            device.ledger.retire(stream);
+        }
+        return empty;
     }
 
     /** Ends every block and releases everything. Calling it again retries what the driver refused. */
     void releaseEverything() {
         device.closed = true;
+        device.awaitAllReleases();
         Failures failures = new Failures();
         pending.abandon(failures);
+        device.shared.abandon(failures);
         for (BlockPool pool : device.pools(pool -> true)) {
             pool.home.locked(() -> pool.activeBlocks().forEach(Reclaimer::revoke));
             releaseFree(pool, failures);
             expandable.dropEmptyRanges(pool, failures);
         }
+        device.awaitAllReleases();
         tidy(failures);
         device.sweepWanted = false;
         failures.throwIfAny();
@@ -156,11 +217,7 @@ final class Reclaimer {
     private void tidy(Failures failures) {
         expandable.mapper.destroyOrphans(failures);
         privatePools.dropEmpty();
-        for (StreamCache stream : device.ledger.streams()) {
-            if (stream.forgotten
-                    && stream.compute(() -> stream.pools().stream().allMatch(pool -> pool.segments.isEmpty()))) {
-                device.ledger.retire(stream);
-            }
-        }
+        device.ledger.streams().forEach(this::retireIfEmpty);
+        parked.removeIf(stream -> stream.forgotten);
     }
 }

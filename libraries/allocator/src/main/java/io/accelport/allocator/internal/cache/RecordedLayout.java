@@ -3,6 +3,7 @@ package io.accelport.allocator.internal.cache;
 import io.accelport.allocator.PoolId;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.UnsupportedFeatureException;
+import io.accelport.spi.internal.Failures;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -131,7 +132,7 @@ public final class RecordedLayout {
                 return false;
             }
             Failures failures = new Failures();
-            expandable.unmap(run, failures);
+            expandable.unmap(run, range.pool::release, failures);
             failures.throwIfAny();
             return true;
         });

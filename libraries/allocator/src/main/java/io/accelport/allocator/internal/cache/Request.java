@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * An allocation that the cache could not serve at once.
  *
  * @param frames null if nobody listens to the journal
+ * @param mayWait false if it is to fail rather than wait for the device
  */
 record Request(
         StreamCache stream,
@@ -15,16 +16,41 @@ record Request(
         long requested,
         long size,
         SizeRules rules,
-        @Nullable List<StackTraceElement> frames) {
+        @Nullable List<StackTraceElement> frames,
+        boolean mayWait) {
 
-    /** The caller holds the stream's lock. */
-    BlockPool pool() {
-        return stream.poolFor(owner, size, rules);
+    boolean isShared() {
+        return rules.shares && owner == null;
     }
 
-    /** Serves it from a free block; the caller holds the stream's lock. */
+    /** Tells whether it needs one driver allocation, and the driver makes none so large. */
+    boolean isAboveLargestAllocation() {
+        boolean mapped = rules.pages != null && (rules.caching || owner != null);
+        return !mapped && source() == null && size > stream.device.driver.maxAllocationBytes();
+    }
+
+    /** Returns the cache whose pools serve it. */
+    StreamCache home() {
+        return isShared() ? stream.device.shared.home : stream;
+    }
+
+    /** The caller holds the home's lock, as for the next two. */
+    BlockPool pool() {
+        return home().poolFor(owner, size, rules);
+    }
+
+    /** Serves it from a free block. */
     Block takeFrom(Block free) {
-        return free.pool.allocate(free, size, requested, rules, frames);
+        return handOut(free.pool.claim(free, free.pool.bytesToTake(free, size, rules)));
+    }
+
+    /** Serves it with a claimed block. */
+    Block handOut(Block block) {
+        if (block.pool.home != stream) {
+            block.user = stream;
+        }
+        block.pool.handOut(block, requested, rules, frames);
+        return block;
     }
 
     @Nullable

@@ -16,13 +16,20 @@ final class SizeRules {
     final CacheSettings settings;
     final boolean caching;
     final double fraction;
+    final long budget;
+
+    /** The most that may be reserved: the lower of what the fraction and the budget allow. */
     final long limit;
+
     final long maxSplitSize;
     final long maxNonSplitRounding;
     final boolean collectsGarbage;
 
     /** The default pools are stitched. On a device that cannot do that, they are expandable if they can be. */
     final boolean stitches;
+
+    /** Requests outside private pools go to the {@link SharedPool}. */
+    final boolean shares;
 
     /** The device's virtual memory, if new memory is to be mapped page by page. */
     final @Nullable PageDriver pages;
@@ -43,21 +50,24 @@ final class SizeRules {
     }
 
     SizeRules(MemoryDriver driver, CacheSettings settings) {
-        this(driver, settings, Paging.of(driver, settings), settings.memoryFraction(), true);
+        this(driver, settings, Paging.of(driver, settings), settings.memoryFraction(), CacheSettings.NO_LIMIT, true);
     }
 
-    private SizeRules(MemoryDriver driver, CacheSettings settings, Paging paging, double fraction, boolean caching) {
+    private SizeRules(
+            MemoryDriver driver, CacheSettings settings, Paging paging, double fraction, long budget, boolean caching) {
         this.paging = paging;
         this.driver = driver;
         this.settings = settings;
         this.caching = caching;
         this.fraction = fraction;
-        this.limit = fraction < 1 ? (long) (fraction * (double) driver.totalBytes()) : CacheSettings.NO_LIMIT;
+        this.budget = budget;
+        this.limit = fraction < 1 ? Math.min(budget, (long) (fraction * (double) driver.totalBytes())) : budget;
         this.pages = paging.pages();
         this.stitches = paging.stitches() && caching;
+        this.shares = stitches || (caching && settings.strategy() == CacheSettings.Strategy.SHARED);
         this.maxSplitSize = stitches ? CacheSettings.NO_LIMIT : settings.maxSplitSize();
         this.maxNonSplitRounding = settings.maxNonSplitRounding();
-        this.collectsGarbage = fraction < 1 && settings.garbageCollectionThreshold() > 0;
+        this.collectsGarbage = limit != CacheSettings.NO_LIMIT && settings.garbageCollectionThreshold() > 0;
 
         this.unit = Math.max(SMALLEST_BLOCK, driver.alignment());
         this.padding = driver.padding();
@@ -70,15 +80,24 @@ final class SizeRules {
     SizeRules with(CacheSettings next) {
         boolean sameFraction = Double.compare(next.memoryFraction(), settings.memoryFraction()) == 0;
         return new SizeRules(
-                driver, next, Paging.of(driver, next), sameFraction ? fraction : next.memoryFraction(), caching);
+                driver,
+                next,
+                Paging.of(driver, next),
+                sameFraction ? fraction : next.memoryFraction(),
+                budget,
+                caching);
     }
 
     SizeRules withFraction(double next) {
-        return new SizeRules(driver, settings, paging, next, caching);
+        return new SizeRules(driver, settings, paging, next, budget, caching);
+    }
+
+    SizeRules withBudget(long next) {
+        return new SizeRules(driver, settings, paging, fraction, next, caching);
     }
 
     SizeRules withCaching(boolean next) {
-        return new SizeRules(driver, settings, paging, fraction, next);
+        return new SizeRules(driver, settings, paging, fraction, budget, next);
     }
 
     /** Returns the device's virtual memory, unless it has none or its ranges would not keep the device's alignment. */
@@ -105,15 +124,24 @@ final class SizeRules {
         return (bytes + unit - 1) & -unit;
     }
 
+    /** Tells whether the split limit lets a free block that is large enough serve a request. */
+    boolean mayServe(long freeSize, long size) {
+        return freeSize < maxSplitSize || (size >= maxSplitSize && freeSize - size < maxNonSplitRounding);
+    }
+
+    /** Once expandable segments are off, a caller may rely on getting plain memory, to share it for one. */
+    boolean accepts(Segment segment) {
+        return pages != null || segment.isPlain();
+    }
+
     boolean isSmall(long blockSize) {
         return blockSize <= LARGEST_SMALL_BLOCK;
     }
 
     long segmentSize(long blockSize) {
-        if (isSmall(blockSize)) {
-            return SMALL_SEGMENT;
-        }
-        return blockSize < OWN_SEGMENT_FROM ? largeSegmentSize() : roundUp(blockSize, SMALL_SEGMENT);
+        long large = blockSize < OWN_SEGMENT_FROM ? largeSegmentSize() : roundUp(blockSize, SMALL_SEGMENT);
+        long usual = isSmall(blockSize) ? SMALL_SEGMENT : large;
+        return Math.max(blockSize, Math.min(usual, driver.maxAllocationBytes() & -unit));
     }
 
     long pageSize(PageDriver virtualMemory, PoolKind kind) {

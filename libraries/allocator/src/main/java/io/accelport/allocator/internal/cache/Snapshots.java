@@ -41,7 +41,7 @@ final class Snapshots {
     static MemorySnapshot take(DeviceState device, Predicate<BlockPool> chosen) {
         DeviceId id = device.driver.device();
         List<MemorySnapshot.Segment> runs = new ArrayList<>();
-        StreamCache[] streams = device.ledger.lockAll();
+        List<StreamCache> streams = device.ledger.lockAll();
         try {
             for (StreamCache stream : streams) {
                 stream.pools().stream().filter(chosen).forEach(pool -> runs.addAll(runsOf(pool, segment -> true)));
@@ -61,7 +61,7 @@ final class Snapshots {
         for (BlockPool pool : device.pools(chosen)) {
             pool.home.locked(() -> pool.activeBlocks().stream()
                     .filter(block -> block.state == Block.LIVE)
-                    .forEach(block -> live.add(new LiveBlock(block.address, block.requested, pool.home.handle))));
+                    .forEach(block -> live.add(new LiveBlock(block.address, block.requested, block.stream().handle))));
         }
         live.sort(Comparator.comparingLong(LiveBlock::address));
         return live;

@@ -13,8 +13,7 @@ record StitchPlan(List<Part> parts, long shortfall) {
     record Part(Block hole, long address, long size) {}
 
     /** Takes the largest holes first, which makes for few parts, and ends in the smallest that is enough. */
-    static StitchPlan of(BlockPool pool, long size, long pageSize) {
-        List<Block> holes = pool.freeBlocks(pageSize);
+    static StitchPlan of(List<Block> holes, long size) {
         List<Part> parts = new ArrayList<>();
         long left = size;
         while (left > 0 && !holes.isEmpty()) {
@@ -35,9 +34,9 @@ record StitchPlan(List<Part> parts, long shortfall) {
     }
 
     /** Takes the parts out of the free set. */
-    List<Block> claim() {
+    List<Block> claim(SharedPool shared) {
         List<Block> claimed = new ArrayList<>();
-        parts.forEach(part -> claimed.add(part.hole().pool.claimAt(part.hole(), part.address(), part.size())));
+        parts.forEach(part -> claimed.add(shared.claimAt(part.hole(), part.address(), part.size())));
         return claimed;
     }
 

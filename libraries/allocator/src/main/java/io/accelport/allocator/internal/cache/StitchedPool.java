@@ -7,12 +7,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one stream's pool keeps under {@code backend:stitched}, beyond its blocks. The caller holds the stream's lock.
+ * What the {@link SharedPool} keeps under {@code backend:stitched}, beyond its blocks. The caller holds its lock.
  *
  * <p>Requests of all sizes share one range, which is mapped up to a <em>frontier</em> and served by best fit. A request
  * that fits no hole is <em>stitched</em>: it claims <em>parts</em> of several holes, and gets an <em>alias</em>, a second
- * mapping in which their pages lie side by side. The parts come from the stream's own free blocks, so the usual stream
- * order makes their reuse safe.
+ * mapping in which their pages lie side by side. The parts come from blocks that the stream could also
+ * take whole, so their reuse is safe.
  *
  * <p>When the pool holds no block, the frontier moves back and the pages behind it lie <em>dormant</em>: still mapped,
  * and woken before any new page is made. Placement thus depends only on the requests since then, so work that repeats
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class StitchedPool {
     record Stitch(AliasCache.Alias alias, List<Block> parts) {}
 
-    final AliasCache aliases = new AliasCache();
+    final AliasCache aliases;
 
     private final BlockPool pool;
     private final Map<Block, Stitch> stitched = new LinkedHashMap<>();
@@ -29,6 +29,7 @@ final class StitchedPool {
 
     StitchedPool(BlockPool pool) {
         this.pool = pool;
+        this.aliases = new AliasCache(pool.home.device);
     }
 
     /** Improves on the smallest free block that is large enough. */
@@ -106,11 +107,12 @@ final class StitchedPool {
         return whole;
     }
 
-    void unstitch(Block whole) {
+    /** Returns the parts, for the caller to take back. */
+    List<Block> unstitch(Block whole) {
         Stitch stitch = Objects.requireNonNull(stitched.remove(whole));
         whole.state = Block.CLAIMED;
         stitch.alias().users.decrementAndGet();
-        stitch.parts().forEach(pool::release);
+        return stitch.parts();
     }
 
     /** Returns the stitched blocks that are live or pending. They are in no segment's chain. */

@@ -25,6 +25,7 @@ final class Stitcher {
     private final ExpandableSegments expandable;
     private final Request request;
     private final BlockPool pool;
+    private final SharedPool shared;
     private final StitchedPool stitches;
     private final PageDriver driver;
     private final long pageSize;
@@ -34,6 +35,7 @@ final class Stitcher {
         this.expandable = expandable;
         this.request = request;
         this.pool = pool;
+        this.shared = Objects.requireNonNull(pool.home.shared);
         this.stitches = Objects.requireNonNull(pool.stitches);
         this.driver = driver;
         this.pageSize = ExpandableSegments.pageSize(request, pool, driver);
@@ -56,33 +58,34 @@ final class Stitcher {
 
     private Step decide() {
         long size = request.size();
-        Block free = pool.bestFit(size, request.rules());
-        if (free != null) {
-            return new Served(request.takeFrom(free));
+        Block block = shared.take(request);
+        if (block != null) {
+            return new Served(block);
         }
-        StitchPlan plan = StitchPlan.of(pool, size, pageSize);
+        StitchPlan plan = StitchPlan.of(shared.holes(request, pageSize), size);
         long toStitch = SizeRules.roundUp(plan.shortfall(), pageSize);
         long toExtend = SizeRules.roundUp(size - stitches.freeAtFrontier(), pageSize);
-        long missing = toExtend - toStitch <= size / LEAST_SAVING ? toExtend : toStitch;
-        return missing == 0 ? new NeedsAlias(plan.claim()) : new NeedsPages(missing - stitches.wake(missing));
+        // Making room for an alias waits for the device.
+        boolean mayStitch = request.mayWait() || stitches.aliases.hasRoom(size / pageSize + 2, poolPages());
+        long missing = toExtend - toStitch <= size / LEAST_SAVING || !mayStitch ? toExtend : toStitch;
+        return missing == 0 ? new NeedsAlias(plan.claim(shared)) : new NeedsPages(missing - stitches.wake(missing));
     }
 
     private Block stitch(List<Block> parts) {
         AliasCache.Alias alias;
         try {
-            long poolPages = pool.segments.stream()
-                    .mapToLong(range -> range.table().handles.size())
-                    .sum();
-            alias = stitches.aliases.over(parts, poolPages, expandable.mapper);
+            alias = stitches.aliases.over(parts, poolPages(), expandable.mapper);
         } catch (RuntimeException | Error e) {
-            pool.home.locked(() -> parts.forEach(pool::release));
+            pool.home.locked(() -> parts.forEach(part -> shared.takeBack(part, request.stream())));
             throw e;
         }
-        return pool.home.compute(() -> {
-            Block block = stitches.stitch(parts, alias);
-            pool.handOut(block, request.requested(), request.rules(), request.frames());
-            return block;
-        });
+        return pool.home.compute(() -> request.handOut(stitches.stitch(parts, alias)));
+    }
+
+    private long poolPages() {
+        return pool.segments.stream()
+                .mapToLong(range -> range.table().handles.size())
+                .sum();
     }
 
     private boolean addPages(long bytes) {

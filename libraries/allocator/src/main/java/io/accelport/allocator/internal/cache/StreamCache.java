@@ -10,8 +10,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The memory that belongs to one stream, and the lock that guards it. Its holder only passes it back. */
 public final class StreamCache {
+    /** The values of {@link #activity}: unknown to the {@link Ledger}, and unused or used since its last visit. */
+    static final int INACTIVE = 0;
+
+    static final int QUIET = 1;
+    static final int BUSY = 2;
+
     final DeviceState device;
-    final long handle;
+
+    /** The pool that this is the home of, if it stands for no stream. */
+    final @Nullable SharedPool shared;
+
+    /** Changes when a new stream takes over the cache of one that was destroyed. */
+    volatile long handle;
+
     final SpinLock lock = new SpinLock();
     final Tally all = new Tally();
     final Tally small = new Tally();
@@ -23,6 +35,21 @@ public final class StreamCache {
     /** A tally has gone past its share of a peak, so the {@link Ledger} must settle once the lock is released. */
     boolean overdrawn;
 
+    int activity = INACTIVE;
+    boolean sweepWanted;
+
+    /** Its place among the streams with events, and how many threads wait for one. Guarded as the events are. */
+    int busyIndex;
+
+    int eventWaiters;
+
+    /** What it has freed in the shared pool; written under that pool's lock. */
+    volatile @Nullable HeldBlocks held;
+
+    /** Its stream has ended, with all work finished, and no other has taken over. */
+    volatile boolean detached;
+
+    /** It is detached for good, so its memory is not cached. */
     volatile boolean forgotten;
 
     private final BlockPool smallPool;
@@ -30,16 +57,17 @@ public final class StreamCache {
     private @Nullable BlockPool stitchedPool;
     private final Map<PrivatePool, List<BlockPool>> privatePools = new LinkedHashMap<>();
 
-    StreamCache(DeviceState device, long handle) {
+    StreamCache(DeviceState device, long handle, @Nullable SharedPool shared) {
         this.device = device;
+        this.shared = shared;
         this.handle = handle;
         this.smallPool = new BlockPool(this, null, PoolKind.SMALL);
         this.largePool = new BlockPool(this, null, PoolKind.LARGE);
     }
 
-    /** Returns the pool that serves a request; the caller holds the lock. Private pools are never stitched. */
+    /** Returns the pool that serves a request; the caller holds the lock. Only the shared pool is stitched. */
     BlockPool poolFor(@Nullable PrivatePool owner, long size, SizeRules rules) {
-        if (!rules.stitches || owner != null) {
+        if (shared == null || !rules.stitches) {
             return pool(owner, rules.isSmall(size));
         }
         if (stitchedPool == null) {
@@ -86,21 +114,44 @@ public final class StreamCache {
         }
     }
 
-    void locked(Runnable action) {
+    boolean holdsNoSegment() {
+        return compute(() -> pools().stream().allMatch(pool -> pool.segments.isEmpty()));
+    }
+
+    void lock() {
         lock.lock();
+        if (activity != BUSY) {
+            if (activity == INACTIVE) {
+                device.ledger.activate(this);
+            }
+            activity = BUSY;
+        }
+    }
+
+    /** The caller holds no other stream's lock. */
+    void unlock() {
+        boolean settle = overdrawn;
+        lock.unlock();
+        if (settle) {
+            device.ledger.settle(this);
+        }
+    }
+
+    void locked(Runnable action) {
+        lock();
         try {
             action.run();
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
     <T extends @Nullable Object> T compute(Supplier<T> action) {
-        lock.lock();
+        lock();
         try {
             return action.get();
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.accelport.allocator.internal.cache;
 
+import java.util.Arrays;
+
 /**
  * One stream's part in the statistics that change with every block.
  *
@@ -70,6 +72,19 @@ final class Tally {
     long room(int quantity) {
         int base = baseOf(quantity);
         return cells[LIMIT + base] - cells[ADDED + base] + (base == quantity ? 0 : cells[LIMIT + quantity]);
+    }
+
+    /** Returns a bit for each quantity whose room is negative. */
+    int debts() {
+        int debts = 0;
+        for (int quantity = 0; quantity < QUANTITIES; quantity++) {
+            debts |= (int) (room(quantity) >>> 63) << quantity;
+        }
+        return debts;
+    }
+
+    void clear() {
+        Arrays.fill(cells, 0);
     }
 
     void setRoom(int quantity, long room) {

@@ -21,6 +21,7 @@ final class CommonValues {
     /** Leaves the allocator room to round and add sizes. */
     private static final long LARGEST_SEGMENT_MB = 1L << 40;
 
+    private static final String PYTORCHS_NAME_FOR_SHARED = "cudaMallocAsync";
     private static final List<String> STRATEGIES =
             Arrays.stream(Strategy.values()).map(CommonValues::nameOf).toList();
 
@@ -127,9 +128,12 @@ final class CommonValues {
         return fraction;
     }
 
-    /** PyTorch has backends of its own, which a string that is shared with it may name. */
+    /** PyTorch may gain backends of its own, which a string that is shared with it may name. */
     private static Strategy strategy(Assignment given) {
         Token word = given.word();
+        if (word.text().equalsIgnoreCase(PYTORCHS_NAME_FOR_SHARED)) {
+            return Strategy.SHARED;
+        }
         try {
             return Strategy.valueOf(Values.choice(given.key(), STRATEGIES, word).toUpperCase(Locale.ROOT));
         } catch (Mistake unknown) {

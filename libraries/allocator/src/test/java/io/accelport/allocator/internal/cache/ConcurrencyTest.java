@@ -37,7 +37,7 @@ class ConcurrencyTest extends AllocatorFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-", "expandable_segments:True", "backend:stitched"})
+    @ValueSource(strings = {"-", "expandable_segments:True", "backend:stitched", "backend:shared"})
     void racingThreadsNeverShareABlockAndLeaveTheBooksBalanced(String settings) throws Exception {
         FakeDriver roomy = new FakeDriver(8L << 30);
         CachingAllocator shared = new CachingAllocator(roomy, TestSettings.of(settings));
@@ -101,7 +101,10 @@ class ConcurrencyTest extends AllocatorFixture {
         "-,free",
         "expandable_segments:True,map",
         "expandable_segments:True,unmap",
-        "backend:stitched,reserve",
+        "backend:shared,allocate",
+        "backend:shared,synchronize",
+        "backend:shared,free",
+        "backend:stitched,createPage",
         "backend:stitched,map",
         "backend:stitched,unmap"
     })
@@ -120,7 +123,7 @@ class ConcurrencyTest extends AllocatorFixture {
             free(usedOn(main, allocator.allocate(side, 20 * MIB)));
             allocator.emptyCache();
         });
-        entered.join();
+        entered.get(1, TimeUnit.MINUTES);
         long before = allocator.stats().allocations().added();
 
         free(allocate(1024));

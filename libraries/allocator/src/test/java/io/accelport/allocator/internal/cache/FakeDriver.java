@@ -112,39 +112,49 @@ final class FakeDriver implements MemoryDriver, PageDriver {
     }
 
     @Override
-    public synchronized long allocate(long bytes) {
+    public long allocate(long bytes) {
         enter("allocate");
-        take(bytes);
-        long address = advance(bytes, alignment);
-        segments.put(address, bytes);
-        return address;
+        synchronized (this) {
+            take(bytes);
+            long address = advance(bytes, alignment);
+            segments.put(address, bytes);
+            return address;
+        }
     }
 
     @Override
-    public synchronized void free(long address, long bytes) {
+    public void free(long address, long bytes) {
         enter("free");
-        check(segments.remove(address, bytes), "freed what is no allocation");
-        held -= bytes;
+        synchronized (this) {
+            check(segments.remove(address, bytes), "freed what is no allocation");
+            held -= bytes;
+        }
     }
 
     @Override
-    public synchronized long record(long stream) {
+    public long record(long stream) {
         enter("record");
-        events.put(++clock, new Event(stream, clock));
-        return clock;
+        synchronized (this) {
+            events.put(++clock, new Event(stream, clock));
+            return clock;
+        }
     }
 
     @Override
-    public synchronized boolean isFinished(long event) {
+    public boolean isFinished(long event) {
         enter("isFinished");
-        return hasFinished(events.get(event).stream(), event);
+        synchronized (this) {
+            return hasFinished(events.get(event).stream(), event);
+        }
     }
 
     @Override
-    public synchronized void synchronize(long event) {
+    public void synchronize(long event) {
         enter("synchronize");
-        Event awaited = events.get(event);
-        finishedUpTo.merge(awaited.stream(), awaited.position(), Math::max);
+        synchronized (this) {
+            Event awaited = events.get(event);
+            finishedUpTo.merge(awaited.stream(), awaited.position(), Math::max);
+        }
     }
 
     @Override
@@ -164,62 +174,76 @@ final class FakeDriver implements MemoryDriver, PageDriver {
     }
 
     @Override
-    public synchronized long reserve(long bytes) {
+    public long reserve(long bytes) {
         enter("reserve");
-        check(bytes % granularity == 0, "reserved part of a page");
-        long address = advance(bytes, granularity);
-        ranges.put(address, bytes);
-        return address;
+        synchronized (this) {
+            check(bytes % granularity == 0, "reserved part of a page");
+            long address = advance(bytes, granularity);
+            ranges.put(address, bytes);
+            return address;
+        }
     }
 
     @Override
-    public synchronized void unreserve(long address, long bytes) {
+    public void unreserve(long address, long bytes) {
         enter("unreserve");
-        check(mappings.subMap(address, address + bytes).isEmpty(), "gave up a range with mappings");
-        check(ranges.remove(address, bytes), "gave up what is no range");
+        synchronized (this) {
+            check(mappings.subMap(address, address + bytes).isEmpty(), "gave up a range with mappings");
+            check(ranges.remove(address, bytes), "gave up what is no range");
+        }
     }
 
     @Override
-    public synchronized long createPage(long bytes) {
+    public long createPage(long bytes) {
         enter("createPage");
-        check(bytes % granularity == 0, "created part of a page");
-        take(bytes);
-        pageSizes.put(++clock, bytes);
-        return clock;
+        synchronized (this) {
+            check(bytes % granularity == 0, "created part of a page");
+            take(bytes);
+            pageSizes.put(++clock, bytes);
+            return clock;
+        }
     }
 
     @Override
-    public synchronized void destroyPage(long page, long bytes) {
+    public void destroyPage(long page, long bytes) {
         enter("destroyPage");
-        check(mapCounts.getOrDefault(page, 0) == 0, "destroyed a mapped page");
-        check(pageSizes.remove(page, bytes), "destroyed what is no page");
-        held -= bytes;
+        synchronized (this) {
+            check(mapCounts.getOrDefault(page, 0) == 0, "destroyed a mapped page");
+            check(pageSizes.remove(page, bytes), "destroyed what is no page");
+            held -= bytes;
+        }
     }
 
     @Override
-    public synchronized void map(long address, long bytes, long page) {
+    public void map(long address, long bytes, long page) {
         enter("map");
-        Map.Entry<Long, Long> range = ranges.floorEntry(address);
-        check(address + bytes <= range.getKey() + range.getValue(), "mapped outside a range");
-        check(address % granularity == 0 && pageSizes.get(page) == bytes, "mapped part of a page");
-        check(mappings.put(address, page) == null, "mapped over a mapping");
-        check(mapCounts.merge(page, 1, Integer::sum) == 1 || mapsTwice, "mapped a page twice");
+        synchronized (this) {
+            Map.Entry<Long, Long> range = ranges.floorEntry(address);
+            check(address + bytes <= range.getKey() + range.getValue(), "mapped outside a range");
+            check(address % granularity == 0 && pageSizes.get(page) == bytes, "mapped part of a page");
+            check(mappings.put(address, page) == null, "mapped over a mapping");
+            check(mapCounts.merge(page, 1, Integer::sum) == 1 || mapsTwice, "mapped a page twice");
+        }
     }
 
     @Override
-    public synchronized void unmap(long address, long bytes) {
+    public void unmap(long address, long bytes) {
         enter("unmap");
-        Long page = mappings.remove(address);
-        check(page != null && pageSizes.get(page) == bytes, "unmapped what is no mapping");
-        mapCounts.merge(page, -1, Integer::sum);
-        grants.remove(address);
+        synchronized (this) {
+            Long page = mappings.remove(address);
+            check(page != null && pageSizes.get(page) == bytes, "unmapped what is no mapping");
+            mapCounts.merge(page, -1, Integer::sum);
+            grants.remove(address);
+        }
     }
 
     @Override
-    public synchronized void grantAccess(long address, long bytes, int peer) {
+    public void grantAccess(long address, long bytes, int peer) {
         enter("grantAccess");
-        check(mappings.containsKey(address), "granted access to what is no mapping");
-        grants.computeIfAbsent(address, key -> new HashSet<>()).add(peer);
+        synchronized (this) {
+            check(mappings.containsKey(address), "granted access to what is no mapping");
+            grants.computeIfAbsent(address, key -> new HashSet<>()).add(peer);
+        }
     }
 
     @Override

@@ -26,6 +26,9 @@ class RandomOperationsTest {
             "garbage_collection_threshold:0.3",
             "expandable_segments:True",
             "expandable_segments:True,large_segment_size_mb:11,max_split_size_mb:32",
+            "backend:shared",
+            "backend:shared,max_split_size_mb:24",
+            "backend:shared,expandable_segments:True",
             "backend:stitched",
             "backend:stitched,roundup_power2_divisions:2");
 
@@ -50,7 +53,8 @@ class RandomOperationsTest {
         }
     }
 
-    private record Held(Block block, long ticket, long size, long stream, List<Extent> extents, Map<Long, Long> work) {
+    private record Held(
+            Block block, long ticket, long size, StreamCache home, List<Extent> extents, Map<Long, Long> work) {
         boolean overlaps(Held other) {
             return extents.stream().anyMatch(mine -> other.extents.stream().anyMatch(mine::overlaps));
         }
@@ -62,8 +66,8 @@ class RandomOperationsTest {
         private final CachingAllocator allocator;
         private final List<Held> live = new ArrayList<>();
         private final List<Held> freed = new ArrayList<>();
-        private final long[] streams = {0, 1, 2};
-        private long lastStream = 2;
+        private final long[] streams = {0, 1, 2, 3, 4, 5, 6};
+        private long lastStream = 6;
         private PoolId routedTo;
         private long peakAllocated;
 
@@ -115,22 +119,35 @@ class RandomOperationsTest {
         private void allocate(long stream) {
             long bytes = 1L
                     + random.nextInt(List.of(2000, 2 << 20, 12 << 20, 60 << 20).get(random.nextInt(4)));
-            Block block = allocator.allocate(allocator.cacheFor(stream), bytes);
-            Held held = new Held(block, block.ticket(), block.size(), stream, extents(block), new HashMap<>());
+            StreamCache cache = allocator.cacheFor(stream);
+            Block block =
+                    random.nextInt(8) == 0 ? allocator.tryAllocate(cache, bytes) : allocator.allocate(cache, bytes);
+            if (block == null) {
+                return;
+            }
+            Held held = new Held(block, block.ticket(), block.size(), cache, extents(block), new HashMap<>());
             assertThat(block.address() % driver.alignment).isZero();
             assertThat(block.size()).isGreaterThanOrEqualTo(bytes + driver.padding);
             assertThat(live.stream().filter(held::overlaps))
                     .as("live blocks under a new one")
                     .isEmpty();
-            freed.removeIf(old -> old.work().entrySet().stream()
-                    .allMatch(use -> use.getKey() == old.stream() || driver.hasFinished(use.getKey(), use.getValue())));
-            assertThat(freed.stream().filter(held::overlaps))
+            freed.removeIf(old -> !isBusyFor(-1, old));
+            assertThat(freed.stream().filter(old -> isBusyFor(stream, old) && held.overlaps(old)))
                     .as("busy blocks under a new one")
                     .isEmpty();
             live.add(held);
         }
 
+        /** Tells whether a stream other than this one has unfinished work on a freed block. */
+        private boolean isBusyFor(long stream, Held old) {
+            return old.work().entrySet().stream()
+                    .anyMatch(use -> use.getKey() != stream && !driver.hasFinished(use.getKey(), use.getValue()));
+        }
+
         private void free(Held held) {
+            if (!held.home().detached) {
+                held.work().put(held.home().handle, driver.queueWork());
+            }
             freed.add(held);
             assertThat(allocator.free(held.block(), held.ticket())).isTrue();
             assertThat(allocator.free(held.block(), held.ticket())).isFalse();
@@ -140,7 +157,13 @@ class RandomOperationsTest {
             long stream = streams[lane];
             streams[lane] = ++lastStream;
             driver.finish(stream);
-            allocator.forget(allocator.cacheFor(stream));
+            StreamCache cache = allocator.cacheFor(stream);
+            if (random.nextBoolean()) {
+                allocator.forget(cache);
+            } else {
+                allocator.park(cache);
+                allocator.cacheForNew(lastStream);
+            }
         }
 
         private void toggleRouting() {
@@ -200,7 +223,9 @@ class RandomOperationsTest {
                                 .sum())
                         .isEqualTo(stats.requestedBytes().current());
                 assertThat(segments.stream()
-                                .filter(segment -> !segment.isExpandable() && segment.activeSize() > 0)
+                                .filter(segment -> !segment.isExpandable()
+                                        && segment.blocks().size() > 1)
+                                .filter(segment -> segment.totalSize() > segment.activeSize())
                                 .mapToLong(segment -> segment.totalSize() - segment.activeSize())
                                 .sum())
                         .isEqualTo(stats.inactiveSplitBytes().current());

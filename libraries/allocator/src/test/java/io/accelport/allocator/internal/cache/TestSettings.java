@@ -2,6 +2,7 @@ package io.accelport.allocator.internal.cache;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 
 /** The settings that these tests use, spelled out, so that the cache is tested apart from the parser. */
 final class TestSettings {
@@ -22,7 +23,7 @@ final class TestSettings {
             String value = setting.substring(setting.indexOf(':') + 1);
             switch (setting.replaceFirst(":.*", "")) {
                 case "-" -> {}
-                case "backend" -> strategy = CacheSettings.Strategy.STITCHED;
+                case "backend" -> strategy = CacheSettings.Strategy.valueOf(value.toUpperCase(Locale.ROOT));
                 case "max_split_size_mb" -> maxSplit = Long.parseLong(value) * MIB;
                 case "max_non_split_rounding_mb" -> rounding = Long.parseLong(value) * MIB;
                 case "large_segment_size_mb" -> largeSegment = Long.parseLong(value) * MIB;

@@ -57,7 +57,7 @@ class AsTypedTest {
                     per_process_memory_fraction:1 %              | 29 | percentage
                     backend:native,expandable_segment:True       | 16 | Did you mean 'expandable_segments'?
                     expandable:True                              |  1 | Did you mean 'expandable_segments'?
-                    backend:cudaMallocAsync                      |  9 | native or stitched
+                    backend:pooled                               |  9 | native or stitched or shared
                     roundup_power2_divisions:[64:8,256:3]        | 36 | power of two
                     roundup_power2_divisions:[6 4:8]             | 29 | a size and a count
                     roundup_power2_divisions:4MB                 | 26 | without a unit

@@ -69,7 +69,8 @@ class PyTorchCasesTest {
             entry("c156", "roundup_power2_divisions:[64:8,256:4]"),
             entry("c157", ""),
             entry("c166", "per_process_memory_fraction:.5"),
-            entry("c168", SPLIT));
+            entry("c168", SPLIT),
+            entry("c169", "backend:shared"));
 
     static Stream<Map<String, String>> exactRows() {
         return Rows.of("config-cases.tsv").filter(row -> EXACT_KINDS.contains(row.get("kind")));

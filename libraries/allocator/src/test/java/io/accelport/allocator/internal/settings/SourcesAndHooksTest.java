@@ -109,7 +109,7 @@ class SourcesAndHooksTest {
 
     @Test
     void whatMayBeMeantForPyTorchIsOnlyAWarningInItsVariables() {
-        String text = "backend:cudaMallocAsync,graph_things:[1,2]," + SPLIT + ":64";
+        String text = "backend:future,graph_things:[1,2]," + SPLIT + ":64";
         assertThat(start(null, Map.of("PYTORCH_ALLOC_CONF", text))
                         .get(ACME, SPLIT)
                         .value())
