@@ -105,8 +105,9 @@ public final class Device {
     }
 
     /**
-     * Takes a stream from the device's pool, or creates one. It is the caller's alone until it is closed, but it comes
-     * with the cache, and any unfinished work, of its last user.
+     * Takes an idle stream from the device's pool, or creates one. It is the caller's alone until it is closed, and may
+     * come with the cached memory of an earlier user, but never with work. Only if 1,024 closed streams still have work
+     * does this call wait, for the oldest.
      */
     public DeviceStream newStream(StreamPriority priority) {
         return newHandle(context -> DeviceStream.pooled(this, context, priority));
@@ -117,7 +118,7 @@ public final class Device {
      *
      * @param release runs once, on another thread, after the stream is closed and its work has finished; it does not run
      *     if this method throws
-     * @throws BadArgumentException if Accelport has the stream already
+     * @throws BadArgumentException if Accelport has the stream already, or the handle means another stream on each thread
      */
     public DeviceStream borrowStream(long nativeHandle, Runnable release) {
         return DeviceStream.borrowed(this, context(), nativeHandle, Objects.requireNonNull(release, "release"));
@@ -164,6 +165,7 @@ public final class Device {
     public void synchronize() {
         DeviceContext context = context();
         context.synchronize();
+        context.driverStreams().collectDrained();
         context.afterWait();
         context.launchFailures().checkAll();
     }

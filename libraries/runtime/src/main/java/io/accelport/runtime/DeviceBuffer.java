@@ -13,6 +13,7 @@ import io.accelport.spi.UnsupportedFeatureException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -73,7 +74,22 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         if (bytes == 0) {
             return new DeviceBuffer(stream, 0, 0, null, null);
         }
-        Block block = context.allocator().allocate(stream.driverStream().cache(), bytes);
+        return of(stream, context.allocator().allocate(stream.driverStream().cache(), bytes), bytes);
+    }
+
+    static Optional<DeviceBuffer> tryAllocate(DeviceStream stream, long bytes) {
+        if (bytes <= 0) {
+            return Optional.of(allocate(stream, bytes));
+        }
+        DeviceContext context = stream.context();
+        context.driver().checkUsable();
+        return Optional.ofNullable(
+                        context.allocator().tryAllocate(stream.driverStream().cache(), bytes))
+                .map(block -> of(stream, block, bytes));
+    }
+
+    private static DeviceBuffer of(DeviceStream stream, Block block, long bytes) {
+        DeviceContext context = stream.context();
         context.noteAllocation(block.address());
         context.backendResources().gate().confirmNewHandle();
         return new DeviceBuffer(stream, block.address(), bytes, block, null);

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 /**
  * One device's caching allocator. Buffers come from {@link DeviceStream#allocate}. Any thread may call.
  *
- * <p>The memory fraction, the caching switch, the history's options and all listeners stay in force when the backend is
+ * <p>The budget, the memory fraction, the caching switch, the history's options and all listeners stay in force when the backend is
  * swapped. Statistics, recorded history and pools belong to the memory, so they carry over only in a handover.
  */
 public final class DeviceMemory {
@@ -32,8 +32,8 @@ public final class DeviceMemory {
     }
 
     /**
-     * Returns {@code native} or {@code stitched}. It is the former whatever the settings say on a device that cannot map
-     * a page twice, and while caching is off.
+     * Returns {@code native}, {@code shared} or {@code stitched}. It is {@code native} while caching is off, and in place
+     * of {@code stitched} on a device that cannot map a page twice.
      */
     public String allocatorName() {
         return allocator().strategy().name().toLowerCase(Locale.ROOT);
@@ -96,6 +96,36 @@ public final class DeviceMemory {
     }
 
     /**
+     * Limits the memory held from the driver to a number of bytes; what is already held stays. If a memory fraction is
+     * set too, the lower limit holds.
+     *
+     * @param bytes 0 or more; {@link Long#MAX_VALUE} is no limit
+     * @since 0.2
+     */
+    public void setBudget(long bytes) {
+        choices().setBudget(bytes);
+    }
+
+    /**
+     * Returns the most bytes that the allocator may hold: the lowest of the budget, the memory fraction's share and the
+     * device's size.
+     *
+     * @since 0.2
+     */
+    public long budget() {
+        return allocator().limit();
+    }
+
+    /**
+     * Returns how often {@link DeviceStream#tryAllocate} has found no memory.
+     *
+     * @since 0.2
+     */
+    public long refusedAllocations() {
+        return allocator().refusals();
+    }
+
+    /**
      * Turns caching on or off. While it is off, each buffer outside a private pool is its own driver allocation, which a
      * vendor's memory checker can then tell from its neighbours. What is already cached stays.
      */
@@ -114,6 +144,7 @@ public final class DeviceMemory {
      */
     public void emptyCache() {
         device.context().driver().checkUsable();
+        device.context().driverStreams().collectDrained();
         allocator().emptyCache();
     }
 

@@ -17,6 +17,7 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -94,7 +95,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     }
 
     /**
-     * Allocates device memory, whose contents are undefined, from this stream's cache.
+     * Allocates device memory, whose contents are undefined, from the cache.
      *
      * @throws io.accelport.spi.OutOfDeviceMemoryException if it does not fit even after emptying the cache
      */
@@ -105,6 +106,17 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         // The use is not counted, since the allocator is told before a stream is destroyed.
         checkOpen();
         return DeviceBuffer.allocate(this, bytes);
+    }
+
+    /**
+     * Allocates if that needs no wait: from the cache, or from the driver within the {@linkplain DeviceMemory#setBudget
+     * budget}. It waits for no stream, gives no cached memory back, and calls neither the spill handler nor the observers,
+     * so a server can queue or refuse a request. {@link #allocate} may still succeed where this finds nothing.
+     *
+     * @since 0.2
+     */
+    public Optional<DeviceBuffer> tryAllocate(long bytes) {
+        return call(unused -> DeviceBuffer.tryAllocate(this, bytes));
     }
 
     /**

@@ -14,6 +14,7 @@ final class CacheDriver implements MemoryDriver {
     private final DeviceDriver driver;
     private final EventPool events;
     private final long totalBytes;
+    private final long maxAllocationBytes;
     private final int alignment;
     private final int padding;
     private final @Nullable PageDriver pages;
@@ -23,6 +24,9 @@ final class CacheDriver implements MemoryDriver {
         this.events = events;
         totalBytes = driver.ask(
                 backend -> backend.devices().properties(driver.ordinal()).totalBytes());
+        maxAllocationBytes = driver.ask(backend ->
+                        backend.devices().properties(driver.ordinal()).maxAllocationBytes())
+                .orElse(Long.MAX_VALUE);
         alignment = driver.ask(backend -> backend.memory().alignment());
         padding = driver.ask(backend -> backend.memory().padding());
         pages = driver.supports(VirtualMemory.class) ? new CachePages(driver) : null;
@@ -41,6 +45,11 @@ final class CacheDriver implements MemoryDriver {
     @Override
     public long freeBytes() {
         return driver.call(backend -> backend.memory().freeBytes(driver.ordinal()));
+    }
+
+    @Override
+    public long maxAllocationBytes() {
+        return maxAllocationBytes;
     }
 
     @Override
@@ -86,6 +95,17 @@ final class CacheDriver implements MemoryDriver {
     @Override
     public void recycle(long event) {
         events.byIndex((int) event).recycle();
+    }
+
+    @Override
+    public boolean isIdle(long stream) {
+        return driver.call(backend -> backend.streams().isIdle(driver.ordinal(), stream));
+    }
+
+    @Override
+    public void waitFor(long stream, long event) {
+        long handle = events.byIndex((int) event).handle();
+        driver.run(backend -> backend.streams().waitFor(driver.ordinal(), stream, handle));
     }
 
     @Override

@@ -64,6 +64,21 @@ final class CachePages implements PageDriver {
     }
 
     @Override
+    public void mapAll(long address, long pageBytes, long[] pages, Runnable afterEach) {
+        run(memory -> memory.mapAll(device, address, pageBytes, pages, afterEach));
+    }
+
+    @Override
+    public void unmapAll(long address, long pageBytes, int count, Runnable afterEach) {
+        run(memory -> memory.unmapAll(device, address, pageBytes, count, afterEach));
+    }
+
+    @Override
+    public void grantAccessToAll(long address, long pageBytes, int count, int peer) {
+        run(memory -> memory.grantAccessToAll(device, address, pageBytes, count, peer));
+    }
+
+    @Override
     public boolean mapsPageTwice() {
         return call(VirtualMemory::mapsPageTwice);
     }

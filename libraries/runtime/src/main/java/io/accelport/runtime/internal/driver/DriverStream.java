@@ -139,6 +139,7 @@ public final class DriverStream {
         long sealed = progress.seal();
         driver.run(backend -> backend.streams().synchronizeStream(driver.ordinal(), handle));
         progress.finishedThrough(sealed);
+        context.allocator().afterWait(cache);
     }
 
     /** Orders later work on this driver stream after a driver event: on the device if the driver can, or else by blocking. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryChoices {
     private enum Single {
         FRACTION,
+        BUDGET,
         CACHING,
         HISTORY,
         SPILL_HANDLER
@@ -43,6 +44,11 @@ public final class MemoryChoices {
     public void setFraction(double fraction) {
         CachingAllocator.checkFraction(fraction);
         choose(Single.FRACTION, allocator -> allocator.setMemoryFraction(fraction));
+    }
+
+    public void setBudget(long bytes) {
+        CachingAllocator.checkBudget(bytes);
+        choose(Single.BUDGET, allocator -> allocator.setBudget(bytes));
     }
 
     public void setCaching(boolean caching) {

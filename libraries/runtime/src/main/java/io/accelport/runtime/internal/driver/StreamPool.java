@@ -1,5 +1,6 @@
 package io.accelport.runtime.internal.driver;
 
+import io.accelport.allocator.internal.cache.StreamCache;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
 import java.util.ArrayDeque;
@@ -44,7 +45,7 @@ public final class StreamPool {
         this.context = context;
         driver = context.driver();
         long handle = driver.call(backend -> backend.streams().defaultStream(driver.ordinal()));
-        defaultDriverStream = newDriverStream(handle, false);
+        defaultDriverStream = newDriverStream(handle, context.allocator().cacheFor(handle), false);
         defaultDriverStream.checkout().expose();
         for (StreamPriority priority : StreamPriority.values()) {
             idle.put(priority, new ArrayDeque<>());
@@ -76,7 +77,7 @@ public final class StreamPool {
             addDraining(new Closed(stream, priority));
         }
         long handle = driver.keep(backend -> backend.streams().createStream(driver.ordinal(), priority), created::add);
-        return newDriverStream(handle, true);
+        return newDriverStream(handle, context.allocator().cacheForNew(handle), true);
     }
 
     /** Takes a stream back without waiting for it. Nobody may queue work on it afterwards. */
@@ -127,7 +128,7 @@ public final class StreamPool {
     private void destroy(DriverStream stream) {
         byHandle.remove(stream.handle());
         try (Cleanup cleanup = new Cleanup(stream)) {
-            cleanup.attempt(() -> stream.retire(context.allocator()::forget));
+            cleanup.attempt(() -> stream.retire(context.allocator()::park));
             cleanup.attempt(() -> destroy(stream.handle()));
         }
     }
@@ -182,7 +183,7 @@ public final class StreamPool {
     /** Returns the driver stream for a foreign handle, which is the default one if the handle is another name for that. */
     public DriverStream borrow(long handle) {
         driver.checkUsable();
-        long meant = handle;
+        long meant = driver.ask(backend -> backend.streams().resolveStream(driver.ordinal(), handle));
         if (meant != handle && meant == defaultDriverStream.handle()) {
             return defaultDriverStream;
         }
@@ -190,14 +191,13 @@ public final class StreamPool {
             throw new BadArgumentException("Stream 0x" + Long.toHexString(handle) + " of " + driver.id()
                     + " cannot be borrowed: it is the default stream, one of ours, or borrowed already.");
         }
-        DriverStream stream = newDriverStream(meant, true);
+        DriverStream stream = newDriverStream(meant, context.allocator().cacheFor(meant), true);
         stream.checkout().expose();
         return stream;
     }
 
-    private DriverStream newDriverStream(long handle, boolean mayRetire) {
-        DriverStream stream = new DriverStream(
-                context, handle, context.allocator().cacheFor(handle), lastNumber.getAndIncrement(), mayRetire);
+    private DriverStream newDriverStream(long handle, StreamCache cache, boolean mayRetire) {
+        DriverStream stream = new DriverStream(context, handle, cache, lastNumber.getAndIncrement(), mayRetire);
         byHandle.put(handle, stream);
         return stream;
     }
