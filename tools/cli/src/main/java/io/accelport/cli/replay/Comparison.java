@@ -25,6 +25,7 @@ final class Comparison {
             "max_split_size_mb:128",
             "roundup_power2_divisions:4",
             "expandable_segments:True",
+            "backend:shared",
             "backend:stitched");
 
     /** It does nothing without a memory fraction. */

@@ -23,7 +23,7 @@ final class RecordedSettings {
         CacheSettings defaults = CacheSettings.DEFAULTS;
         long largeSegment = typedSize(settings, "large_segment_size_mb", defaults.largeSegmentSize());
         return new CacheSettings(
-                isStitched(settings) ? CacheSettings.Strategy.STITCHED : defaults.strategy(),
+                strategy(settings),
                 settings.get("max_split_size") instanceof Long size && size >= largeSegment
                         ? size
                         : CacheSettings.NO_LIMIT,
@@ -31,17 +31,24 @@ final class RecordedSettings {
                 largeSegment,
                 0,
                 divisions(settings),
-                expandable && !isStitched(settings),
+                expandable && strategy(settings) != CacheSettings.Strategy.STITCHED,
                 1,
                 false,
                 defaults.pinnedMaxRoundThreshold(),
                 defaults.pinnedMaxCachedSize());
     }
 
-    private static boolean isStitched(Fields settings) {
+    private static CacheSettings.Strategy strategy(Fields settings) {
+        if (names(settings, "backend:stitched")) {
+            return CacheSettings.Strategy.STITCHED;
+        }
+        boolean shared = names(settings, "backend:shared") || names(settings, "backend:cudaMallocAsync");
+        return shared ? CacheSettings.Strategy.SHARED : CacheSettings.Strategy.NATIVE;
+    }
+
+    private static boolean names(Fields settings, String setting) {
         return VARIABLES.stream()
-                .anyMatch(variable ->
-                        settings.get(variable) instanceof String typed && typed.contains("backend:stitched"));
+                .anyMatch(variable -> settings.get(variable) instanceof String typed && typed.contains(setting));
     }
 
     /** Some keys are kept only inside the settings string, which may also hold keys that we do not know. */

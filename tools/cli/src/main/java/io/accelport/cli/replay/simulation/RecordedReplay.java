@@ -50,9 +50,10 @@ public record RecordedReplay(String name, Recording recording) implements Replay
     @Override
     public Outcome run(Observer observer, Consumer<String> progress) {
         if (settings().strategy() != CacheSettings.Strategy.NATIVE) {
-            throw new BadInputException(name
-                    + ": it was recorded with backend:stitched, and a snapshot does not say which pages were stitched."
-                    + WHAT_IF);
+            String unknown = settings().strategy() == CacheSettings.Strategy.STITCHED
+                    ? "backend:stitched, and a snapshot does not say which pages were stitched."
+                    : "backend:shared, and a snapshot does not say when a block passed to another stream.";
+            throw new BadInputException(name + ": it was recorded with " + unknown + WHAT_IF);
         }
         try {
             return new Run(recording).run(observer, progress);

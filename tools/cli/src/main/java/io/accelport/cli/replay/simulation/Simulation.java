@@ -30,6 +30,7 @@ final class Simulation {
     Simulation(long capacity, CacheSettings settings, VendorRules rules) {
         device = new ReplayDevice(capacity, rules.padding());
         allocator = new CachingAllocator(device, settings);
+        allocator.pollEveryStream();
         boolean expands = settings.expandableSegments() && settings.strategy() == CacheSettings.Strategy.NATIVE;
         alignment = expands ? rules.alignment() : 0;
     }
