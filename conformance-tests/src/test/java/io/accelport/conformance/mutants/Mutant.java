@@ -21,6 +21,7 @@ public record Mutant(String rule, String fault, String clue, Consumer<TestPlugin
                         MemoryMutants.ALL,
                         StreamMutants.ALL,
                         MemoryKindMutants.ALL,
+                        PortableMutants.ALL,
                         ComputeMutants.ALL)
                 .flatMap(List::stream)
                 .toList();

@@ -1,21 +1,48 @@
 package io.accelport.conformance.mutants;
 
 import io.accelport.conformance.internal.rig.Bytes;
+import io.accelport.conformance.internal.rules.SubsetProgram;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostMemory;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.kernel.AssertionMemory;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.KernelParameter;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
 import io.accelport.spi.kernel.LibraryHandles;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The capabilities around kernels, for a device that knows one program: {@value #PROGRAM}. */
+/** The capabilities around kernels, for a device that knows {@value #PROGRAM} and the programs of {@link TestCompiler}. */
 record TestKernels(HostSide host, Set<Long> assertionMemory) implements Kernels, AssertionMemory, LibraryHandles {
+    static final int BLOCK_THREADS = 256;
+    static final int SHARED_BYTES = 48 << 10;
+
     private static final String PROGRAM = "invert";
+    private static final long FIRST_PORTABLE = 100;
+
+    @Override
+    public Set<KernelImage.Form> forms(int device) {
+        return Set.of(KernelImage.Form.SOURCE, KernelImage.Form.PORTABLE);
+    }
+
+    @Override
+    public boolean takesStructures() {
+        return true;
+    }
+
+    @Override
+    public Optional<List<KernelParameter>> parameters(int device, long kernel) {
+        return Optional.of(
+                kernel < FIRST_PORTABLE
+                        ? KernelParameter.parseAll("uchar *bytes, ulong count")
+                        : TestCompiler.parametersOfValues());
+    }
 
     @Override
     public Optional<KernelImage> selfTestImage() {
@@ -24,7 +51,9 @@ record TestKernels(HostSide host, Set<Long> assertionMemory) implements Kernels,
 
     @Override
     public long loadModule(int device, KernelImage image) {
-        if (!image.source().equals(PROGRAM)) {
+        if (image.form() == KernelImage.Form.PORTABLE) {
+            TestCompiler.build(image);
+        } else if (!image.source().equals(PROGRAM)) {
             throw new BadArgumentException("That does not compile.");
         }
         return 1;
@@ -35,6 +64,9 @@ record TestKernels(HostSide host, Set<Long> assertionMemory) implements Kernels,
 
     @Override
     public long findKernel(int device, long module, String name) {
+        if (TestCompiler.KERNELS.contains(name)) {
+            return FIRST_PORTABLE + TestCompiler.KERNELS.indexOf(name);
+        }
         if (!name.equals(SELF_TEST_KERNEL)) {
             throw new BadArgumentException("There is no kernel " + name + ".");
         }
@@ -44,6 +76,17 @@ record TestKernels(HostSide host, Set<Long> assertionMemory) implements Kernels,
     @Override
     public void launch(int device, long stream, long kernel, LaunchShape shape, KernelArguments arguments) {
         long address = arguments.bits(0);
+        if (shape.blockX() * shape.blockY() * shape.blockZ() > BLOCK_THREADS || shape.sharedBytes() > SHARED_BYTES) {
+            throw new BadArgumentException("The device cannot launch " + shape + ".");
+        }
+        if (kernel >= FIRST_PORTABLE) {
+            int firstWord = ByteBuffer.wrap(host.read(device, stream, address, Integer.BYTES))
+                    .order(ByteOrder.nativeOrder())
+                    .getInt();
+            String name = TestCompiler.KERNELS.get((int) (kernel - FIRST_PORTABLE));
+            host.write(device, stream, address, SubsetProgram.bytesOf(TestCompiler.run(name, arguments, firstWord)));
+            return;
+        }
         long bytes = arguments.bits(1);
         if (assertionMemory.contains(address)) {
             HostRegion shared = HostRegion.at(address, bytes);

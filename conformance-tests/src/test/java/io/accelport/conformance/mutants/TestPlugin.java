@@ -6,6 +6,7 @@ import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.ConfigParserHook;
+import io.accelport.spi.DeviceProperties;
 import io.accelport.spi.SettingKey;
 import java.nio.file.Path;
 import java.util.List;
@@ -85,6 +86,11 @@ final class TestPlugin implements BackendProvider {
                         streams.forEach(stream -> simulator().step(stream.device, stream.handle));
                     }
                 })
+                .replace(
+                        "properties",
+                        call -> ((DeviceProperties) call.proceed())
+                                .withMaxBlockThreads(TestKernels.BLOCK_THREADS)
+                                .withMaxSharedBytes(TestKernels.SHARED_BYTES))
                 .replace("capability", call -> {
                     Class<?> type = (Class<?>) call.arguments()[0];
                     HostSide host = new HostSide(call.sound());

@@ -5,18 +5,22 @@ import static io.accelport.conformance.internal.rules.SelfTestKernel.ONE_BLOCK;
 import io.accelport.conformance.internal.rig.Bench;
 import io.accelport.conformance.internal.rig.Bytes;
 import io.accelport.conformance.internal.rig.Expect;
+import io.accelport.conformance.internal.rig.Inapplicable;
 import io.accelport.conformance.internal.rig.LateWrite;
 import io.accelport.conformance.internal.rig.Rig;
 import io.accelport.conformance.internal.rig.SlowStream;
 import io.accelport.conformance.internal.rig.Violation;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.UnsupportedFeatureException;
+import io.accelport.spi.kernel.KernelArguments.Kind;
 import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.KernelParameter;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 
 final class KernelRules {
     static final Chapter CHAPTER = Chapter.of(
@@ -34,7 +38,15 @@ final class KernelRules {
             new Rule(
                     "K7",
                     "A faulty image throws `BadArgumentException`, or `UnsupportedFeatureException` for its form",
-                    KernelRules::faultyImage));
+                    KernelRules::faultyImage),
+            new Rule(
+                    "K8",
+                    "A device's forms never change, and include that of the self-test kernel",
+                    KernelRules::forms),
+            new Rule(
+                    "K9",
+                    "If the self-test kernel's parameters are reported, they take its arguments and not a `float`",
+                    KernelRules::parameters));
 
     private static final int SPAN = 4096;
 
@@ -124,6 +136,30 @@ final class KernelRules {
                 "looking for a kernel that is not there",
                 () -> kernel.kernels.findKernel(0, kernel.module, "accelport_absent"));
         expectInverted(rig, kernel, ONE_BLOCK, 100);
+    }
+
+    private static void forms(Rig rig) {
+        Kernels kernels = rig.capability(Kernels.class);
+        Set<KernelImage.Form> forms = Set.copyOf(kernels.forms(0));
+        kernels.selfTestImage()
+                .map(KernelImage::form)
+                .ifPresent(own -> Expect.that(forms.contains(own), "the forms to include " + own, "they are " + forms));
+        rig.device().expectWorking("after its forms were listed");
+        Expect.same("the forms", forms, kernels.forms(0));
+    }
+
+    private static void parameters(Rig rig) {
+        SelfTestKernel kernel = new SelfTestKernel(rig);
+        List<KernelParameter> parameters = kernel.kernels
+                .parameters(0, kernel.handle)
+                .orElseThrow(() -> new Inapplicable("The plugin reports no parameters."));
+        Expect.that(
+                parameters.size() == 2
+                        && parameters.get(0).accepts(Kind.ADDRESS, Long.BYTES)
+                        && parameters.get(1).accepts(Kind.INT64, Long.BYTES)
+                        && parameters.stream().noneMatch(parameter -> parameter.accepts(Kind.FLOAT32, Float.BYTES)),
+                "parameters that take just an address and a 64-bit count",
+                "they are " + parameters);
     }
 
     private static void faultyImage(Rig rig) {

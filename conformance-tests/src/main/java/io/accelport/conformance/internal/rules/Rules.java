@@ -21,6 +21,8 @@ public final class Rules {
             PeerRules.CHAPTER,
             IpcRules.CHAPTER,
             KernelRules.CHAPTER,
+            PortableRules.CHAPTER,
+            LimitRules.CHAPTER,
             AssertionRules.CHAPTER,
             LibraryRules.CHAPTER,
             MatrixRules.CHAPTER,

@@ -14,7 +14,7 @@ final class SelfTestKernel {
 
     final Kernels kernels;
     final long module;
-    private final long kernel;
+    final long handle;
 
     SelfTestKernel(Rig rig) {
         kernels = rig.capability(Kernels.class);
@@ -25,7 +25,7 @@ final class SelfTestKernel {
         long found = kernels.findKernel(0, loaded, Kernels.SELF_TEST_KERNEL);
         device.session().atEnd(() -> kernels.releaseKernel(0, found));
         module = loaded;
-        kernel = found;
+        handle = found;
     }
 
     static KernelImage image(Kernels kernels) {
@@ -42,7 +42,7 @@ final class SelfTestKernel {
     }
 
     void launch(long stream, LaunchShape shape, Arguments arguments) {
-        kernels.launch(0, stream, kernel, shape, arguments);
+        kernels.launch(0, stream, handle, shape, arguments);
     }
 
     /** An address and a count. The core reuses its object for the next launch, and so may a rule. */

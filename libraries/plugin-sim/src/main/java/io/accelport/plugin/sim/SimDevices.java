@@ -26,7 +26,9 @@ final class SimDevices implements DeviceGuardProvider {
 
     @Override
     public DeviceProperties properties(int device) {
-        return DeviceProperties.of("Simulated device " + driver.device(device).ordinal, driver.model.capacity());
+        return DeviceProperties.of("Simulated device " + driver.device(device).ordinal, driver.model.capacity())
+                .withArchitecture("sim")
+                .withMaxAllocationBytes(driver.model.capacity());
     }
 
     @Override
