@@ -3,7 +3,7 @@
 #include "../collective/collective.h"
 
 enum { SYSTEM = 0x02, RUNTIME = 0x03, BAD_ARGUMENT = 0x07, UNSUPPORTED = 0x11, ASYNC_ERROR = 0x16, NULL_POINTER = 0x21 };
-enum { ID_BYTES = 136 };
+enum { INITIALIZED_ALREADY = 0x71, ID_BYTES = 136 };
 
 static int code(Status status) {
     switch (status) {
@@ -15,6 +15,7 @@ static int code(Status status) {
     case WRONG_DEVICE: return BAD_ARGUMENT;
     case RANK_GONE:
     case RANKS_DISAGREE: return ASYNC_ERROR;
+    case CONNECT_FAILED:
     case JOIN_FAILED:
     case NO_HOST_MEMORY: return SYSTEM;
     default: return RUNTIME;
@@ -47,6 +48,7 @@ const char *cnclGetErrorStr(int result) {
     case UNSUPPORTED: return "not supported";
     case ASYNC_ERROR: return "work failed in the background";
     case NULL_POINTER: return "null pointer";
+    case INITIALIZED_ALREADY: return "initialized already";
     default: return "unknown result";
     }
 }
@@ -58,11 +60,11 @@ int cnclGetCliqueId(void *id) {
     return 0;
 }
 
-/* The real library takes an id only once in a process, which would rule out ranks that are threads. */
+/* The real library takes an id only once in a process, which rules out ranks that are threads. */
 static bool is_used_up(const void *id) {
     static uint64_t latest;
     uint64_t previous = latest;
-    return !ipc_unpack(id, ID_BYTES, &latest) && latest == previous && setting("clique_id_once", 0);
+    return !ipc_unpack(id, ID_BYTES, &latest) && latest == previous && setting("clique_id_once", 1);
 }
 
 int cnclInitComms(Handle *communicators, int local_count, const int *devices, const int *ranks, int size, const void *id) {
@@ -70,9 +72,20 @@ int cnclInitComms(Handle *communicators, int local_count, const int *devices, co
     if (!communicators || !devices || !ranks) return NULL_POINTER;
     if (local_count != 1 || !id) return UNSUPPORTED;
     TRY(code(device_check(*devices)));
-    if (is_used_up(id)) return violation(BAD_ARGUMENT, "this process has used the id already");
+    if (is_used_up(id)) return INITIALIZED_ALREADY;
     device_open_for_good(*devices);
-    return code(group_join(*devices, id, ID_BYTES, size, *ranks, true, communicators));
+    return code(group_join(*devices, id, ID_BYTES, size, *ranks, HANGS | ABORTS_CALLS, communicators));
+}
+
+int cnclGroupStart(void) {
+    ENTER;
+    group_begin_calls();
+    return 0;
+}
+
+int cnclGroupEnd(void) {
+    ENTER;
+    return code(group_end_calls());
 }
 
 int cnclFreeComm(Handle communicator) {

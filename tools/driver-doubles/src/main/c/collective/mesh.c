@@ -29,7 +29,19 @@ static struct sockaddr_un name_of(uint64_t token, int size, int rank) {
     return name;
 }
 
-static int dial(struct sockaddr_un name, int rank, int millis) {
+static bool is_given_up(const Communicator *communicator, int millis) {
+    return poll(&(struct pollfd){communicator->given_up, POLLIN, 0}, 1, millis) > 0;
+}
+
+/* Tells whether the socket has the event within the time, and before the communicator is released. */
+static bool await_event(const Communicator *communicator, int line, short event, int millis) {
+    struct pollfd waits[] = {{line, event, 0}, {communicator->given_up, POLLIN, 0}};
+    while (poll(waits, 2, millis) < 0 && errno == EINTR) {}
+    return waits[0].revents && !waits[1].revents;
+}
+
+static int dial(const Communicator *communicator, struct sockaddr_un name, int millis) {
+    int rank = communicator->rank;
     for (; millis > 0; millis -= RETRY_MILLIS) {
         int line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (!connect(line, (struct sockaddr *)&name, sizeof name) &&
@@ -37,15 +49,14 @@ static int dial(struct sockaddr_un name, int rank, int millis) {
             return line;
         }
         close(line);
-        poll(NULL, 0, RETRY_MILLIS);
+        if (is_given_up(communicator, RETRY_MILLIS)) break;
     }
     return -1;
 }
 
 static Status answer(Communicator *communicator, int listener, int millis) {
-    int ready, rank;
-    while ((ready = poll(&(struct pollfd){listener, POLLIN, 0}, 1, millis)) < 0 && errno == EINTR) {}
-    int line = ready > 0 ? accept4(listener, NULL, NULL, SOCK_CLOEXEC) : -1;
+    int rank;
+    int line = await_event(communicator, listener, POLLIN, millis) ? accept4(listener, NULL, NULL, SOCK_CLOEXEC) : -1;
     if (line < 0) return JOIN_FAILED;
     if (recv(line, &rank, sizeof rank, MSG_WAITALL) != sizeof rank || rank <= communicator->rank ||
         rank >= communicator->size || communicator->sockets[rank] >= 0) {
@@ -63,7 +74,7 @@ static Status meet(Communicator *communicator, uint64_t token, int millis) {
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     Status status = bind(listener, (struct sockaddr *)&name, sizeof name) || listen(listener, MAX_RANKS) ? JOIN_FAILED : OK;
     for (int lower = 0; lower < rank && !status; lower++) {
-        communicator->sockets[lower] = dial(name_of(token, size, lower), rank, millis);
+        communicator->sockets[lower] = dial(communicator, name_of(token, size, lower), millis);
         if (communicator->sockets[lower] < 0) status = JOIN_FAILED;
     }
     for (int higher = rank + 1; higher < size && !status; higher++) status = answer(communicator, listener, millis);
@@ -85,6 +96,11 @@ static void dispose(Object *object) {
     while (*link != communicator) link = &(*link)->next;
     *link = communicator->next;
     eventfd_write(communicator->given_up, 1);
+    if (communicator->has_joiner) {
+        core_unlock(NULL);
+        pthread_join(communicator->joiner, NULL);
+        core_lock();
+    }
     communicator_let_go(communicator);
 }
 
@@ -98,19 +114,40 @@ __attribute__((destructor)) static void unloaded(void) {
     }
 }
 
-Status group_join(int device, const void *id, size_t bytes, int size, int rank, bool hangs, Handle *handle) {
+static Status meet_unlocked(Communicator *communicator) {
+    int millis = (int)setting("join_millis", 60000);
+    /* With another token it meets nobody. */
+    uint64_t token = communicator->token + (uint64_t)setting("absent_rank", 0);
+    core_unlock(NULL);
+    Status status = meet(communicator, token, millis);
+    core_lock();
+    return status;
+}
+
+static void *join_in_background(void *argument) {
+    Communicator *communicator = argument;
+    LOCKED;
+    communicator->error = meet_unlocked(communicator);
+    communicator->joining = false;
+    return NULL;
+}
+
+Status group_join(int device, const void *id, size_t bytes, int size, int rank, unsigned traits, Handle *handle) {
     uint64_t token;
     REQUIRE(id && handle && size <= MAX_RANKS && rank >= 0 && rank < size);
     TRY(ipc_unpack(id, bytes, &token));
     Communicator *communicator = malloc(sizeof *communicator);
     if (!communicator) return NO_HOST_MEMORY;
-    *communicator = (Communicator){.references = 1, .size = size, .rank = rank, .hangs = hangs};
+    *communicator = (Communicator){.references = 1, .size = size, .rank = rank, .traits = traits, .token = token};
     communicator->given_up = eventfd(0, EFD_CLOEXEC);
     for (int other = 0; other < size; other++) communicator->sockets[other] = -1;
-    int millis = (int)setting("join_millis", 60000);
-    core_unlock(NULL);
-    Status status = meet(communicator, token, millis);
-    core_lock();
+    Status status;
+    if (traits & NON_BLOCKING) {
+        communicator->has_joiner = communicator->joining = true;
+        status = pthread_create(&communicator->joiner, NULL, join_in_background, communicator) ? NO_HOST_MEMORY : OK;
+    } else {
+        status = meet_unlocked(communicator);
+    }
     if (status) {
         communicator_let_go(communicator);
         return status;
@@ -120,13 +157,76 @@ Status group_join(int device, const void *id, size_t bytes, int size, int rank, 
     communicator->next = communicators;
     communicators = communicator;
     *handle = communicator->object.handle;
+    return communicator->joining ? NOT_READY : OK;
+}
+
+/* Waits on the host for a peer, unless it is told not to. The caller holds a reference. */
+static Status await_peer(Communicator *communicator, int peer, short event, bool wait) {
+    int line = communicator->sockets[peer], millis = (int)setting("join_millis", 60000);
+    if (await_event(communicator, line, event, 0)) return OK;
+    tally("waits for a peer");
+    if (!wait) return NOT_READY;
+    communicator->blocked_calls++;
+    core_unlock(NULL);
+    bool came = await_event(communicator, line, event, millis);
+    core_lock();
+    communicator->blocked_calls--;
+    return came ? OK : CONNECT_FAILED;
+}
+
+/* The libraries connect two ranks when each has made its first call with the other. A dead rank is found out later. */
+Status connect_to(Communicator *communicator, uint64_t peers, bool wait) {
+    char greeting = 0;
+    for (int peer = 0; peer < communicator->size; peer++) {
+        if ((peers & ~communicator->greeted) >> peer & 1) send(communicator->sockets[peer], &greeting, 1, MSG_NOSIGNAL);
+    }
+    communicator->greeted |= peers;
+    for (int peer = 0; peer < communicator->size; peer++) {
+        if (!((peers & ~communicator->connected) >> peer & 1)) continue;
+        TRY(await_peer(communicator, peer, POLLIN, wait));
+        recv(communicator->sockets[peer], &greeting, 1, MSG_DONTWAIT);
+        communicator->connected |= UINT64_C(1) << peer;
+    }
     return OK;
+}
+
+Status part_from_peers(Communicator *communicator, bool wait) {
+    if (!setting("leaving_waits", 0)) return OK;
+    for (int peer = 0; peer < communicator->size; peer++) {
+        if (peer != communicator->rank) shutdown(communicator->sockets[peer], SHUT_WR);
+    }
+    for (int peer = 0; peer < communicator->size; peer++) {
+        if (peer != communicator->rank) TRY(await_peer(communicator, peer, POLLRDHUP, wait));
+    }
+    return OK;
+}
+
+Status group_finalize(Handle handle) {
+    Communicator *communicator;
+    TRY(object_find(handle, COMMUNICATOR, ANY_DEVICE, &communicator));
+    REQUIRE(!communicator->joining && !communicator->request_count && !communicator->leaving);
+    communicator->leaving = true;
+    return communicator->traits & NON_BLOCKING ? NOT_READY : OK;
 }
 
 Status group_release(Handle handle, bool wait) {
     Communicator *communicator;
+    while (setting("releases_stall", 0)) {
+        core_unlock(NULL);
+        poll(NULL, 0, RETRY_MILLIS);
+        core_lock();
+    }
     TRY(object_find(handle, COMMUNICATOR, ANY_DEVICE, &communicator));
-    if (wait) mark_await(communicator->last);
+    if (communicator->blocked_calls && (wait || !(communicator->traits & ABORTS_CALLS))) {
+        return violation(BAD_VALUE, "another thread's call is still using the communicator");
+    }
+    if (wait) {
+        if (communicator->joining || communicator->request_count) return violation(BAD_VALUE, "a call is in progress");
+        communicator->references++;
+        mark_await(communicator->last);
+        part_from_peers(communicator, true);
+        communicator_let_go(communicator);
+    }
     TRY(object_find(handle, COMMUNICATOR, ANY_DEVICE, &communicator));
     object_delete(&communicator->object);
     return OK;

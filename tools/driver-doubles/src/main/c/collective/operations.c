@@ -14,6 +14,10 @@ typedef struct {
     Address source, target;
 } Operation;
 
+/* Whether this thread is between the start and the end of a group of calls, and the communicator that those use. */
+static _Thread_local bool grouping;
+static _Thread_local Handle grouped;
+
 static bool is_pairwise(Call call) {
     return call.verb == SEND || call.verb == RECEIVE;
 }
@@ -107,10 +111,76 @@ static Status run(Task *task) {
     if (status && status != ILLEGAL_ACCESS) {
         communicator->error = status;
         status = OK;
-        if (communicator->hangs) await_release(communicator);
+        if (communicator->traits & HANGS) await_release(communicator);
     }
     communicator_let_go(communicator);
     return status;
+}
+
+static int sequence_of(const Communicator *communicator, Call call) {
+    if (!is_pairwise(call)) return 0;
+    return call.verb == SEND ? communicator->rank * MAX_RANKS + call.other : call.other * MAX_RANKS + communicator->rank;
+}
+
+/* The transfers of a group do not wait for each other. Running them in an order that all ranks share has that effect. */
+static void submit_requests(Communicator *communicator) {
+    Request *requests = communicator->requests;
+    for (int left = communicator->request_count; left; left--) {
+        int first = 0;
+        for (int i = 1; i < left; i++) {
+            if (sequence_of(communicator, requests[i].call) < sequence_of(communicator, requests[first].call)) first = i;
+        }
+        Request request = requests[first];
+        memmove(&requests[first], &requests[first + 1], (size_t)(left - first - 1) * sizeof request);
+        Operation operation = {{.run = run, .after = communicator->last, .blocks = true},
+                               communicator->object.handle,
+                               request.call,
+                               request.source,
+                               request.target};
+        communicator->last = stream_submit(request.stream, &operation.task, sizeof operation);
+    }
+}
+
+static Status connect_and_submit(Communicator *communicator, bool wait) {
+    uint64_t peers = 0;
+    for (int i = 0; i < communicator->request_count; i++) {
+        for (int rank = 0; rank < communicator->size; rank++) {
+            peers |= (uint64_t)takes_part(communicator, communicator->requests[i].call, rank) << rank;
+        }
+    }
+    communicator->references++;
+    Status status = connect_to(communicator, peers, wait);
+    if (!status) submit_requests(communicator);
+    if (status != NOT_READY) communicator->request_count = 0;
+    communicator_let_go(communicator);
+    return status;
+}
+
+/* A real library has a thread for this. Here nothing moves unless the caller asks, so one that does not ask is caught. */
+Status group_progress(Communicator *communicator) {
+    if (communicator->joining) return NOT_READY;
+    TRY(communicator->error);
+    if (!(communicator->traits & NON_BLOCKING)) return OK;
+    if (communicator->leaving) return part_from_peers(communicator, false);
+    return communicator->request_count && !communicator->grouping ? connect_and_submit(communicator, false) : OK;
+}
+
+static Status start_requests(Communicator *communicator) {
+    return communicator->traits & NON_BLOCKING ? NOT_READY : connect_and_submit(communicator, true);
+}
+
+void group_begin_calls(void) {
+    grouping = true;
+    grouped = 0;
+}
+
+Status group_end_calls(void) {
+    if (!grouping) return violation(BAD_VALUE, "no group of calls was started");
+    grouping = false;
+    Communicator *communicator = object_peek(grouped, COMMUNICATOR);
+    if (!communicator) return OK;
+    communicator->grouping = false;
+    return start_requests(communicator);
 }
 
 Status group_queue(int device, Stream *stream, Handle handle, Call call, Address source, Address target) {
@@ -122,7 +192,12 @@ Status group_queue(int device, Stream *stream, Handle handle, Call call, Address
         TRY(range_check(device, source, source_bytes(communicator, call), false));
     }
     TRY(range_check(device, target, target_bytes(communicator, call), true));
-    Operation operation = {{.run = run, .after = communicator->last, .blocks = true}, handle, call, source, target};
-    communicator->last = stream_submit(stream, &operation.task, sizeof operation);
-    return OK;
+    if (communicator->joining || communicator->leaving || (communicator->request_count && !communicator->grouping)) {
+        return violation(BAD_VALUE, "the communicator's last call is still in progress");
+    }
+    REQUIRE(communicator->request_count < MAX_REQUESTS && (!grouping || !grouped || grouped == handle));
+    communicator->requests[communicator->request_count++] = (Request){stream, call, source, target};
+    communicator->grouping = grouping;
+    grouped = handle;
+    return grouping ? OK : start_requests(communicator);
 }

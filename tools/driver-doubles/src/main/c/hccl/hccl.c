@@ -1,4 +1,5 @@
 /* HCCL. It has no abort, so failed work leaves its stream with no result, and only the communicator tells. */
+#include "../acl/acl_double.h"
 #include "../collective/collective.h"
 
 enum { PARAMETER = 1, NULL_POINTER = 2, MEMORY_ERROR = 3, UNSUPPORTED = 5, TIMEOUT = 9, RUNTIME = 15, REMOTE = 21 };
@@ -13,9 +14,22 @@ static int code(Status status) {
     case WRONG_DEVICE:
     case RANKS_DISAGREE: return PARAMETER;
     case RANK_GONE: return REMOTE;
+    case CONNECT_FAILED:
     case JOIN_FAILED: return TIMEOUT;
     case NO_HOST_MEMORY: return MEMORY_ERROR;
     default: return RUNTIME;
+    }
+}
+
+/* Every type can be moved, but each family of chips reduces only some. */
+static bool reduces(Type type, Reduction reduction) {
+    bool wide = type == I64 || type == U64 || type == F64;
+    if (type == U8 || type == U16 || type == U32) return false;
+    switch (setting("chip", 0)) {
+    case CHIP_950: return reduction != PRODUCT || wide;
+    case CHIP_910A: return type != I16 && type != BF16 && type != U64 && type != F64;
+    case CHIP_310P: return !wide && type != BF16 && (type != I16 || reduction == SUM);
+    default: return type != U64 && type != F64 && (reduction != PRODUCT || (type != I16 && type != BF16));
     }
 }
 
@@ -25,6 +39,7 @@ static int queue(Verb verb, Address source, Address target, uint64_t count, unsi
     int device;
     Stream *stream;
     if (type >= sizeof TYPES / sizeof *TYPES || reduction > MINIMUM) return UNSUPPORTED;
+    if ((verb == ALL_REDUCE || verb == REDUCE_SCATTER) && !reduces(TYPES[type], reduction)) return UNSUPPORTED;
     TRY(code(context_bound(&device)));
     TRY(code(stream_find(device, handle, &stream)));
     Call call = {verb, TYPES[type], reduction, (int)other, count};
@@ -59,7 +74,7 @@ int HcclCommInitRootInfo(uint32_t size, const void *id, uint32_t rank, Handle *c
     int device;
     if (!id || !communicator) return NULL_POINTER;
     TRY(code(context_bound(&device)));
-    return code(group_join(device, id, ID_BYTES, (int)size, (int)rank, false, communicator));
+    return code(group_join(device, id, ID_BYTES, (int)size, (int)rank, 0, communicator));
 }
 
 int HcclCommDestroy(Handle communicator) {
@@ -111,4 +126,25 @@ int HcclSend(Address source, uint64_t count, unsigned type, uint32_t peer, Handl
 int HcclRecv(Address target, uint64_t count, unsigned type, uint32_t peer, Handle communicator, Handle stream) {
     ENTER;
     return queue(RECEIVE, 0, target, count, type, SUM, peer, communicator, stream);
+}
+
+typedef struct {
+    int receives;
+    Address buffer;
+    uint64_t count;
+    unsigned type;
+    uint32_t peer;
+} Item;
+
+int HcclBatchSendRecv(const Item *items, uint32_t count, Handle communicator, Handle stream) {
+    ENTER;
+    if (!items) return NULL_POINTER;
+    int result = count ? 0 : PARAMETER;
+    group_begin_calls();
+    for (const Item *item = items; item < items + count && !result; item++) {
+        result = queue(item->receives ? RECEIVE : SEND, item->buffer, item->buffer, item->count, item->type, SUM, item->peer,
+                       communicator, stream);
+    }
+    int ended = code(group_end_calls());
+    return result ? result : ended;
 }

@@ -8,6 +8,15 @@ typedef struct {
     char bytes[128];
 } UniqueId;
 
+/* The start of ncclConfig_t, which is all that release 2.14 has. */
+typedef struct {
+    size_t bytes;
+    unsigned magic, version;
+    int blocking, cluster_size;
+} Configuration;
+
+static const char *last_warning = "";
+
 static int code(Status status) {
     switch (status) {
     case OK: return 0;
@@ -16,7 +25,9 @@ static int code(Status status) {
     case BAD_ADDRESS: return BAD_ARGUMENT;
     case WRONG_DEVICE:
     case RANKS_DISAGREE: return BAD_USAGE;
-    case RANK_GONE: return REMOTE_ERROR;
+    case NOT_READY: return IN_PROGRESS;
+    case RANK_GONE: last_warning = "a peer closed its socket"; return REMOTE_ERROR;
+    case CONNECT_FAILED:
     case JOIN_FAILED:
     case NO_HOST_MEMORY: return SYSTEM_ERROR;
     default: return DEVICE_ERROR;
@@ -74,7 +85,40 @@ int ncclCommInitRank(Handle *communicator, int size, UniqueId id, int rank) {
     ENTER;
     int device;
     TRY(code(bound(&device)));
-    return code(group_join(device, &id, sizeof id, size, rank, true, communicator));
+    return code(group_join(device, &id, sizeof id, size, rank, HANGS | ABORTS_CALLS, communicator));
+}
+
+int ncclCommInitRankConfig(Handle *communicator, int size, UniqueId id, int rank, const Configuration *configuration) {
+    ENTER;
+    int device;
+    TRY(code(bound(&device)));
+    if (!configuration || configuration->bytes < sizeof *configuration || configuration->magic != 0xcafebeef) {
+        return BAD_ARGUMENT;
+    }
+    bool blocks = configuration->version < 21400 || configuration->blocking;
+    return code(group_join(device, &id, sizeof id, size, rank, HANGS | (blocks ? ABORTS_CALLS : NON_BLOCKING), communicator));
+}
+
+int ncclCommFinalize(Handle communicator) {
+    ENTER;
+    return code(group_finalize(communicator));
+}
+
+int ncclGroupStart(void) {
+    ENTER;
+    group_begin_calls();
+    return 0;
+}
+
+int ncclGroupEnd(void) {
+    ENTER;
+    return code(group_end_calls());
+}
+
+const char *ncclGetLastError(Handle unused) {
+    LOCKED;
+    (void)unused;
+    return last_warning;
 }
 
 int ncclCommDestroy(Handle communicator) {
@@ -91,7 +135,7 @@ int ncclCommGetAsyncError(Handle handle, int *error) {
     ENTER;
     Communicator *communicator;
     if (!error || object_find(handle, COMMUNICATOR, ANY_DEVICE, &communicator)) return BAD_ARGUMENT;
-    *error = code(communicator->error);
+    *error = code(group_progress(communicator));
     return 0;
 }
 

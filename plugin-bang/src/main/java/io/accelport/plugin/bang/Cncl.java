@@ -40,7 +40,9 @@ final class Cncl {
         DriverErrors.Builder codes = DriverErrors.builder(BangProvider.TYPE)
                 .codes(Kind.OUT_OF_MEMORY, 0x08, 0x12, 0x33)
                 .codes(Kind.UNSUPPORTED, 0x11)
-                .codes(Kind.BAD_ARGUMENT, 0x07, 0x21);
-        return new LibraryCollectives("CNCL", library, CnclApi.class, codes, CnclApi.ID_BYTES, TYPES, REDUCTIONS);
+                .codes(Kind.BAD_ARGUMENT, 0x07, 0x21)
+                .code(Kind.BAD_ARGUMENT, 0x71, "CNCL takes only one rank of a group in each process");
+        return new LibraryCollectives("CNCL", library, CnclApi.class, codes, CnclApi.ID_BYTES, TYPES, REDUCTIONS)
+                .withOneRankPerProcess();
     }
 }

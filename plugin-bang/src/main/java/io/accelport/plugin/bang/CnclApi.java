@@ -3,10 +3,14 @@ package io.accelport.plugin.bang;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.Symbol;
 import io.accelport.plugin.support.backend.CollectiveCalls;
+import io.accelport.spi.ElementType;
+import io.accelport.spi.collective.PeerTransfer;
+import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** CNCL, Cambricon's collectives. */
-interface CnclApi extends CollectiveCalls {
+interface CnclApi extends CollectiveCalls.Grouped {
     /** The header's constant says 128, which leaves out the hash after the data. */
     int ID_BYTES = 136;
 
@@ -35,6 +39,12 @@ interface CnclApi extends CollectiveCalls {
     @Override
     @Symbol("cnclAbortComm")
     int abort(long communicator);
+
+    /** Cambricon's PyTorch port aborts from its watchdog's thread too. */
+    @Override
+    default boolean abortsBlockedCalls() {
+        return true;
+    }
 
     int cnclGetCommAsyncError(long communicator);
 
@@ -68,6 +78,27 @@ interface CnclApi extends CollectiveCalls {
     @Override
     @Symbol("cnclRecv")
     int receive(long target, long count, int type, int peer, long communicator, long queue);
+
+    int cnclGroupStart();
+
+    int cnclGroupEnd();
+
+    @Override
+    @Symbol("cnclGroupEnd")
+    default int exchange(
+            Scratch scratch,
+            List<PeerTransfer> transfers,
+            ToIntFunction<ElementType> types,
+            long communicator,
+            long queue) {
+        int started = cnclGroupStart();
+        if (started != 0) {
+            return started;
+        }
+        int status = transferEach(transfers, types, communicator, queue);
+        int ended = cnclGroupEnd();
+        return status != 0 ? status : ended;
+    }
 
     @Override
     @Symbol("cnclGetErrorStr")

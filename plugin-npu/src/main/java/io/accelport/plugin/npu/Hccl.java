@@ -11,7 +11,7 @@ import io.accelport.spi.collective.Reduction;
 import java.lang.invoke.MethodHandles;
 import java.util.Map;
 
-/** HCCL's numbers, which for the types are not NCCL's. A chip may refuse a type in some operations. */
+/** HCCL's numbers, which for the types are not NCCL's. It moves every type, and reduces only some. */
 final class Hccl {
     private static final Map<ElementType, Integer> TYPES = Map.ofEntries(
             Map.entry(ElementType.INT8, 0),
@@ -32,16 +32,32 @@ final class Hccl {
 
     private Hccl() {}
 
-    static Collectives collectives(DriverSession session) {
+    static Collectives collectives(DriverSession session, Cann cann) {
         LazyLibrary<HcclApi> library = new LazyLibrary<>(
                 session,
                 LibraryCollectives.OPTION,
                 () -> Cann.search("HCCL", "libhccl.so"),
-                found -> found.bind(MethodHandles.lookup(), HcclApi.class));
+                found -> found.has("HcclBatchSendRecv")
+                        ? found.bind(MethodHandles.lookup(), BatchingHcclApi.class)
+                        : found.bind(MethodHandles.lookup(), HcclApi.class));
         DriverErrors.Builder codes = DriverErrors.builder(NpuProvider.TYPE)
                 .codes(Kind.BAD_ARGUMENT, 1, 2)
                 .codes(Kind.UNSUPPORTED, 5)
                 .codes(Kind.OUT_OF_MEMORY, 24);
-        return new LibraryCollectives("HCCL", library, HcclApi.class, codes, HcclApi.ID_BYTES, TYPES, REDUCTIONS);
+        return new LibraryCollectives("HCCL", library, HcclApi.class, codes, HcclApi.ID_BYTES, TYPES, REDUCTIONS)
+                .reducingOnly((type, reduction) -> reduces(Chip.of(cann.api()), type, reduction));
+    }
+
+    /** As the reference of HcclAllReduce lists them. */
+    private static boolean reduces(Chip chip, ElementType type, Reduction reduction) {
+        boolean product = reduction == Reduction.PRODUCT;
+        return switch (type) {
+            case INT8, INT32, FLOAT16, FLOAT32 -> !product || chip != Chip.ASCEND_950;
+            case INT16 -> chip == Chip.ASCEND_310 ? reduction == Reduction.SUM : !product && !chip.isBeforeA2();
+            case BFLOAT16 -> !product && !chip.isBeforeA2();
+            case INT64 -> chip != Chip.ASCEND_310;
+            case UINT64, FLOAT64 -> chip == Chip.ASCEND_950;
+            default -> false;
+        };
     }
 }

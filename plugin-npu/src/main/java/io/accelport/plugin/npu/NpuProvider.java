@@ -49,7 +49,7 @@ public final class NpuProvider implements BackendProvider {
 
         session.offer(new NpuPinnedMemory(session, cann));
         session.offer(peers);
-        session.offer(Hccl.collectives(session));
+        session.offer(Hccl.collectives(session, cann));
         // What follows came with later releases of CANN, and some chips lack it.
         NpuIpcMemory.find(cann, streams, imports).ifPresent(session::offer);
         NpuVirtualMemory.find(cann, streams, peers).ifPresent(session::offer);

@@ -72,7 +72,7 @@ class CollectivesTest {
             long target = rank.rig.holding(new byte[8]);
             rank.queue("AllReduce", real, real, 1L, float32, 0);
             rank.queue("AllGather", source, target, 2L, uint8);
-            rank.queue("ReduceScatter", source, target + 4, 1L, uint8, 2);
+            rank.queue("ReduceScatter", source, target + 4, 1L, rank.rig.spelled(0, 0, 0x20, 0), 2);
             if (vendor == Vendor.NPU) {
                 rank.queue("Broadcast", source, 2L, uint8, 1);
             } else {
@@ -89,7 +89,7 @@ class CollectivesTest {
 
         assertThat(results)
                 .containsExactly(
-                        List.of("00004040", "01f210201000", "1020"), List.of("00004040", "01f21020f201", "1020"));
+                        List.of("00004040", "01f210201000", "1020"), List.of("00004040", "01f210202001", "1020"));
     }
 
     @Test
@@ -211,7 +211,7 @@ class CollectivesTest {
     }
 
     private static <T> List<T> onTwoRanks(Vendor vendor, Function<Rank, T> work) {
-        try (Rig rig = new Rig(vendor);
+        try (Rig rig = new Rig(DriverDouble.builder(vendor).set("clique_id_once", 0));
                 Calls library = new Calls(
                         rig.driver.library(rig.spelled("libnccl.so.2", "librccl.so.1", "libcncl.so", "libhccl.so")))) {
             byte[] id = new byte[rig.spelled(128, 128, 136, 4108)];

@@ -70,7 +70,7 @@ public interface CollectivesContract extends PluginUnderTest {
     @Test
     default void aSuccessorUsesTheCommunicatorsOfFourRanksWhateverItsOwnOptionsSay() {
         int ranks = 4;
-        try (Rig rig = rig(DriverDouble.builder(vendor()).devices(ranks))) {
+        try (Rig rig = rig(DriverDouble.builder(vendor()).devices(ranks).set("clique_id_once", 0))) {
             long[] communicators = join(rig, ranks);
             long[] buffers = IntStream.range(0, ranks)
                     .mapToLong(rank -> rig.holding(rank, floats(rank, 10 * rank + 1)))

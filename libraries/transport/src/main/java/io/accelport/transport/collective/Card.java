@@ -3,6 +3,8 @@ package io.accelport.transport.collective;
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.UUID;
 
 /**
  * What a rank tells the others at the rendezvous.
@@ -14,6 +16,22 @@ record Card(String host, int port, String token, int worldSize, String library) 
     static final String NO_LIBRARY = "-";
 
     private static final String VERSION = "accelport-1";
+
+    /** Starts each token of this process. */
+    private static final String PROCESS = UUID.randomUUID().toString();
+
+    static String newToken() {
+        return PROCESS + "." + UUID.randomUUID();
+    }
+
+    /** Tells whether two of the ranks are in one process. */
+    static boolean shareAProcess(List<Card> cards) {
+        return cards.stream()
+                        .map(card -> card.token.split("\\.", -1)[0])
+                        .distinct()
+                        .count()
+                < cards.size();
+    }
 
     static Card parse(String text, int rank) {
         String[] words = text.split(" ", -1);

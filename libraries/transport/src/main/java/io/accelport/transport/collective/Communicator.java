@@ -12,6 +12,7 @@ import io.accelport.spi.collective.Reduction;
 import io.accelport.transport.Tensor;
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,8 +24,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One rank of a group of processes, each with a device. All ranks make the same calls in the same order, and each call is
- * ordered on its stream. If all have one type of device whose backend has a collective library, calls are only queued;
- * otherwise they run over pipes, and block.
+ * ordered on its stream. If all have one type of device whose backend has a collective library, calls are only queued,
+ * once the library has connected the ranks that they concern; otherwise they run over pipes, and block.
  *
  * <p>A call with a bad argument changes nothing. Any other failure, or the death of a rank, ends the communicator on every
  * rank. Work that a library had queued then leaves its target undefined, and the stream does not know: wait with {@link
@@ -81,8 +82,7 @@ public final class Communicator implements AutoCloseable {
         Mesh mesh = new Mesh(port, Objects.requireNonNull(name, "name"), worldSize, rank, options);
         try {
             List<Card> cards = mesh.connect(rendezvous, options, library, deadline);
-            if (library.equals(Card.NO_LIBRARY)
-                    || !cards.stream().allMatch(it -> it.library().equals(library))) {
+            if (!canUseLibrary(device, library, cards)) {
                 return new Communicator(device, mesh, new PipeRoute(mesh));
             }
             VendorRoute route = new VendorRoute(device, mesh, deadline);
@@ -93,6 +93,22 @@ public final class Communicator implements AutoCloseable {
             mesh.close();
             throw e;
         }
+    }
+
+    private static boolean canUseLibrary(Device device, String library, List<Card> cards) {
+        if (library.equals(Card.NO_LIBRARY)
+                || !cards.stream().allMatch(it -> it.library().equals(library))) {
+            return false;
+        }
+        if (Card.shareAProcess(cards)
+                && !device.withCapability(Collectives.class, Collectives::allowsRanksInOneProcess)) {
+            LoggerFactory.getLogger(Communicator.class)
+                    .warn(
+                            "The collective library of {} takes one rank in each process, so these ranks use pipes",
+                            device);
+            return false;
+        }
+        return true;
     }
 
     /** Returns the number of ranks. */
@@ -120,10 +136,19 @@ public final class Communicator implements AutoCloseable {
         return route.supports(reduction);
     }
 
+    /**
+     * Tells whether operations reduce this type in this way. A library may have both, and not the two together.
+     *
+     * @since 0.2
+     */
+    public boolean supports(ElementType type, Reduction reduction) {
+        return route.supports(type, reduction);
+    }
+
     /** Gives every rank the reduction of all sources. The target may be the source. */
     public void allReduce(DeviceStream stream, Tensor source, Tensor target, Reduction reduction) {
         checkPair("allReduce", stream, source, target, 1);
-        checkSupported("allReduce", reduction, route.supports(reduction));
+        checkReduction("allReduce", source.elementType(), reduction);
         run(() -> route.allReduce(stream, source, target, reduction));
     }
 
@@ -143,11 +168,14 @@ public final class Communicator implements AutoCloseable {
     /** Reduces all sources, and gives each rank its part. The target may be this rank's part of the source. */
     public void reduceScatter(DeviceStream stream, Tensor source, Tensor target, Reduction reduction) {
         checkPair("reduceScatter", stream, target, source, mesh.size);
-        checkSupported("reduceScatter", reduction, route.supports(reduction));
+        checkReduction("reduceScatter", source.elementType(), reduction);
         run(() -> route.reduceScatter(stream, source, target, reduction));
     }
 
-    /** Sends to another rank, which receives the same count and type. Two ranks must not both send first. */
+    /**
+     * Sends to another rank, which receives the same count and type. Two ranks must not both send first: they use {@link
+     * #exchange} for that.
+     */
     public void send(DeviceStream stream, Tensor source, int peer) {
         checkTensor("send", stream, source);
         checkPeer(peer);
@@ -159,6 +187,25 @@ public final class Communicator implements AutoCloseable {
         checkTensor("receive", stream, target);
         checkPeer(peer);
         run(() -> route.receive(stream, target, peer));
+    }
+
+    /**
+     * Makes sends and receives that do not wait for each other, as in a swap, a ring or an all-to-all. Each peer has the
+     * counterparts in an exchange of its own, and those between two ranks pair up in order. Other ranks need not call.
+     *
+     * @since 0.2
+     */
+    public void exchange(DeviceStream stream, Consumer<? super Exchange> describe) {
+        Exchange exchange = new Exchange();
+        describe.accept(exchange);
+        List<Exchange.Part> parts = exchange.parts();
+        checkStream(stream);
+        for (Exchange.Part part : parts) {
+            checkTensor("exchange", stream, part.tensor());
+            checkPeer(part.peer());
+        }
+        checkTargetsApart(parts);
+        run(() -> route.exchange(stream, parts));
     }
 
     /** Blocks until every rank has called this, and the work queued on its stream before that has finished. */
@@ -173,7 +220,12 @@ public final class Communicator implements AutoCloseable {
         run(() -> route.await(stream));
     }
 
-    /** Waits for the operations that are queued, and leaves. From another thread, it fails a call that blocks. */
+    /**
+     * Waits for the operations that are queued, and leaves. A vendor's library may also wait for the other ranks to leave.
+     * From another thread, it fails a call that blocks.
+     *
+     * @throws TransportException if that takes longer than the operation timeout; the rest of the work is then aborted
+     */
     @Override
     public void close() {
         if (!closed.compareAndSet(false, true)) {
@@ -267,7 +319,30 @@ public final class Communicator implements AutoCloseable {
         stream.nativeHandle();
     }
 
-    private void checkSupported(String operation, Enum<?> what, boolean supported) {
+    private static void checkTargetsApart(List<Exchange.Part> parts) {
+        List<Exchange.Part> byAddress = parts.stream()
+                .filter(part -> part.tensor().data().size() > 0)
+                .sorted(Comparator.comparingLong(part -> part.tensor().data().address()))
+                .toList();
+        long endOfAny = Long.MIN_VALUE;
+        long endOfTargets = Long.MIN_VALUE;
+        for (Exchange.Part part : byAddress) {
+            DeviceSlice data = part.tensor().data();
+            if (data.address() < (part.isSend() ? endOfTargets : endOfAny)) {
+                throw new BadArgumentException(
+                        "A target of an exchange overlaps another of its tensors, in " + data + ".");
+            }
+            endOfAny = Math.max(endOfAny, data.address() + data.size());
+            endOfTargets = part.isSend() ? endOfTargets : data.address() + data.size();
+        }
+    }
+
+    private void checkReduction(String operation, ElementType type, Reduction reduction) {
+        checkSupported(operation, reduction, route.supports(reduction));
+        checkSupported(operation, reduction + " of " + type, route.supports(type, reduction));
+    }
+
+    private void checkSupported(String operation, Object what, boolean supported) {
         if (!supported) {
             throw new UnsupportedFeatureException("The collective library of " + device + " has no " + what + " for "
                     + operation + ". Join withoutVendorLibrary() to run it over pipes.");

@@ -23,7 +23,7 @@ public final class CommunicatorOptions {
         return this;
     }
 
-    /** Sets how long a call waits for a rank that is alive but does not take part; 10 minutes by default. */
+    /** Sets how long a call or a close waits for a rank that is alive but does not take part; 10 minutes by default. */
     public CommunicatorOptions operationTimeout(Duration timeout) {
         operationTimeout = checked(timeout);
         return this;

@@ -37,6 +37,14 @@ final class Deadline {
         }
     }
 
+    /** Throws if the time has passed, or the thread has been interrupted. */
+    void checkWithInterrupt(Supplier<String> awaited) {
+        if (Thread.currentThread().isInterrupted()) {
+            throw interrupted(awaited, new InterruptedException());
+        }
+        check(awaited);
+    }
+
     /** Waits a moment before another try. */
     void pause(Supplier<String> awaited) {
         check(awaited);

@@ -13,11 +13,13 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.UUID;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
@@ -54,7 +56,7 @@ final class Mesh implements AutoCloseable {
         try (Listener listener = pipes.listen(new InetSocketAddress(options.host, 0))) {
             String host = new InetSocketAddress(options.host, 0).getHostString();
             int port = ((InetSocketAddress) listener.address()).getPort();
-            Card own = new Card(host, port, UUID.randomUUID().toString(), size, library);
+            Card own = new Card(host, port, Card.newToken(), size, library);
             CompletableFuture<Boolean> called = new CompletableFuture<>();
             acceptCallers(listener, own.token(), called);
             List<Card> cards = read(rendezvous.exchange(name, size, rank, own.text(), options.joinTimeout), own);
@@ -151,25 +153,42 @@ final class Mesh implements AutoCloseable {
 
     /** Sends each rank its part, and returns what each sent here; this rank's own part passes straight through. */
     List<ByteBuffer> exchange(String operation, IntFunction<ByteBuffer> parts) {
+        return exchange(operation, parts, new Deadline(timeout));
+    }
+
+    List<ByteBuffer> exchange(String operation, IntFunction<ByteBuffer> parts, Deadline deadline) {
         Map<Integer, CompletableFuture<ByteBuffer>> arrivals = new TreeMap<>();
-        CompletableFuture<Boolean> failed = new CompletableFuture<>();
+        Map<CompletableFuture<?>, Integer> steps = new LinkedHashMap<>();
         for (int peer : others()) {
             CompletableFuture<ByteBuffer> received = receive(peer, operation);
-            CompletableFuture<?> sent = send(peer, operation, parts.apply(peer));
-            // The first failure ends the wait, even if another rank is slow.
-            received.exceptionally(failure -> {
-                failed.completeExceptionally(failure);
-                return NOTHING;
-            });
-            arrivals.put(peer, received.thenCombine(sent, (bytes, unused) -> bytes));
+            arrivals.put(peer, received);
+            steps.put(received, peer);
+            steps.put(send(peer, operation, parts.apply(peer)), peer);
         }
-        CompletableFuture<?> all = CompletableFuture.allOf(arrivals.values().toArray(CompletableFuture<?>[]::new));
-        new Deadline(timeout).await(CompletableFuture.anyOf(all, failed), () -> {
-            arrivals.values().removeIf(CompletableFuture::isDone);
-            return "the ranks " + arrivals.keySet() + " of '" + name + "' to call " + operation;
-        });
+        awaitAll(arrivals.values(), steps, operation, deadline);
         arrivals.put(rank, CompletableFuture.completedFuture(parts.apply(rank)));
         return arrivals.values().stream().map(CompletableFuture::join).toList();
+    }
+
+    /**
+     * Waits for sends and receives, each with its peer. The first receive that fails ends the wait, even if another rank
+     * is slow.
+     */
+    void awaitAll(
+            Collection<CompletableFuture<ByteBuffer>> receives,
+            Map<CompletableFuture<?>, Integer> steps,
+            String operation,
+            Deadline deadline) {
+        CompletableFuture<Boolean> failed = new CompletableFuture<>();
+        receives.forEach(received -> received.exceptionally(failure -> {
+            failed.completeExceptionally(failure);
+            return NOTHING;
+        }));
+        CompletableFuture<?> all = CompletableFuture.allOf(steps.keySet().toArray(CompletableFuture<?>[]::new));
+        deadline.await(CompletableFuture.anyOf(failed, all), () -> {
+            steps.keySet().removeIf(CompletableFuture::isDone);
+            return "the ranks " + new TreeSet<>(steps.values()) + " of '" + name + "' to call " + operation;
+        });
     }
 
     private Pipe pipeTo(int peer) {

@@ -7,7 +7,13 @@ import io.accelport.spi.collective.Reduction;
 import io.accelport.transport.Tensor;
 import io.accelport.transport.internal.wire.Frames;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Collectives through the host, a bounded piece at a time. Each element is reduced by one rank, in the order of the ranks,
@@ -47,6 +53,11 @@ final class PipeRoute implements Route {
 
     @Override
     public boolean supports(Reduction reduction) {
+        return true;
+    }
+
+    @Override
+    public boolean supports(ElementType type, Reduction reduction) {
         return true;
     }
 
@@ -131,6 +142,54 @@ final class PipeRoute implements Route {
                     new Deadline(mesh.timeout).await(mesh.receive(peer, operation), () -> "rank " + peer + " to send");
             upload(stream, piece, target.data().slice(offset, length));
         });
+    }
+
+    /** Each round moves one piece to and one from each peer that has any left, so both ends are in the same round. */
+    @Override
+    public void exchange(DeviceStream stream, List<Exchange.Part> parts) {
+        Map<Integer, Queue<Piece>> sends = piecesByPeer(parts, true);
+        Map<Integer, Queue<Piece>> receives = piecesByPeer(parts, false);
+        while (!sends.isEmpty() || !receives.isEmpty()) {
+            List<Piece> arriving = takeRound(receives);
+            List<CompletableFuture<ByteBuffer>> arrivals = arriving.stream()
+                    .map(piece -> mesh.receive(piece.peer, piece.operation))
+                    .toList();
+            Map<CompletableFuture<?>, Integer> peers = new LinkedHashMap<>();
+            for (int i = 0; i < arriving.size(); i++) {
+                peers.put(arrivals.get(i), arriving.get(i).peer);
+            }
+            for (Piece piece : takeRound(sends)) {
+                peers.put(mesh.send(piece.peer, piece.operation, download(stream, piece.range)), piece.peer);
+            }
+            mesh.awaitAll(arrivals, peers, "exchange", new Deadline(mesh.timeout));
+            for (int i = 0; i < arriving.size(); i++) {
+                upload(stream, arrivals.get(i).join(), arriving.get(i).range);
+            }
+        }
+    }
+
+    private record Piece(int peer, String operation, DeviceSlice range) {}
+
+    private Map<Integer, Queue<Piece>> piecesByPeer(List<Exchange.Part> parts, boolean sends) {
+        Map<Integer, Queue<Piece>> pieces = new TreeMap<>();
+        for (Exchange.Part part : parts) {
+            if (part.isSend() == sends) {
+                Queue<Piece> queue = pieces.computeIfAbsent(part.peer(), peer -> new ArrayDeque<>());
+                String operation = describe("exchange", part.tensor());
+                DeviceSlice data = part.tensor().data();
+                inRounds(
+                        data.size(),
+                        pieceBytes,
+                        (offset, length) -> queue.add(new Piece(part.peer(), operation, data.slice(offset, length))));
+            }
+        }
+        return pieces;
+    }
+
+    private static List<Piece> takeRound(Map<Integer, Queue<Piece>> pieces) {
+        List<Piece> round = pieces.values().stream().map(Queue::remove).toList();
+        pieces.values().removeIf(Queue::isEmpty);
+        return round;
     }
 
     @Override

@@ -4,12 +4,15 @@ import io.accelport.runtime.DeviceStream;
 import io.accelport.spi.ElementType;
 import io.accelport.spi.collective.Reduction;
 import io.accelport.transport.Tensor;
+import java.util.List;
 
 /** What carries a {@link Communicator}'s operations, whose arguments that has checked. */
 interface Route {
     boolean supports(ElementType type);
 
     boolean supports(Reduction reduction);
+
+    boolean supports(ElementType type, Reduction reduction);
 
     void allReduce(DeviceStream stream, Tensor source, Tensor target, Reduction reduction);
 
@@ -22,6 +25,8 @@ interface Route {
     void send(DeviceStream stream, Tensor source, int peer);
 
     void receive(DeviceStream stream, Tensor target, int peer);
+
+    void exchange(DeviceStream stream, List<Exchange.Part> parts);
 
     void barrier(DeviceStream stream);
 

@@ -11,13 +11,15 @@ import io.accelport.spi.internal.CoreThreads;
 import io.accelport.transport.Tensor;
 import io.accelport.transport.internal.wire.Futures;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Collectives in the vendor's library. Such a library may wait for a dead rank for ever, so the mesh stays open: a pipe
@@ -28,15 +30,18 @@ import java.util.function.Consumer;
 final class VendorRoute implements Route {
     private static final String FAREWELL = "farewell";
     private static final long HEALTH_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-    private static final Executor OWN_THREAD = task -> CoreThreads.start("accelport-communicator", task);
 
     private final Mesh mesh;
     private final CollectiveGroup group;
     private final List<ElementType> types;
     private final List<Reduction> reductions;
+    private final List<Map.Entry<ElementType, Reduction>> pairs = new ArrayList<>();
     private final CompletableFuture<Boolean> rankLost = new CompletableFuture<>();
     private final CompletableFuture<Boolean> aborted = new CompletableFuture<>();
     private volatile boolean ended;
+
+    /** Throws when the present call has waited long enough for the library. */
+    private volatile Runnable patience;
 
     VendorRoute(Device device, Mesh mesh, Deadline deadline) {
         this.mesh = mesh;
@@ -50,12 +55,17 @@ final class VendorRoute implements Route {
                 library -> Arrays.stream(Reduction.values())
                         .filter(library::supports)
                         .toList());
+        for (ElementType type : types) {
+            reductions.stream()
+                    .filter(it -> device.withCapability(Collectives.class, library -> library.supports(type, it)))
+                    .forEach(it -> pairs.add(Map.entry(type, it)));
+        }
         ByteBuffer own = mesh.rank > 0
                 ? Mesh.NOTHING
                 : ByteBuffer.wrap(device.withCapability(
                         Collectives.class,
                         library -> library.newGroupId(device.id().ordinal())));
-        ByteBuffer chosen = mesh.exchange("join", rank -> own).get(0);
+        ByteBuffer chosen = mesh.exchange("join", rank -> own, deadline).get(0);
         byte[] id = new byte[chosen.remaining()];
         chosen.get(id);
         for (int peer : mesh.others()) {
@@ -64,20 +74,25 @@ final class VendorRoute implements Route {
                 return Mesh.NOTHING;
             });
         }
-        CompletableFuture<CollectiveGroup> joining =
-                CompletableFuture.supplyAsync(() -> CollectiveGroup.join(device, id, mesh.size, mesh.rank), OWN_THREAD);
-        try {
-            deadline.await(CompletableFuture.anyOf(joining, rankLost), () -> "the library to join '" + mesh.name + "'");
-        } catch (RuntimeException e) {
-            joining.thenAccept(CollectiveGroup::abort);
-            throw e;
-        }
-        group = joining.join();
+        Supplier<String> awaited = () -> "the library to join '" + mesh.name + "'";
+        patience = () -> {
+            if (rankLost.isDone()) {
+                deadline.await(rankLost, awaited);
+            }
+            deadline.checkWithInterrupt(awaited);
+        };
+        group = CollectiveGroup.join(device, id, mesh.size, mesh.rank, () -> patience.run());
+    }
+
+    /** Starts the clock for a call. From here on it is the watcher that notices a lost rank. */
+    private void begin(String call) {
+        Deadline deadline = new Deadline(mesh.timeout);
+        patience = () -> deadline.checkWithInterrupt(() -> "the other ranks of '" + mesh.name + "' to " + call);
     }
 
     /** Tells the listener, on a thread of its own, of the first failure in the background. */
     void watch(Consumer<RuntimeException> failed) {
-        OWN_THREAD.execute(() -> {
+        CoreThreads.start("accelport-communicator", () -> {
             try {
                 while (!ended) {
                     rankLost.getNow(true);
@@ -102,8 +117,15 @@ final class VendorRoute implements Route {
         return reductions.contains(reduction);
     }
 
-    private void queue(DeviceStream stream, Tensor source, Tensor target, CollectiveGroup.Operation operation) {
+    @Override
+    public boolean supports(ElementType type, Reduction reduction) {
+        return pairs.contains(Map.entry(type, reduction));
+    }
+
+    private void queue(
+            String call, DeviceStream stream, Tensor source, Tensor target, CollectiveGroup.Operation operation) {
         if (source.data().size() > 0) {
+            begin("take part in " + call);
             group.queue(stream, source.data(), target.data(), operation);
         }
     }
@@ -111,61 +133,85 @@ final class VendorRoute implements Route {
     @Override
     public void allReduce(DeviceStream stream, Tensor source, Tensor target, Reduction reduction) {
         queue(
+                "allReduce",
                 stream,
                 source,
                 target,
-                (library, device, lane, ranks, from, to) -> library.allReduce(
-                        device, lane, ranks, from, to, Route.countOf(source), source.elementType(), reduction));
+                (library, device, onStream, ranks, from, to) -> library.allReduce(
+                        device, onStream, ranks, from, to, Route.countOf(source), source.elementType(), reduction));
     }
 
     @Override
     public void broadcast(DeviceStream stream, Tensor tensor, int root) {
         queue(
+                "broadcast",
                 stream,
                 tensor,
                 tensor,
-                (library, device, lane, ranks, from, to) ->
-                        library.broadcast(device, lane, ranks, to, Route.countOf(tensor), tensor.elementType(), root));
+                (library, device, onStream, ranks, from, to) -> library.broadcast(
+                        device, onStream, ranks, to, Route.countOf(tensor), tensor.elementType(), root));
     }
 
     @Override
     public void allGather(DeviceStream stream, Tensor source, Tensor target) {
         queue(
+                "allGather",
                 stream,
                 source,
                 target,
-                (library, device, lane, ranks, from, to) ->
-                        library.allGather(device, lane, ranks, from, to, Route.countOf(source), source.elementType()));
+                (library, device, onStream, ranks, from, to) -> library.allGather(
+                        device, onStream, ranks, from, to, Route.countOf(source), source.elementType()));
     }
 
     @Override
     public void reduceScatter(DeviceStream stream, Tensor source, Tensor target, Reduction reduction) {
         queue(
+                "reduceScatter",
                 stream,
                 source,
                 target,
-                (library, device, lane, ranks, from, to) -> library.reduceScatter(
-                        device, lane, ranks, from, to, Route.countOf(target), source.elementType(), reduction));
+                (library, device, onStream, ranks, from, to) -> library.reduceScatter(
+                        device, onStream, ranks, from, to, Route.countOf(target), source.elementType(), reduction));
     }
 
     @Override
     public void send(DeviceStream stream, Tensor source, int peer) {
         queue(
+                "send",
                 stream,
                 source,
                 source,
-                (library, device, lane, ranks, from, to) ->
-                        library.send(device, lane, ranks, from, Route.countOf(source), source.elementType(), peer));
+                (library, device, onStream, ranks, from, to) ->
+                        library.send(device, onStream, ranks, from, Route.countOf(source), source.elementType(), peer));
     }
 
     @Override
     public void receive(DeviceStream stream, Tensor target, int peer) {
         queue(
+                "receive",
                 stream,
                 target,
                 target,
-                (library, device, lane, ranks, from, to) ->
-                        library.receive(device, lane, ranks, to, Route.countOf(target), target.elementType(), peer));
+                (library, device, onStream, ranks, from, to) -> library.receive(
+                        device, onStream, ranks, to, Route.countOf(target), target.elementType(), peer));
+    }
+
+    @Override
+    public void exchange(DeviceStream stream, List<Exchange.Part> parts) {
+        begin("take part in exchange");
+        group.exchange(
+                stream,
+                parts.stream()
+                        .filter(part -> part.tensor().data().size() > 0)
+                        .map(VendorRoute::forGroup)
+                        .toList());
+    }
+
+    private static CollectiveGroup.Part forGroup(Exchange.Part part) {
+        Tensor tensor = part.tensor();
+        return part.isSend()
+                ? CollectiveGroup.Part.send(tensor.data(), tensor.elementType(), part.peer())
+                : CollectiveGroup.Part.receive(tensor.data(), tensor.elementType(), part.peer());
     }
 
     @Override
@@ -198,14 +244,16 @@ final class VendorRoute implements Route {
     @Override
     public void leave() {
         try (mesh) {
+            begin("finish their work and leave");
             group.close();
             ended = true;
             // A rank that has left already needs no farewell.
-            for (int peer : mesh.others()) {
-                mesh.send(peer, FAREWELL, Mesh.NOTHING)
-                        .handle((sent, failure) -> true)
-                        .join();
-            }
+            CompletableFuture.allOf(mesh.others().stream()
+                            .map(peer -> mesh.send(peer, FAREWELL, Mesh.NOTHING))
+                            .toArray(CompletableFuture<?>[]::new))
+                    .orTimeout(mesh.timeout.toNanos(), TimeUnit.NANOSECONDS)
+                    .handle((sent, failure) -> true)
+                    .join();
         } finally {
             ended = true;
         }

@@ -150,6 +150,50 @@ class CommunicatorTest {
     }
 
     @Test
+    void twoOfThreeRanksExchangeTensorsOfAnyLengthThoughBothSendFirst() {
+        int[][] counts = {{1_000_003, 0, 5}, {7, 400_001}};
+        onRanks(3, (node, stream, ranks) -> {
+            int rank = ranks.rank();
+            if (rank < 2) {
+                List<Tensor> targets = IntStream.of(counts[1 - rank])
+                        .mapToObj(count -> floats(node, stream, new float[count]))
+                        .toList();
+                ranks.exchange(stream, pair -> {
+                    IntStream.of(counts[rank])
+                            .forEach(it -> pair.send(floats(node, stream, valuesOf(rank, it)), 1 - rank));
+                    targets.forEach(target -> pair.receive(target, 1 - rank));
+                });
+                for (int i = 0; i < targets.size(); i++) {
+                    assertThat(holds(stream, targets.get(i), valuesOf(1 - rank, counts[1 - rank][i])))
+                            .isTrue();
+                }
+            }
+            ranks.barrier(stream);
+        });
+    }
+
+    @Test
+    void anExchangeWithABadPartIsRefusedWholeAndTheCommunicatorGoesOn() {
+        onRanks(2, (node, stream, ranks) -> {
+            int peer = 1 - ranks.rank();
+            Tensor four = floats(node, stream, new float[4]);
+            Tensor last = Tensor.of(four.data().slice(12, 4), ElementType.FLOAT32, 1);
+
+            assertThatThrownBy(() ->
+                            ranks.exchange(stream, it -> it.send(four, peer).receive(last, peer)))
+                    .hasMessageContaining("overlaps");
+            assertThatThrownBy(() ->
+                            ranks.exchange(stream, it -> it.send(last, peer).receive(four, peer)))
+                    .hasMessageContaining("overlaps");
+            assertThatThrownBy(() ->
+                            ranks.exchange(stream, it -> it.send(four, peer).send(four, 2)))
+                    .hasMessageContaining("no rank 2");
+            ranks.exchange(stream, nothing -> {});
+            ranks.barrier(stream);
+        });
+    }
+
+    @Test
     void aBadArgumentIsRefusedAndTheCommunicatorGoesOn() {
         onRanks(1, (node, stream, ranks) -> {
             Tensor four = floats(node, stream, new float[] {1, 2, 3, 4});

@@ -38,6 +38,9 @@ class FourRanksTest {
                 .flatMap(it -> IntStream.of(valuesOf(it)))
                 .toArray();
         int[] part = Arrays.copyOfRange(reduced(Reduction.SUM), rank * COUNT / WORLD, (rank + 1) * COUNT / WORLD);
+        int[] ofTheOthers = IntStream.range(1, WORLD)
+                .flatMap(step -> IntStream.of(valuesOf((rank + step) % WORLD)))
+                .toArray();
         List<String> lines = new ArrayList<>();
         for (String group : Rank.GROUPS) {
             String start = "= " + group + " ";
@@ -46,6 +49,7 @@ class FourRanksTest {
             lines.add(start + "allGather " + Arrays.toString(gathered));
             lines.add(start + "reduceScatter " + Arrays.toString(part));
             lines.add(start + "receive " + Arrays.toString(valuesOf((rank + WORLD - 1) % WORLD)));
+            lines.add(start + "exchange " + Arrays.toString(ofTheOthers));
             lines.add(start + "broadcast " + Arrays.toString(valuesOf(2)));
         }
         return lines;

@@ -3,6 +3,7 @@ package io.accelport.system.transport;
 import io.accelport.runtime.Accelport;
 import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceBuffer;
+import io.accelport.runtime.DeviceSlice;
 import io.accelport.runtime.DeviceStream;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.ElementType;
@@ -83,6 +84,16 @@ final class Rank {
                 }
             }
             print("receive", same);
+            ranks.exchange(stream, all -> {
+                for (int step = 1; step < WORLD; step++) {
+                    all.send(own, (rank + step) % WORLD);
+                }
+                for (int step = 1; step < WORLD; step++) {
+                    DeviceSlice part = out.slice(4L * COUNT * (step - 1), 4L * COUNT);
+                    all.receive(Tensor.of(part, ElementType.INT32, COUNT), (rank + step) % WORLD);
+                }
+            });
+            print("exchange", ints(out, COUNT * (WORLD - 1)));
             ranks.broadcast(stream, own, 2);
             print("broadcast", own);
             ranks.barrier(stream);

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.accelport.doubles.DriverDouble;
+import io.accelport.doubles.Vendor;
 import io.accelport.plugin.cuda.CudaProvider;
 import io.accelport.runtime.Accelport;
+import io.accelport.runtime.CollectiveGroup;
+import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceStream;
 import io.accelport.spi.Backend;
@@ -14,14 +17,22 @@ import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.ElementType;
 import io.accelport.spi.UnsupportedFeatureException;
+import io.accelport.spi.collective.Collectives;
 import io.accelport.spi.collective.Reduction;
 import io.accelport.transport.Tensor;
 import io.accelport.transport.collective.Communicator;
 import io.accelport.transport.collective.Rendezvous;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The life of a vendor's communicator, with one rank. */
 class VendorCommunicatorTest {
@@ -59,6 +70,68 @@ class VendorCommunicatorTest {
                     .hasMessageContaining("no AVERAGE for allReduce");
             library.barrier(stream);
             piped.allReduce(stream, wide, wide, Reduction.AVERAGE);
+        }
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(ints = {0, 310, 910, 950})
+    void hcclReducesExactlyWhatItSaysForEachChipAndARefusalEndsNothing(int chip) {
+        drivers.all.get(List.of(Vendor.values()).indexOf(Vendor.NPU)).set("chip", chip);
+        DeviceStream stream = port.device("npu:0").defaultStream();
+        try (Communicator ranks = join("npu:0");
+                DeviceBuffer buffer = stream.allocate(8)) {
+            assertThat(ranks.supports(ElementType.UINT8)).isTrue();
+            assertThat(ranks.supports(ElementType.FLOAT32, Reduction.SUM)).isTrue();
+            assertThat(ranks.supports(ElementType.FLOAT64, Reduction.SUM)).isEqualTo(chip == 950);
+            for (ElementType type : ElementType.values()) {
+                Tensor tensor = Tensor.of(buffer.slice(0, type.bytes()), type);
+                for (Reduction reduction : Reduction.values()) {
+                    if (ranks.supports(type, reduction)) {
+                        ranks.allReduce(stream, tensor, tensor, reduction);
+                    } else {
+                        assertThatThrownBy(() -> ranks.allReduce(stream, tensor, tensor, reduction))
+                                .isInstanceOf(UnsupportedFeatureException.class);
+                    }
+                }
+            }
+            ranks.barrier(stream);
+        }
+    }
+
+    @Test
+    void twoCambriconRanksInOneProcessRunOverPipes(@TempDir Path folder) {
+        List<CompletableFuture<Boolean>> ranks = IntStream.range(0, 2)
+                .mapToObj(rank -> CompletableFuture.supplyAsync(
+                        () -> {
+                            Device device = port.device("bang:" + rank);
+                            try (Communicator own =
+                                    Communicator.join(port, device, "pair", 2, rank, Rendezvous.inFolder(folder))) {
+                                own.barrier(device.defaultStream());
+                                return own.usesVendorLibrary();
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .toList();
+        assertThat(ranks).map(CompletableFuture::join).containsExactly(false, false);
+    }
+
+    @Test
+    void anOperationThatMakesTwoCallsInARowStillWorksOnANonBlockingCommunicator() {
+        Device device = port.device("cuda:0");
+        DeviceStream stream = device.defaultStream();
+        byte[] id = device.withCapability(Collectives.class, library -> library.newGroupId(0));
+        try (CollectiveGroup group = CollectiveGroup.join(device, id, 1, 0);
+                DeviceBuffer source = stream.allocate(2);
+                DeviceBuffer target = stream.allocate(2)) {
+            stream.copy(new byte[] {1, 2}, source);
+            group.queue(stream, source, target, (library, ordinal, on, communicator, from, to) -> {
+                library.allGather(ordinal, on, communicator, from, to + 1, 1, ElementType.INT8);
+                library.allGather(ordinal, on, communicator, from + 1, to, 1, ElementType.INT8);
+            });
+            byte[] swapped = new byte[2];
+            stream.copy(target, swapped);
+            assertThat(swapped).containsExactly(2, 1);
         }
     }
 

@@ -2,6 +2,7 @@ package io.accelport.plugin.support.gpu;
 
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.DriverErrors.Kind;
+import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.LibrarySearch;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.LazyLibrary;
@@ -40,9 +41,14 @@ public final class Nccl {
      */
     public static Collectives collectives(
             DriverSession session, String type, String name, Supplier<LibrarySearch> search) {
-        LazyLibrary<NcclApi> library = new LazyLibrary<>(
-                session, LibraryCollectives.OPTION, search, found -> found.bind(MethodHandles.lookup(), NcclApi.class));
+        LazyLibrary<NcclApi> library = new LazyLibrary<>(session, LibraryCollectives.OPTION, search, Nccl::bind);
         DriverErrors.Builder codes = DriverErrors.builder(type).codes(Kind.BAD_ARGUMENT, 4);
         return new LibraryCollectives(name, library, NcclApi.class, codes, NcclApi.ID_BYTES, TYPES, REDUCTIONS);
+    }
+
+    private static NcclApi bind(DriverLibrary library) {
+        return library.missingSymbols(NonBlockingNcclApi.class).isEmpty()
+                ? library.bind(MethodHandles.lookup(), NonBlockingNcclApi.class)
+                : library.bind(MethodHandles.lookup(), NcclApi.class);
     }
 }

@@ -6,7 +6,7 @@ import io.accelport.plugin.support.Symbol;
 import io.accelport.plugin.support.backend.CollectiveCalls;
 import org.jspecify.annotations.Nullable;
 
-/** NCCL's functions. RCCL exports the same ones, under the same names. */
+/** The functions of every release of NCCL. RCCL exports the same ones, under the same names. */
 interface NcclApi extends CollectiveCalls {
     int ID_BYTES = 128;
     int IN_PROGRESS = 7;
@@ -36,10 +36,20 @@ interface NcclApi extends CollectiveCalls {
     @Override
     @Symbol("ncclCommGetAsyncError")
     default int health(Scratch scratch, long communicator) {
+        int state = state(scratch, communicator);
+        return state == IN_PROGRESS ? 0 : state;
+    }
+
+    default int state(Scratch scratch, long communicator) {
         long out = scratch.word();
         int status = ncclCommGetAsyncError(communicator, out);
-        int state = status != 0 ? status : scratch.getInt(out);
-        return state == IN_PROGRESS ? 0 : state;
+        return status != 0 ? status : scratch.getInt(out);
+    }
+
+    /** NVIDIA calls that safe only for a non-blocking communicator, but a blocking one has no other way out. */
+    @Override
+    default boolean abortsBlockedCalls() {
+        return true;
     }
 
     @Override
@@ -66,8 +76,11 @@ interface NcclApi extends CollectiveCalls {
     @Symbol("ncclRecv")
     int receive(long target, long count, int type, int peer, long communicator, long stream);
 
-    @Override
-    @Symbol("ncclGetErrorString")
     @Nullable
-    String errorText(int status);
+    String ncclGetErrorString(int status);
+
+    @Override
+    default @Nullable String errorText(int status) {
+        return ncclGetErrorString(status);
+    }
 }

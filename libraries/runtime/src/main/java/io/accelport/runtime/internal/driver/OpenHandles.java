@@ -35,8 +35,21 @@ public final class OpenHandles {
      * @param whenRevoked runs if the backend closes first: after the devices were waited for, and newest first
      */
     public Entry add(String kind, DeviceId device, long bytes, Runnable whenRevoked) {
+        return add(kind, device, bytes, () -> {}, whenRevoked);
+    }
+
+    /**
+     * Counts a handle whose work may never finish by itself, or throws if the backend is gone.
+     *
+     * @param interrupt ends that work before a closing backend waits for anything, and may run twice
+     */
+    public Entry addInterruptible(String kind, DeviceId device, Runnable interrupt, Runnable whenRevoked) {
+        return add(kind, device, 0, interrupt, whenRevoked);
+    }
+
+    private Entry add(String kind, DeviceId device, long bytes, Runnable interrupt, Runnable whenRevoked) {
         List<StackTraceElement> site = services.tracksAllocationSites() ? HandleDescription.callerSite() : List.of();
-        Entry handleEntry = new Entry(new HandleDescription(kind, device, bytes, site), whenRevoked);
+        Entry handleEntry = new Entry(new HandleDescription(kind, device, bytes, site), interrupt, whenRevoked);
         open.add(handleEntry);
         try {
             gate.confirmNewHandle();
@@ -60,6 +73,10 @@ public final class OpenHandles {
                 .toList();
     }
 
+    void interruptAll(Cleanup cleanup) {
+        oldestFirst().forEach(entry -> cleanup.attempt(entry.interrupt));
+    }
+
     void revokeAll(Cleanup cleanup) {
         List<Entry> openHandles = oldestFirst();
         for (int i = openHandles.size() - 1; i >= 0; i--) {
@@ -79,10 +96,12 @@ public final class OpenHandles {
     public final class Entry {
         private final long number = lastNumber.incrementAndGet();
         private final HandleDescription description;
+        private final Runnable interrupt;
         private final Runnable whenRevoked;
 
-        private Entry(HandleDescription description, Runnable whenRevoked) {
+        private Entry(HandleDescription description, Runnable interrupt, Runnable whenRevoked) {
             this.description = description;
+            this.interrupt = interrupt;
             this.whenRevoked = whenRevoked;
         }
 
