@@ -1,5 +1,8 @@
 package io.accelport.runtime;
 
+import io.accelport.spi.BadArgumentException;
+import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 import io.accelport.allocator.Settings;
 import io.accelport.registry.BackendEvent;
 import io.accelport.registry.BackendState;
@@ -41,14 +44,13 @@ public final class Accelport implements AutoCloseable {
     private final DeviceAssertions assertions =
             new DeviceAssertions(BackendOptions.isOnOutside("accelport.device.assertions"));
     private final DeviceTable devices;
-    private final @Nullable Consumer<? super OpenHandle> leakListener;
-    private final AtomicBoolean closed = new AtomicBoolean();
+    private final Shutdown shutdown;
 
     private Accelport(Options options) {
         core = new SharedServices(options);
         registry = new Registry<>(core, Discovery.describe(options));
         devices = new DeviceTable(registry, core.backendOptions(), guards, assertions);
-        leakListener = options.leakListener;
+        shutdown = new Shutdown(core, registry, discovery, this::openHandles, options.leakListener);
     }
 
     /** Finds the providers on the class path and the module path. */
@@ -208,30 +210,27 @@ public final class Accelport implements AutoCloseable {
 
     /**
      * Waits for queued work, reports the handles that are still open as leaks, releases everything and closes every
-     * backend. Listeners and release actions have run when it returns, unless one of them takes over ten seconds.
+     * backend. Listeners and release actions have run when it returns, unless one of them takes over ten seconds. That
+     * holds for every caller, also an interrupted or a concurrent one. A call that races with it throws {@link
+     * io.accelport.spi.BackendGoneException}.
      */
     @Override
     public void close() {
-        registry.checkNotInScope();
-        if (!closed.compareAndSet(false, true)) {
-            return;
-        }
-        discovery.stopWatching();
-        List<OpenHandle> leaks = openHandles();
-        try (discovery) {
-            registry.close();
-        } finally {
-            reportLeaks(leaks);
-            core.callbacks().close();
-        }
+        shutdown.close(Shutdown.NO_TIMEOUT);
     }
 
-    private void reportLeaks(List<OpenHandle> leaks) {
-        Consumer<? super OpenHandle> listener = leakListener;
-        if (listener == null) {
-            LeakReport.log(leaks);
-        } else {
-            leaks.forEach(leak -> core.callbacks().runInOrder(() -> listener.accept(leak)));
+    /**
+     * As {@link #close()}, but abandons what has not finished in time, and logs what that is. Futures then fail, new calls
+     * throw, and every call of {@code close} returns. Memory that the unfinished work may touch is released, and its owners
+     * are told, only if that work ends later. A thread that is blocked inside the driver stays there until then.
+     *
+     * @return false if anything was abandoned
+     * @since 0.2
+     */
+    public boolean close(Duration timeout) {
+        if (timeout.isNegative()) {
+            throw new BadArgumentException("The time to close in cannot be negative, but was " + timeout + ".");
         }
+        return shutdown.close(TimeUnit.NANOSECONDS.convert(timeout));
     }
 }

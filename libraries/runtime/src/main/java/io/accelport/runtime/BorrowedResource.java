@@ -49,7 +49,7 @@ final class BorrowedResource implements MemoryOwner {
 
     private void giveBack() {
         if (returned.compareAndSet(false, true)) {
-            callbacks.runInOrder(release);
+            callbacks.runRelease(release);
         }
     }
 }

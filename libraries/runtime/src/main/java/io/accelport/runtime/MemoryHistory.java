@@ -1,5 +1,7 @@
 package io.accelport.runtime;
 
+import java.util.concurrent.Executor;
+import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.allocator.HistoryEntry;
 import io.accelport.allocator.HistoryOptions;
 import io.accelport.allocator.internal.cache.Journal;
@@ -68,11 +70,17 @@ public final class MemoryHistory {
 
     /**
      * Passes each entry to a tracker, whether or not the history is recording. Entries arrive in order, one at a time and
-     * with no lock held, on a thread that is calling the allocator; so a segment is already gone when its release arrives.
-     * What the tracker throws is logged.
+     * on a callback thread; so a segment is already gone when its release arrives. What the tracker throws is logged.
+     *
+     * <p>A call of the allocator waits up to 50 ms for its entries to arrive, but only while such waits take a small part
+     * of the time. A tracker that falls 65,536 entries behind misses the next ones, which is logged and counted in {@link
+     * DeviceMonitor#droppedHistoryEntries}.
      */
     public Registration track(Consumer<? super HistoryEntry> tracker) {
-        return device.context().memoryChoices().addTracker(Objects.requireNonNull(tracker, "tracker"))::run;
+        Objects.requireNonNull(tracker, "tracker");
+        DeviceContext context = device.context();
+        Executor queue = context.backendResources().services().callbacks().newListenerQueue();
+        return context.memoryChoices().addTracker(tracker, queue)::run;
     }
 
     private Journal journal() {

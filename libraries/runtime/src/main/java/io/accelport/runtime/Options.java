@@ -1,5 +1,6 @@
 package io.accelport.runtime;
 
+import java.util.concurrent.Executor;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceType;
@@ -33,6 +34,11 @@ public final class Options {
 
     @Nullable
     String settings;
+
+    @Nullable
+    Executor callbackExecutor;
+
+    Duration waitReportPeriod = Duration.ofSeconds(10);
 
     Options() {}
 
@@ -129,6 +135,31 @@ public final class Options {
                     "The wait for a successor must be from zero to a day, but was " + timeout + ".");
         }
         successorTimeout = timeout;
+        return this;
+    }
+
+    /**
+     * Runs futures' stages, listeners, trackers and release actions on this executor, in place of Accelport's callback
+     * threads. A task that the executor rejects runs on a callback thread. Accelport never shuts the executor down.
+     *
+     * @since 0.2
+     */
+    public Options callbackExecutor(Executor executor) {
+        callbackExecutor = Objects.requireNonNull(executor, "executor");
+        return this;
+    }
+
+    /**
+     * Sets how long a wait for a device, a swap or a close lasts before it is logged, and then logged again; 10 seconds by
+     * default.
+     *
+     * @since 0.2
+     */
+    public Options reportWaitsEvery(Duration period) {
+        if (period.compareTo(Duration.ofMillis(1)) < 0) {
+            throw new BadArgumentException("Waits can be reported every millisecond at most, not every " + period + ".");
+        }
+        waitReportPeriod = period;
         return this;
     }
 }

@@ -1,5 +1,6 @@
 package io.accelport.runtime;
 
+import io.accelport.registry.internal.table.Watchdog;
 import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.allocator.internal.settings.AllocatorSettings;
 import io.accelport.registry.BackendEvent;
@@ -25,9 +26,10 @@ import java.util.function.Consumer;
 
 /** What the registry and the backends of one {@link Accelport} see of it. */
 final class SharedServices implements RegistryOwner<BackendResources>, CoreServices {
-    private final Callbacks callbacks = new Callbacks();
-    private final Listeners<Consumer<? super BackendEvent>> backendListeners = new Listeners<>(callbacks);
-    private final Listeners<BiConsumer<DeviceId, DeviceLostException>> lossListeners = new Listeners<>(callbacks);
+    private final Callbacks callbacks;
+    private final Watchdog watchdog;
+    private final Listeners<Consumer<? super BackendEvent>> backendListeners;
+    private final Listeners<BiConsumer<DeviceId, DeviceLostException>> lossListeners;
     private final List<BackendResources> allResources = new CopyOnWriteArrayList<>();
     private final Map<DeviceId, MemoryChoices> memoryChoices = new ConcurrentHashMap<>();
     private final AllocatorSettings settings;
@@ -37,6 +39,10 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
     private final long workspaceBytes;
 
     SharedServices(Options options) {
+        callbacks = new Callbacks(options.callbackExecutor);
+        watchdog = new Watchdog(options.waitReportPeriod);
+        backendListeners = new Listeners<>(callbacks);
+        lossListeners = new Listeners<>(callbacks);
         settings = AllocatorSettings.load(options.settings, System.getProperties(), System.getenv());
         backendOptions = new BackendOptions(options.backendOptions, options.aliases);
         successorTimeout = options.successorTimeout;
@@ -108,6 +114,11 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
         FlightEvents.backendChanged(event);
         backendListeners.tell(listener -> listener.accept(event));
     }
+
+    @Override
+    public Watchdog watchdog() {
+ return watchdog;
+}
 
     @Override
     public Callbacks callbacks() {

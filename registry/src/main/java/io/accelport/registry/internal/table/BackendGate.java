@@ -1,5 +1,6 @@
 package io.accelport.registry.internal.table;
 
+import io.accelport.spi.internal.Uninterruptibly;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BadArgumentException;
@@ -22,9 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BackendGate {
     private final int deviceCount;
+    private final Watchdog watchdog;
     private volatile BackendInfo info;
     private volatile @Nullable OpenBackend serving;
     private volatile @Nullable String endedBecause;
+    private volatile boolean abandoned;
+    private boolean endClaimed;
     private volatile @Nullable Pause pause;
     private volatile @Nullable Teardown teardown;
     private volatile @Nullable Runnable whileDraining;
@@ -41,6 +45,7 @@ public final class BackendGate {
 
     BackendGate(OpenBackend first) {
         deviceCount = first.deviceCount();
+        watchdog = first.watchdog();
         info = first.candidate().info();
         serving = first;
     }
@@ -71,10 +76,13 @@ public final class BackendGate {
                 awaitSuccessor();
             } else {
                 generation.enter();
-                if (serving == generation) {
+                if (serving == generation && !abandoned) {
                     return generation;
                 }
                 generation.exit();
+                if (abandoned) {
+                    checkAlive();
+                }
             }
         }
     }
@@ -82,32 +90,25 @@ public final class BackendGate {
     private void awaitSuccessor() {
         checkAlive();
         Pause current = pause;
-        if (current != null && !isOver(current)) {
-            throw new BackendGoneException(info + " is gone: it was detached, and no successor came in time.");
+        if (current == null) {
+            return;
+        }
+        Watchdog.Wait wait = watchdog.begin(Thread.currentThread(), () -> "a successor of " + info);
+        try {
+            if (!isOver(current)) {
+                throw new BackendGoneException(info + " is gone: it was detached, and no successor came in time.");
+            }
+        } finally {
+            wait.end();
         }
     }
 
-    /**
-     * Deaf to interrupts, as a driver call is. It does not join a future, which on a pool's thread would run other tasks
-     * under whatever locks the caller holds.
-     */
     private static boolean isOver(Pause pause) {
-        boolean interrupted = false;
-        try {
-            while (true) {
-                try {
-                    long deadline = pause.deadline().get();
-                    boolean over = pause.over().await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-                    if (over || pause.deadline().get() == deadline) {
-                        return over;
-                    }
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
+        while (true) {
+            long deadline = pause.deadline().get();
+            boolean over = Uninterruptibly.await(pause.over(), deadline - System.nanoTime());
+            if (over || pause.deadline().get() == deadline) {
+                return over;
             }
         }
     }
@@ -157,6 +158,12 @@ public final class BackendGate {
         }
     }
 
+    /** Tells whether this thread is in a scope or is tearing the gate down, so that no other can make a call for it. */
+    public boolean isHeldByCurrentThread() {
+        Teardown current = teardown;
+        return isInScope() || (current != null && current.thread() == Thread.currentThread());
+    }
+
     boolean isInScope() {
         return scopes.getReadHoldCount() > 0;
     }
@@ -189,7 +196,7 @@ public final class BackendGate {
     void detach(long timeoutNanos) {
         OpenBackend leaving = Objects.requireNonNull(serving);
         AtomicLong deadline = new AtomicLong();
-        scopes.writeLock().lock();
+        watchdog.during(() -> "the code inside withCapability of " + info + " to return", scopes.writeLock()::lock);
         try {
             deadline.set(System.nanoTime() + timeoutNanos);
             pause = new Pause(new CountDownLatch(1), deadline);
@@ -216,13 +223,23 @@ public final class BackendGate {
     /** Ends the gate if the condition holds, and tells whether this call did. Calls in flight go on. */
     boolean endIf(BooleanSupplier condition, String reason) {
         synchronized (decision) {
-            if (endedBecause != null || !condition.getAsBoolean()) {
+            if (endClaimed || !condition.getAsBoolean()) {
                 return false;
             }
+            endClaimed = true;
             endedBecause = reason;
         }
         endPause();
         return true;
+    }
+
+    /** Refuses every new call, without waiting for anything. Whoever is closing the backend may still finish that. */
+    public void abandon(String reason) {
+        if (endedBecause == null) {
+            endedBecause = reason;
+        }
+        abandoned = true;
+        endPause();
     }
 
     private void endPause() {
@@ -249,7 +266,7 @@ public final class BackendGate {
     void releaseThrough(OpenBackend generation, GatedResources resources) {
         teardown = new Teardown(Thread.currentThread(), generation);
         try {
-            resources.release();
+            watchdog.during(() -> info + " to release what it holds", resources::release);
         } finally {
             teardown = null;
         }

@@ -61,7 +61,7 @@ final class Draining implements Drain {
     void force(String reason) {
         gate.checkNotInScope();
         closeIf(() -> true, reason);
-        closed.join();
+        owner.watchdog().during(() -> "another thread to close " + gate.info(), closed::join);
     }
 
     BackendGate gate() {

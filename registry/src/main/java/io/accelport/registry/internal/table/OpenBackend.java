@@ -27,6 +27,7 @@ import org.slf4j.LoggerFactory;
 /** One open backend. A caller gets it from {@link BackendGate#enter}, and keeps nothing from it after {@link #exit}. */
 public final class OpenBackend {
     private final Candidate candidate;
+    private final Watchdog watchdog;
     private final Backend backend;
     private final @Nullable HandoverState adopted;
     private final @Nullable HandleTable handleTable;
@@ -44,8 +45,9 @@ public final class OpenBackend {
     private volatile @Nullable Kernels kernels;
 
     private OpenBackend(
-            Candidate candidate, Backend backend, @Nullable HandoverState adopted, @Nullable HandleTable handleTable) {
+            Candidate candidate, Watchdog watchdog, Backend backend, @Nullable HandoverState adopted, @Nullable HandleTable handleTable) {
         this.candidate = candidate;
+        this.watchdog = watchdog;
         this.backend = backend;
         this.adopted = adopted;
         this.handleTable = handleTable;
@@ -78,12 +80,12 @@ public final class OpenBackend {
         }
         try {
             if (validation.isEmpty()) {
-                return new OpenBackend(candidate, backend, adopted, null);
+                return new OpenBackend(candidate, owner.watchdog(), backend, adopted, null);
             }
             HandleTable handleTable =
                     adopted != null && adopted.handleTable() != null ? adopted.handleTable() : new HandleTable();
             return new OpenBackend(
-                    candidate, validation.get().wrap(backend, candidate.info(), handleTable), adopted, handleTable);
+                    candidate, owner.watchdog(), validation.get().wrap(backend, candidate.info(), handleTable), adopted, handleTable);
         } catch (Throwable e) {
             end(backend, candidate.info(), adopted == null);
             throw e;
@@ -165,7 +167,11 @@ public final class OpenBackend {
     }
 
     void awaitCalls() {
-        calls.awaitNone();
+        watchdog.during(() -> "the calls in flight in " + candidate.info() + " to return", calls::awaitNone);
+    }
+
+    Watchdog watchdog() {
+        return watchdog;
     }
 
     Candidate candidate() {
@@ -203,7 +209,7 @@ public final class OpenBackend {
 
     /** Ends the last generation of a gate. */
     void close() {
-        end(backend, candidate.info(), true);
+        watchdog.during(() -> candidate.info() + " to close its driver", () -> end(backend, candidate.info(), true));
         candidate.release();
     }
 

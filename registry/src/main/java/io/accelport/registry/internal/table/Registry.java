@@ -1,5 +1,8 @@
 package io.accelport.registry.internal.table;
 
+import io.accelport.spi.internal.Failures;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import io.accelport.registry.BackendStatus;
 import io.accelport.registry.Drain;
 import io.accelport.registry.Installation;
@@ -64,6 +67,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
     }
 
     private T open(DeviceType type) {
+        checkOpen();
         Slot<T> slot = slots.get(type.name());
         T resources = slot == null ? null : slot.resources();
         if (resources != null) {
@@ -102,6 +106,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
                 allResources.add(resources);
             }
         }
+        checkOpen();
         return allResources;
     }
 
@@ -207,16 +212,24 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
     /** Revokes every handle, closes every backend and releases every provider. */
     @Override
     public void close() {
+        close(Runnable::run);
+    }
+
+    /** As {@link #close()}, with each device type closed by a task of an executor. */
+    public void close(Executor executor) {
         checkNotInScope();
-        synchronized (this) {
-            closed = true;
-        }
-        for (Slot<T> slot : slots.values()) {
-            slot.close();
-        }
-        for (Candidate candidate : typeless) {
-            remove(candidate, false);
-        }
+        refuseNewWork();
+        List<CompletableFuture<?>> closing = new ArrayList<>();
+        slots.values().forEach(slot -> closing.add(CompletableFuture.runAsync(slot::close, executor)));
+        Failures failures = new Failures();
+        closing.forEach(type -> failures.attempt(type::join));
+        typeless.forEach(candidate -> failures.attempt(() -> remove(candidate, false)));
+        failures.throwIfAny();
+    }
+
+    /** Makes every call that would open or install a backend throw from now on. */
+    public synchronized void refuseNewWork() {
+        closed = true;
     }
 
     /** Refuses a close that would wait for the calling thread itself. */
@@ -249,7 +262,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
         DeviceType type = candidate.info().type();
         Slot<T> slot = slots.get(type.name());
         if (slot == null) {
-            slot = new Slot<>(owner, resources -> publish(type, resources));
+            slot = new Slot<>(owner, type, resources -> publish(type, resources));
             slots.put(type.name(), slot);
         }
         return slot;

@@ -21,5 +21,9 @@ public interface RegistryOwner<T extends GatedResources> {
     /** Returns how long calls wait for the successor of a detached backend. */
     Duration successorTimeout();
 
+    default Watchdog watchdog() {
+ return Watchdog.silent();
+}
+
     void publish(BackendEvent event);
 }

@@ -1,5 +1,6 @@
 package io.accelport.registry.internal.table;
 
+import io.accelport.spi.DeviceType;
 import io.accelport.registry.BackendState;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Slot<T extends GatedResources> {
     private final ReentrantLock lock = new ReentrantLock();
     private final SwapCoordinator<T> swaps;
+    private final Watchdog watchdog;
+    private final DeviceType type;
 
     /** Best first. Replaced as a whole, so that readers need no lock. */
     private volatile List<Candidate> candidates = List.of();
@@ -27,7 +30,9 @@ final class Slot<T extends GatedResources> {
     /** Counts vacancies, so that the timer of an earlier one cannot end a later one. */
     private long pendingHandovers;
 
-    Slot(RegistryOwner<T> owner, Consumer<@Nullable T> publish) {
+    Slot(RegistryOwner<T> owner, DeviceType type, Consumer<@Nullable T> publish) {
+ this.type = type;
+ watchdog = owner.watchdog();
         swaps = new SwapCoordinator<>(owner, publish);
     }
 
@@ -52,7 +57,7 @@ final class Slot<T extends GatedResources> {
         if (resources != null || closed || swaps.isInScopeOfDrain()) {
             return resources;
         }
-        lock.lock();
+        lock();
         try {
             wanted = true;
             fillIfEmpty();
@@ -82,7 +87,7 @@ final class Slot<T extends GatedResources> {
     /** Discovery's case: until the type is needed there is no choice to make. */
     private boolean addIfUnwanted(Candidate candidate) {
         checkNotInScope();
-        lock.lock();
+        lock();
         try {
             boolean unwanted = !wanted && !closed && swaps.resources() == null && !swaps.awaitsSuccessor();
             if (unwanted) {
@@ -121,7 +126,7 @@ final class Slot<T extends GatedResources> {
      */
     void remove(Candidate candidate, boolean expectSuccessor) {
         checkNotInScope();
-        lock.lock();
+        lock();
         try {
             if (!closed && candidates.contains(candidate)) {
                 change(() -> {
@@ -163,7 +168,7 @@ final class Slot<T extends GatedResources> {
     }
 
     private void expire(long pendingHandover) {
-        lock.lock();
+        lock();
         try {
             if (!closed && pendingHandover == pendingHandovers) {
                 change(() -> swaps.abandonHandover("no successor came in time"));
@@ -178,7 +183,7 @@ final class Slot<T extends GatedResources> {
     }
 
     void close() {
-        lock.lock();
+        lock();
         try {
             closed = true;
             swaps.close();
@@ -192,7 +197,7 @@ final class Slot<T extends GatedResources> {
 
     private void change(Runnable change) {
         checkNotInScope();
-        lock.lock();
+        lock();
         try {
             if (closed) {
                 throw new BackendGoneException("Accelport has been closed.");
@@ -202,6 +207,12 @@ final class Slot<T extends GatedResources> {
             explainChoice();
         } finally {
             lock.unlock();
+        }
+    }
+
+    private void lock() {
+        if (!lock.tryLock()) {
+            watchdog.during(() -> "another thread to open, swap or close a backend of the type " + type, lock::lock);
         }
     }
 

@@ -89,6 +89,8 @@ final class SwapCoordinator<T extends GatedResources> {
         Current<T> before = current;
         OpenBackend successor = null;
         boolean adopts;
+        Watchdog.Wait wait =
+                owner.watchdog().begin(Thread.currentThread(), () -> candidate.info() + " to open and pass its self-test");
         try {
             successor = OpenBackend.open(candidate, owner, handoverStates());
             HandoverState adopted = successor.adopted();
@@ -114,6 +116,8 @@ final class SwapCoordinator<T extends GatedResources> {
                 owner.publish(Event.refused(candidate.info(), candidate.status().reason()));
             }
             return false;
+        } finally {
+            wait.end();
         }
         if (before != null && adopts) {
             BackendInfo predecessor = before.gate().info();

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The history of one allocator, and its trackers. Entries are made under the allocator's locks, which keeps them in
- * order, and delivered to the trackers after those are released. Its monitor is taken last, under any other lock.
+ * order, and delivered to the trackers after those are released. Only a tracker's queue is locked under its monitor.
  */
 public final class Journal {
     private static final int DEEPEST_STACK = 64;
@@ -47,9 +47,7 @@ public final class Journal {
 
     private final ArrayDeque<HistoryEntry> entries = new ArrayDeque<>();
     private final ArrayDeque<Annotation> annotations = new ArrayDeque<>();
-    private final List<Consumer<? super HistoryEntry>> trackers = new CopyOnWriteArrayList<>();
-    private final Queue<HistoryEntry> undelivered = new ConcurrentLinkedQueue<>();
-    private final AtomicBoolean delivering = new AtomicBoolean();
+    private final List<TrackerQueue> trackers = new CopyOnWriteArrayList<>();
     private volatile @Nullable HistoryOptions options;
     private volatile boolean on;
 
@@ -112,16 +110,13 @@ public final class Journal {
         }
     }
 
-    public synchronized void addTracker(Consumer<? super HistoryEntry> tracker) {
+    public synchronized void addTracker(TrackerQueue tracker) {
         trackers.add(tracker);
         on = true;
     }
 
-    public synchronized void removeTracker(Consumer<? super HistoryEntry> tracker) {
+    public synchronized void removeTracker(TrackerQueue tracker) {
         trackers.remove(tracker);
-        if (trackers.isEmpty()) {
-            undelivered.clear();
-        }
         on = options != null || !trackers.isEmpty();
     }
 
@@ -184,22 +179,16 @@ public final class Journal {
                 entries.addLast(entry);
                 trim(current);
             }
-            if (!trackers.isEmpty()) {
-                undelivered.add(entry);
+            for (TrackerQueue tracker : trackers) {
+                tracker.add(entry);
             }
         }
     }
 
-    /** Passes new entries to the trackers, in order and on one thread at a time. The caller holds no lock. */
+    /** Sends new entries on their way to the trackers. The caller holds no lock. */
     void deliver() {
-        while (on && !undelivered.isEmpty() && delivering.compareAndSet(false, true)) {
-            try {
-                for (HistoryEntry entry = undelivered.poll(); entry != null; entry = undelivered.poll()) {
-                    Callbacks.tell("A memory tracker", trackers, entry);
-                }
-            } finally {
-                delivering.set(false);
-            }
+        if (on) {
+            trackers.forEach(TrackerQueue::deliver);
         }
     }
 

@@ -147,7 +147,7 @@ class ConcurrencyTest extends AllocatorFixture {
             }
             return true;
         };
-        allocator.journal().addTracker(entry -> probe.enter("tracker"));
+        allocator.journal().addTracker(new TrackerQueue(entry -> probe.enter("tracker"), Runnable::run));
         allocator.journal().start(HistoryOptions.DEFAULTS.withStackSource(() -> {
             probe.enter("stack source");
             return List.of();

@@ -22,7 +22,7 @@ class HistoryTest extends AllocatorFixture {
     @Test
     void theHistoryAndTheTrackersSeeEveryStepInOrder() {
         List<HistoryEntry> tracked = new ArrayList<>();
-        journal.addTracker(tracked::add);
+        journal.addTracker(new TrackerQueue(tracked::add, Runnable::run));
         journal.start(HistoryOptions.DEFAULTS);
 
         free(usedOn(side, allocate(1000)));

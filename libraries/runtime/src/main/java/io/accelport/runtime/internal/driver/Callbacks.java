@@ -1,119 +1,168 @@
 package io.accelport.runtime.internal.driver;
 
 import io.accelport.spi.internal.CoreThreads;
-import java.util.ArrayDeque;
-import java.util.Queue;
-import java.util.Set;
+import io.accelport.spi.internal.LimitedExecutor;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The threads that run users' code, so that it never runs under a lock of ours or holds up another's completion. */
-public final class Callbacks implements AutoCloseable {
+/**
+ * The threads that run users' code, so that it never runs under one of Accelport's locks. Each kind of callback has a
+ * share of the threads to itself, so one kind that blocks cannot hold up another.
+ */
+public final class Callbacks {
     private static final long IDLE_SECONDS = 2;
-    private static final long CLOSING_SECONDS = 10;
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long POLL_NANOS = 200_000;
 
-    private final Set<Thread> ownThreads = ConcurrentHashMap.newKeySet();
-    private final Queue<Runnable> ordered = new ArrayDeque<>();
-    private boolean runningOrdered;
+    private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            task -> CoreThreads.create("accelport-callback", task),
+            (task, closed) -> CoreThreads.start("accelport-callback", task));
 
-    /** Made on first use, to keep its classes out of a program's start-up. */
-    private volatile @Nullable ThreadPoolExecutor pool;
+    private final @Nullable Executor usersExecutor;
+    private final Kind stages = new Kind(64);
+    private final Kind listeners = new Kind(16);
+    private final Kind releases = new Kind(8);
+    private final ReleaseQueue releaseQueue = new ReleaseQueue(threads, releases::start);
+    private final Map<Thread, Kind> running = new ConcurrentHashMap<>();
+    private volatile long lastProgress;
 
-    private boolean closed;
-
-    /** Runs a task that may block for as long as it likes. */
-    public void run(Runnable task) {
-        try {
-            pool().execute(task);
-        } catch (RejectedExecutionException afterClose) {
-            CoreThreads.start("accelport-callback", task);
-        }
+    /** A null executor stands for Accelport's own threads. */
+    public Callbacks(@Nullable Executor usersExecutor) {
+        this.usersExecutor = usersExecutor;
     }
 
-    private ThreadPoolExecutor pool() {
-        ThreadPoolExecutor known = pool;
-        return known != null ? known : startPool();
+    /** Completes a future, which runs the stages that depend on it. */
+    void runStages(Runnable complete) {
+        stages.execute(complete);
     }
 
-    private synchronized ThreadPoolExecutor startPool() {
-        ThreadPoolExecutor known = pool;
-        if (known == null) {
-            if (closed) {
-                throw new RejectedExecutionException();
-            }
-            known = new ThreadPoolExecutor(
-                    0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), this::newThread);
-            pool = known;
-        }
-        return known;
+    /** Returns an executor for the calls of one listener or tracker, which it runs one at a time and in order. */
+    public Executor newListenerQueue() {
+        Executor serial = LimitedExecutor.serial(listeners::start, Callbacks::report);
+        return call -> serial.execute(listeners.counted(call));
     }
 
-    /** Runs a listener or a release action after all that were passed here before it. What it throws is logged. */
-    public void runInOrder(Runnable task) {
-        synchronized (ordered) {
-            ordered.add(task);
-            if (runningOrdered) {
-                return;
-            }
-            runningOrdered = true;
-        }
-        run(this::runOrdered);
+    /** Runs an owner's release action after those that came before it, unless one of them blocks. */
+    public void runRelease(Runnable action) {
+        releaseQueue.add(releases.counted(action));
     }
 
-    private void runOrdered() {
-        for (Runnable task = nextOrdered(); task != null; task = nextOrdered()) {
-            try {
-                task.run();
-            } catch (Throwable e) {
-                LoggerFactory.getLogger(Callbacks.class).warn("A listener or release action failed", e);
-            }
-        }
+    /** Returns the threads for Accelport's own chores. The caller bounds how many it takes. */
+    Executor ownThreads() {
+        return threads;
     }
 
-    private @Nullable Runnable nextOrdered() {
-        synchronized (ordered) {
-            runningOrdered = !ordered.isEmpty();
-            return ordered.poll();
-        }
+    /** Tells whether the caller is a callback. */
+    boolean isCurrentThread() {
+        return running.containsKey(Thread.currentThread());
     }
 
-    private Thread newThread(Runnable worker) {
-        return CoreThreads.create("accelport-callback", () -> {
-            ownThreads.add(Thread.currentThread());
-            try {
-                worker.run();
-            } finally {
-                ownThreads.remove(Thread.currentThread());
-            }
-        });
+    public int runningCount() {
+        return running.size();
     }
 
-    /** Waits a bounded time for the tasks so far, unless it is called by one of them. */
-    @Override
-    public void close() {
-        synchronized (this) {
-            closed = true;
-        }
-        ThreadPoolExecutor threads = pool;
-        if (threads == null) {
-            return;
-        }
+    public int queuedCount() {
+        return Math.max(0, unfinished() - running.size());
+    }
+
+    private int unfinished() {
+        return stages.unfinished.get() + listeners.unfinished.get() + releases.unfinished.get();
+    }
+
+    /** Lets the threads end as soon as they are idle. A later callback still runs. */
+    public void shutDown() {
+        lastProgress = System.nanoTime();
         threads.shutdown();
-        if (ownThreads.contains(Thread.currentThread())) {
-            return;
-        }
+    }
+
+    /**
+     * Waits, deaf to interrupts, until every callback has run, or none has ended for ten seconds, or the time is up. A
+     * callback cannot wait for its own kind, so it waits at most for the release actions.
+     *
+     * @return whether they have run
+     */
+    public boolean awaitAll(long nanos) {
+        Kind own = running.get(Thread.currentThread());
+        long start = System.nanoTime();
+        boolean interrupted = false;
         try {
-            if (!threads.awaitTermination(CLOSING_SECONDS, TimeUnit.SECONDS)) {
-                LoggerFactory.getLogger(Callbacks.class)
-                        .warn("A callback is still running {} seconds after Accelport was closed", CLOSING_SECONDS);
+            while (own == null ? unfinished() > 0 : own != releases && releases.unfinished.get() > 0) {
+                long now = System.nanoTime();
+                if (now - start >= nanos || now - lastProgress >= PATIENCE_NANOS) {
+                    LoggerFactory.getLogger(Callbacks.class)
+                            .warn("Accelport has closed without waiting for {} unfinished callbacks.", unfinished());
+                    return false;
+                }
+                interrupted |= Thread.interrupted();
+                LockSupport.parkNanos(POLL_NANOS);
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            return true;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private static void report(Throwable failure) {
+        LoggerFactory.getLogger(Callbacks.class).warn("A listener or release action failed", failure);
+    }
+
+    private final class Kind {
+        private final LimitedExecutor share;
+        private final AtomicInteger unfinished = new AtomicInteger();
+
+        Kind(int mostThreads) {
+            share = new LimitedExecutor(threads, mostThreads, Callbacks::report);
+        }
+
+        void execute(Runnable callback) {
+            start(counted(callback));
+        }
+
+        /** The user's executor is called from a thread of the share, since it may block or run the task on the spot. */
+        void start(Runnable task) {
+            Executor executor = usersExecutor;
+            share.execute(executor == null ? task : () -> handTo(executor, task));
+        }
+
+        private void handTo(Executor executor, Runnable task) {
+            try {
+                executor.execute(task);
+            } catch (RejectedExecutionException fullOrShutDown) {
+                task.run();
+            }
+        }
+
+        Runnable counted(Runnable callback) {
+            unfinished.incrementAndGet();
+            return () -> {
+                Kind outer = running.put(Thread.currentThread(), this);
+                try {
+                    callback.run();
+                } catch (Throwable e) {
+                    report(e);
+                } finally {
+                    // A work-stealing pool can run one callback inside another.
+                    running.compute(Thread.currentThread(), (thread, inner) -> outer);
+                    lastProgress = System.nanoTime();
+                    unfinished.decrementAndGet();
+                }
+            };
         }
     }
 }

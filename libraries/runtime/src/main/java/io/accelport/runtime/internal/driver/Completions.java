@@ -187,7 +187,7 @@ public final class Completions {
         CompletableFuture<@Nullable Void> future = entry.future();
         if (future != null) {
             DeviceDriver driver = entry.driverEvent().pool().driver();
-            callbacks.run(
+            callbacks.runStages(
                     failure == null ? () -> complete(future, driver) : () -> future.completeExceptionally(failure));
         }
     }

@@ -1,5 +1,6 @@
 package io.accelport.runtime.internal.driver;
 
+import io.accelport.registry.internal.table.Watchdog;
 import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;
@@ -9,6 +10,8 @@ import java.util.Optional;
 /** What all backends of one Accelport share. */
 public interface CoreServices {
     Callbacks callbacks();
+
+    Watchdog watchdog();
 
     CacheSettings settings(DeviceType type);
 

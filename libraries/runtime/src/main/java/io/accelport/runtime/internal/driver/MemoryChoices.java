@@ -1,5 +1,9 @@
 package io.accelport.runtime.internal.driver;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import io.accelport.allocator.internal.cache.TrackerQueue;
 import io.accelport.allocator.HistoryEntry;
 import io.accelport.allocator.HistoryOptions;
 import io.accelport.allocator.OutOfMemoryEvent;
@@ -29,6 +33,8 @@ public final class MemoryChoices {
     private final ReentrantLock lock = new ReentrantLock();
     private final List<CachingAllocator> allocators = new ArrayList<>();
     private final Map<Object, Consumer<CachingAllocator>> choices = new LinkedHashMap<>();
+    private final List<TrackerQueue> trackers = new CopyOnWriteArrayList<>();
+    private final AtomicLong droppedEarlier = new AtomicLong();
 
     void attach(CachingAllocator allocator) {
         locked(() -> {
@@ -84,11 +90,28 @@ public final class MemoryChoices {
     }
 
     /** Returns what undoes it. */
-    public Runnable addTracker(Consumer<? super HistoryEntry> tracker) {
-        return undoable(
-                new Object(),
-                allocator -> allocator.journal().addTracker(tracker),
-                allocator -> allocator.journal().removeTracker(tracker));
+    public Runnable addTracker(Consumer<? super HistoryEntry> tracker, Executor executor) {
+        TrackerQueue queue = new TrackerQueue(tracker, executor);
+        trackers.add(queue);
+        Runnable undo = undoable(
+                queue,
+                allocator -> allocator.journal().addTracker(queue),
+                allocator -> allocator.journal().removeTracker(queue));
+        return () -> {
+            undo.run();
+            queue.close();
+            if (trackers.remove(queue)) {
+                droppedEarlier.addAndGet(queue.dropped());
+            }
+        };
+    }
+
+    public long undeliveredEntries() {
+        return trackers.stream().mapToLong(TrackerQueue::undelivered).sum();
+    }
+
+    public long droppedEntries() {
+        return droppedEarlier.get() + trackers.stream().mapToLong(TrackerQueue::dropped).sum();
     }
 
     private Runnable undoable(Object key, Consumer<CachingAllocator> choice, Consumer<CachingAllocator> undo) {

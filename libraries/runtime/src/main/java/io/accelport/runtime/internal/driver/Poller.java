@@ -27,7 +27,7 @@ final class Poller {
     /** To be called after something to wait for was added. */
     void wake() {
         if (running.compareAndSet(false, true)) {
-            callbacks.run(this::run);
+            callbacks.ownThreads().execute(this::run);
         } else {
             woken = true;
             LockSupport.unpark(thread);
