@@ -1,8 +1,5 @@
 package io.accelport.runtime;
 
-import io.accelport.spi.BadArgumentException;
-import java.util.concurrent.TimeUnit;
-import java.time.Duration;
 import io.accelport.allocator.Settings;
 import io.accelport.registry.BackendEvent;
 import io.accelport.registry.BackendState;
@@ -16,18 +13,19 @@ import io.accelport.runtime.internal.driver.HandleDescription;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
+import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.DeviceType;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**

@@ -3,6 +3,7 @@ package io.accelport.runtime;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.runtime.internal.driver.Staging;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.memory.PeerAccess;
@@ -70,6 +71,10 @@ final class DeviceCopies {
     }
 
     private record End(DriverStream driverStream, long address) {
+        long chunkBytes() {
+            return driverStream.context().backendResources().hostCache().chunkBytes();
+        }
+
         int device() {
             return driverStream.context().driver().ordinal();
         }
@@ -105,13 +110,10 @@ final class DeviceCopies {
     }
 
     private static void throughHost(End source, End target, long bytes) {
-        for (long chunks = 0; chunks * HostCopies.CHUNK_BYTES < bytes; chunks++) {
-            if (chunks > 0 && chunks % HostCopies.MOST_CHUNKS_QUEUED == 0) {
-                target.driverStream().synchronize();
-                target.driverStream().context().backendResources().completions().reap();
-            }
-            long offset = chunks * HostCopies.CHUNK_BYTES;
-            long length = Math.min(HostCopies.CHUNK_BYTES, bytes - offset);
+        long chunkBytes = Math.min(source.chunkBytes(), target.chunkBytes());
+        for (long offset = 0; offset < bytes; offset += chunkBytes) {
+            long length = Math.min(chunkBytes, bytes - offset);
+            new Staging(target.driverStream()).awaitRoom(length);
             try (Conversion out = Conversion.toSend(source.driverStream(), source.address() + offset, length);
                     Conversion in = Conversion.toReceive(target.driverStream(), target.address() + offset, length)) {
                 out.await();

@@ -5,6 +5,7 @@ import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.runtime.internal.driver.DriverEvent;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.OpenHandles;
+import io.accelport.runtime.internal.driver.PendingWork;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import java.time.Duration;
@@ -20,6 +21,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
     private final DeviceContext context;
     private final DriverStream.Checkout recordedOn;
     private final DriverEvent driverEvent;
+    private final PendingWork pending;
     private final OpenHandles.Entry handleEntry;
 
     DeviceEvent(Device device, DriverStream driverStream, boolean timed) {
@@ -27,6 +29,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
         this.context = driverStream.context();
         this.recordedOn = driverStream.checkout();
         this.driverEvent = driverStream.mark(timed);
+        this.pending = driverStream.pending();
         this.handleEntry = context.backendResources().openHandles().add("event", device.id(), 0);
     }
 
@@ -39,13 +42,17 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
     public boolean isFinished() {
         acquire();
         try {
-            return driverEvent.isFinished();
+            boolean finished = driverEvent.isFinished();
+            if (finished) {
+                pending.afterPoll();
+            }
+            return finished;
         } finally {
             release();
         }
     }
 
-    /** Blocks until all work before the event has finished. On a virtual thread, prefer to join {@link #completion}. */
+    /** Blocks until all work before the event has finished. A virtual thread gives up its carrier meanwhile. */
     public void synchronize() {
         acquire();
         try {
@@ -53,13 +60,13 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
         } finally {
             release();
         }
-        context.afterWait();
-        context.launchFailures().check(recordedOn);
+        pending.afterWait();
+        recordedOn.checkLaunches();
     }
 
     /** Returns a future for the work before the event, as {@link DeviceStream#completion} does. It survives a close. */
     public CompletableFuture<@Nullable Void> completion() {
-        return context.launchFailures().checkAfter(completionOf(this, driverEvent, context), recordedOn);
+        return completionOf(this, driverEvent, context, recordedOn::checkLaunches);
     }
 
     /**
@@ -78,7 +85,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
             try {
                 start.driverEvent.synchronize();
                 driverEvent.synchronize();
-                context.afterWait();
+                pending.afterWait();
                 DeviceDriver driver = context.driver();
                 return Duration.ofNanos(driver.call(backend -> backend.streams()
                         .elapsedNanos(driver.ordinal(), start.driverEvent.handle(), driverEvent.handle())));
@@ -118,16 +125,18 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
 
     /** Returns a future for a driver event, whose owner stays acquired until it completes. */
     static CompletableFuture<@Nullable Void> completionOf(
-            Handle owner, DriverEvent driverEvent, DeviceContext context) {
+            Handle owner, DriverEvent driverEvent, DeviceContext context, Runnable check) {
         owner.acquire();
         boolean waiting = false;
         try {
             waiting = !driverEvent.isFinished();
             if (!waiting) {
+                driverEvent.pending().afterPoll();
                 context.driver().checkFaults();
+                check.run();
             }
             return waiting
-                    ? context.backendResources().completions().future(driverEvent, driverEvent, owner::release)
+                    ? driverEvent.pending().future(driverEvent, owner::release, check)
                     : CompletableFuture.completedFuture(null);
         } catch (AccelportException e) {
             return CompletableFuture.failedFuture(e);

@@ -60,6 +60,97 @@ public final class DeviceMonitor {
                 : Optional.of(context.allocator().stats());
     }
 
+    /**
+     * Returns how many of the driver's events exist for the device, in use or pooled.
+     *
+     * @since 0.2
+     */
+    public int events() {
+        DeviceContext context = backendResources.contextIfOpen(driver.ordinal());
+        return context == null ? 0 : context.eventCount();
+    }
+
+    /**
+     * Returns how many futures wait for the device's work.
+     *
+     * @since 0.2
+     */
+    public int pendingFutures() {
+        return backendResources.completions().pendingFutures(driver.ordinal());
+    }
+
+    /**
+     * Returns the host memory, pinned where it can be, that the backend holds for all its devices.
+     *
+     * @since 0.2
+     */
+    public long hostReservedBytes() {
+        return backendResources.hostCache().reservedBytes();
+    }
+
+    /**
+     * Returns the part of {@link #hostReservedBytes} that is unused.
+     *
+     * @since 0.2
+     */
+    public long hostCachedBytes() {
+        return backendResources.hostCache().cachedBytes();
+    }
+
+    /**
+     * Returns the part of {@link #hostReservedBytes} that stages copies.
+     *
+     * @since 0.2
+     */
+    public long hostStagingBytes() {
+        return backendResources.hostCache().stagingBytes();
+    }
+
+    /**
+     * Returns the backend's {@link Options#hostMemoryBudget}, which is {@link Long#MAX_VALUE} if there is none.
+     *
+     * @since 0.2
+     */
+    public long hostBudgetBytes() {
+        return backendResources.services().hostBudget();
+    }
+
+    /**
+     * Returns how many history entries are on their way to the device's trackers, whichever backend made them.
+     *
+     * @since 0.2
+     */
+    public long undeliveredHistoryEntries() {
+        return backendResources.services().memoryChoices(device()).undeliveredEntries();
+    }
+
+    /**
+     * Returns how many history entries the device's trackers have missed because they were too slow.
+     *
+     * @since 0.2
+     */
+    public long droppedHistoryEntries() {
+        return backendResources.services().memoryChoices(device()).droppedEntries();
+    }
+
+    /**
+     * Returns how many stages, listeners, trackers and release actions are running, in the whole {@link Accelport}.
+     *
+     * @since 0.2
+     */
+    public int runningCallbacks() {
+        return backendResources.services().callbacks().runningCount();
+    }
+
+    /**
+     * Returns how many callbacks wait for their turn, in the whole {@link Accelport}.
+     *
+     * @since 0.2
+     */
+    public int queuedCallbacks() {
+        return backendResources.services().callbacks().queuedCount();
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof DeviceMonitor monitor && monitor.driver == driver;

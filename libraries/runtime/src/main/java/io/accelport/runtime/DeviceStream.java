@@ -9,6 +9,7 @@ import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.kernel.Gemm;
 import io.accelport.spi.kernel.LaunchShape;
+import java.io.IOException;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
@@ -16,6 +17,9 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,11 +34,14 @@ import org.jspecify.annotations.Nullable;
  * depends on the host's side:
  *
  * <ul>
- *   <li>From an array or a heap buffer, the data is captured before the call returns. Past 64 MiB in one call, that means
- *       waiting for the stream.
- *   <li>To an array or a heap buffer, the call blocks until the data is there.
- *   <li>With a direct {@link ByteBuffer} or a {@link HostBuffer} of this backend, the copy is only queued. The memory is
- *       kept alive, but its bytes are the stream's until the copy has run.
+ *   <li>With a {@link HostBuffer} of this backend, or a {@link ByteBuffer} view of one, the copy is only queued. The
+ *       memory is kept alive, but its bytes are the stream's until the copy has run.
+ *   <li>From any other host memory, the data is captured before the call returns. The call waits for the stream only
+ *       while 64 MiB of captured data is still queued on it.
+ *   <li>To a buffer from {@link ByteBuffer#allocateDirect}, the copy is queued as for a {@code HostBuffer}. The bytes are
+ *       there once a wait, a poll or a future of Accelport's has found the copy finished.
+ *   <li>To any other host memory, such as an array, an arena's memory or a mapped file, the call blocks until the data is
+ *       there.
  * </ul>
  */
 public final class DeviceStream extends Handle implements AutoCloseable {
@@ -169,6 +176,61 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     /** Copies from the device to a buffer of any type, from its position on. That does not move. */
     public void copy(DeviceSlice source, Buffer target) {
         run(unused -> new HostCopies(driverStream).download(source, target));
+    }
+
+    /**
+     * Copies all of a {@code java.lang.foreign.MemorySegment} of any size to the device. The data is captured before the
+     * call returns, so the segment's arena may then be closed. The parameter is an object because Java 17 lacks the type.
+     *
+     * @throws BadArgumentException if the segment has been closed, or is confined to another thread
+     * @throws io.accelport.spi.UnsupportedFeatureException before Java 22
+     * @since 0.2
+     */
+    public void copyFromSegment(Object source, DeviceSlice target) {
+        run(unused -> new HostCopies(driverStream).upload(new HostSegment(source), target));
+    }
+
+    /**
+     * Copies from the device to the start of a {@code MemorySegment}, and blocks until the data is there. It throws as
+     * {@link #copyFromSegment} does.
+     *
+     * @since 0.2
+     */
+    public void copyToSegment(DeviceSlice source, Object target) {
+        run(unused -> new HostCopies(driverStream).download(source, new HostSegment(target)));
+    }
+
+    /**
+     * Copies all of a file, of any size, to the start of a range. The file has been read when the call returns.
+     *
+     * @throws BadArgumentException if the file is larger than the range, or is not a regular file
+     * @since 0.2
+     */
+    public void copyFromFile(Path source, DeviceSlice target) throws IOException {
+        if (Files.exists(source) && !Files.isRegularFile(source)) {
+            throw new BadArgumentException(source + " is not a regular file.");
+        }
+        try (FileChannel file = FileChannel.open(source)) {
+            long bytes = file.size();
+            Bounds.checkFits(bytes, target.size());
+            copyFromFile(file, 0, target.slice(0, bytes));
+        }
+    }
+
+    /**
+     * Fills a range with a file's bytes from a position on. They have been read when the call returns, and the channel's
+     * own position does not move.
+     *
+     * @throws BadArgumentException if the file ends before the range is full
+     * @since 0.2
+     */
+    public void copyFromFile(FileChannel source, long position, DeviceSlice target) throws IOException {
+        enter();
+        try {
+            new HostCopies(driverStream).upload(source, position, target);
+        } finally {
+            exit();
+        }
     }
 
     /** Queues a copy of an array, as it is now, to the device. */
@@ -356,10 +418,14 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /** Tells whether all queued work has finished. Never blocks. */
     public boolean isIdle() {
-        return call(DriverStream::isIdle);
+        boolean idle = call(DriverStream::isIdle);
+        if (idle) {
+            driverStream.pending().afterPoll();
+        }
+        return idle;
     }
 
-    /** Blocks until the work queued so far has finished. On a virtual thread, prefer to join {@link #completion}. */
+    /** Blocks until the work queued so far has finished. A virtual thread gives up its carrier meanwhile. */
     public void synchronize() {
         run(DriverStream::synchronize);
         driverStream.afterWait();
@@ -372,7 +438,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     public CompletableFuture<@Nullable Void> completion() {
         return call(unused -> {
             try {
-                return context.launchFailures().checkAfter(driverStream.completion(), checkout);
+                return driverStream.completion();
             } catch (AccelportException e) {
                 return CompletableFuture.failedFuture(e);
             }

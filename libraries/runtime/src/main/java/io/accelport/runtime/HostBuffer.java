@@ -6,8 +6,9 @@ import io.accelport.runtime.internal.driver.HostBlock;
 import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
+import io.accelport.spi.internal.OffHeap;
 import java.nio.ByteBuffer;
-import java.util.function.Consumer;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,20 +75,39 @@ public final class HostBuffer extends Handle implements HostSlice, AutoCloseable
         return region.slice(offset, length);
     }
 
-    void access(long offset, long length, Consumer<HostRegion> access) {
+    /**
+     * Runs code that touches this buffer and the host memory of a backend, which may be its own, while neither can be freed.
+     */
+    void access(BackendResources other, Runnable access) {
         acquire();
         try {
-            backendResources.whileOpen(() -> access.accept(region(offset, length)));
+            backendResources.whileOpen(other == backendResources ? access : () -> other.whileOpen(access));
         } finally {
             release();
         }
+    }
+
+    /** Runs code that touches this buffer and a buffer's elements, while neither can be freed. */
+    void access(HostElements elements, Runnable access) {
+        acquire();
+        try {
+            elements.access(backendResources, access);
+        } finally {
+            release();
+        }
+    }
+
+    /** Returns the range that a view shows. */
+    HostSlice sliceOf(ByteBuffer view, long length) {
+        checkOpen();
+        return slice(length == 0 ? 0 : OffHeap.ACCESS.addressOf(view) - region.address(), length);
     }
 
     ByteBuffer view(long offset, long length) {
         if (length > Integer.MAX_VALUE) {
             throw new BadArgumentException("A ByteBuffer cannot show " + length + " bytes. Take slices below 2 GiB.");
         }
-        return HostRegion.at(address(), size()).window(offset, (int) length);
+        return OffHeap.ACCESS.view(address() + offset, (int) length, this).order(ByteOrder.nativeOrder());
     }
 
     @Override

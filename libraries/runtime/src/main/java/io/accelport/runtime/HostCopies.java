@@ -3,72 +3,136 @@ package io.accelport.runtime;
 import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.runtime.internal.driver.DriverStream;
-import io.accelport.runtime.internal.driver.HostBlock;
+import io.accelport.runtime.internal.driver.QueuedDownloads;
+import io.accelport.runtime.internal.driver.QueuedDownloads.Route;
+import io.accelport.runtime.internal.driver.Staging;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
+import io.accelport.spi.internal.OffHeap;
+import io.accelport.spi.memory.PinnedMemory;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.ref.Reference;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Objects;
 import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Copies between the host and the device of one driver stream. Memory that a driver can be given is kept alive until the copy has
- * run; any other is staged through the backend's host cache, a chunk at a time.
+ * Copies between the host and the device of one stream. Queued work is left with a {@link HostBuffer}, which it holds, or
+ * with the target of a download that only the garbage collector frees. All other memory is touched only during the call,
+ * by the calling thread and through the JDK, which refuses what has been freed or belongs to another thread.
  */
 final class HostCopies {
-    static final int CHUNK_BYTES = 4 << 20;
-
-    /** One call waits for its stream rather than pin more than this many chunks. */
-    static final int MOST_CHUNKS_QUEUED = 16;
-
     private final DriverStream driverStream;
     private final DeviceDriver driver;
     private final BackendResources backendResources;
+    private final Staging staging;
 
     HostCopies(DriverStream driverStream) {
         this.driverStream = driverStream;
         this.driver = driverStream.context().driver();
         this.backendResources = driverStream.context().backendResources();
+        this.staging = new Staging(driverStream);
     }
 
     void upload(Buffer source, DeviceSlice target) {
         HostElements elements = new HostElements(source);
         Bounds.checkFits(elements.bytes(), target.size());
+        HostSlice viewed = ownSlice(elements, elements.bytes());
+        if (viewed != null) {
+            upload(viewed, target);
+            return;
+        }
         using(Access.WRITE, target, elements.bytes(), address -> {
-            if (source instanceof ByteBuffer bytes && bytes.isDirect()) {
-                HostRegion region = HostRegion.of(bytes);
-                keepingReachable(region, () -> queueUpload(region, address));
-            } else {
-                uploadStaged((chunk, offset) -> elements.copyTo(offset, chunk), address, elements.bytes());
+            if (!(source instanceof ByteBuffer bytes && uploadAfterDownload(bytes, address))) {
+                staging.upload(
+                        (chunk, offset) -> elements.access(backendResources, () -> elements.copyTo(offset, chunk)),
+                        address,
+                        elements.bytes());
             }
         });
+    }
+
+    /** Keeps an upload behind a queued download to its source. Returns false if the source can be captured now. */
+    @SuppressWarnings(
+            "ReachabilityFenceUsage") // The fence is not about this frame: the waiting action holds the region.
+    private boolean uploadAfterDownload(ByteBuffer source, long address) {
+        QueuedDownloads downloads = backendResources.completions().downloads();
+        if (downloads.isEmpty() || !isCollected(source)) {
+            return false;
+        }
+        HostRegion region = HostRegion.of(source);
+        if (downloads.into(region) == null) {
+            return false;
+        }
+        driverStream.pending().reap();
+        Route route = downloads.into(region);
+        if (route == Route.DIRECT && !needsPinnedMemory()) {
+            try {
+                staging.queueUpload(region, address);
+            } finally {
+                driverStream.afterWork(() -> Reference.reachabilityFence(region), true);
+            }
+            return true;
+        } else if (route != null) {
+            driverStream.synchronize();
+            driverStream.pending().afterWait();
+        }
+        return false;
     }
 
     void download(DeviceSlice source, Buffer target) {
         HostElements elements = new HostElements(target);
         elements.checkCanTake(source.size());
+        HostSlice viewed = ownSlice(elements, source.size());
+        if (viewed != null) {
+            download(source, viewed);
+            return;
+        }
         using(Access.READ, source, source.size(), address -> {
-            if (target instanceof ByteBuffer bytes && bytes.isDirect()) {
-                HostRegion region = HostRegion.of(bytes).slice(0, source.size());
-                keepingReachable(region, () -> queueDownload(address, region));
+            if (target instanceof ByteBuffer bytes && isCollected(bytes)) {
+                queueDownload(address, HostRegion.of(bytes).slice(0, source.size()));
             } else {
-                downloadStaged(address, source.size(), elements::copyFrom);
+                staging.download(
+                        address,
+                        source.size(),
+                        (chunk, offset) -> elements.access(backendResources, () -> elements.copyFrom(chunk, offset)));
             }
         });
+    }
+
+    private void queueDownload(long address, HostRegion target) {
+        if (needsPinnedMemory()) {
+            staging.downloadLater(address, target);
+            return;
+        }
+        Runnable forget = backendResources.completions().downloads().add(target, Route.DIRECT);
+        try {
+            staging.queueDownload(address, target);
+        } finally {
+            // A call that throws may have queued a part of its copy.
+            driverStream.afterWork(forget, true);
+        }
     }
 
     void upload(HostSlice source, DeviceSlice target) {
         Bounds.checkFits(source.size(), target.size());
         HostBuffer host = checked(source);
         using(Access.WRITE, target, source.size(), address -> {
-            if (host.backendResources() == backendResources) {
-                keepingAcquired(host, () -> queueUpload(host.region(source.offset(), source.size()), address));
+            if (isForDriver(host)) {
+                keepingAcquired(host, () -> staging.queueUpload(host.region(source.offset(), source.size()), address));
             } else {
-                // Its own backend could be revoked, and free it, while this driver stream's copy was still queued.
-                uploadStaged(
-                        (chunk, offset) ->
-                                host.access(source.offset() + offset, chunk.size(), part -> part.copyTo(chunk)),
+                // Its own backend could be revoked, and free it, while this stream's copy was still queued.
+                staging.upload(
+                        (chunk, offset) -> host.access(
+                                backendResources,
+                                () -> host.region(source.offset() + offset, chunk.size())
+                                        .copyTo(chunk)),
                         address,
                         source.size());
             }
@@ -79,15 +143,93 @@ final class HostCopies {
         Bounds.checkFits(source.size(), target.size());
         HostBuffer host = checked(target);
         using(Access.READ, source, source.size(), address -> {
-            if (host.backendResources() == backendResources) {
-                keepingAcquired(host, () -> queueDownload(address, host.region(target.offset(), source.size())));
+            if (isForDriver(host)) {
+                keepingAcquired(
+                        host, () -> staging.queueDownload(address, host.region(target.offset(), source.size())));
             } else {
-                downloadStaged(
+                staging.download(
                         address,
                         source.size(),
-                        (chunk, offset) -> host.access(target.offset() + offset, chunk.size(), chunk::copyTo));
+                        (chunk, offset) -> host.access(
+                                backendResources,
+                                () -> chunk.copyTo(host.region(target.offset() + offset, chunk.size()))));
             }
         });
+    }
+
+    void upload(HostSegment source, DeviceSlice target) {
+        Bounds.checkFits(source.bytes(), target.size());
+        using(
+                Access.WRITE,
+                target,
+                source.bytes(),
+                address -> staging.upload(whileOpen(source::copyTo), address, source.bytes()));
+    }
+
+    void download(DeviceSlice source, HostSegment target) {
+        target.checkCanTake(source.size());
+        using(
+                Access.READ,
+                source,
+                source.size(),
+                address -> staging.download(address, source.size(), whileOpen(target::copyFrom)));
+    }
+
+    /** Fills all of the target. */
+    void upload(FileChannel file, long position, DeviceSlice target) throws IOException {
+        long size = file.size();
+        if (position < 0 || target.size() > size - position) {
+            throw new BadArgumentException(
+                    target.size() + " bytes at position " + position + " are outside a file of " + size + " bytes.");
+        }
+        try {
+            using(
+                    Access.WRITE,
+                    target,
+                    target.size(),
+                    address -> staging.upload(
+                            whileOpen((chunk, offset) -> read(file, position + offset, chunk)),
+                            address,
+                            target.size()));
+        } catch (UncheckedIOException e) {
+            throw Objects.requireNonNull(e.getCause());
+        }
+    }
+
+    private static void read(FileChannel file, long position, HostRegion chunk) {
+        ByteBuffer window = chunk.window(0, (int) chunk.size());
+        try {
+            while (window.hasRemaining()) {
+                if (file.read(window, position + window.position()) < 0) {
+                    throw new EOFException("The file was cut to " + file.size() + " bytes while it was being copied.");
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Keeps a closing backend from freeing a chunk under the function. */
+    private ObjLongConsumer<HostRegion> whileOpen(ObjLongConsumer<HostRegion> access) {
+        return (chunk, offset) -> backendResources.whileOpen(() -> access.accept(chunk, offset));
+    }
+
+    /** Returns the range of this backend's host buffer that the elements are a view of, or null. */
+    private @Nullable HostSlice ownSlice(HostElements elements, long bytes) {
+        HostSlice viewed = elements.asHostSlice(bytes);
+        return viewed != null && isForDriver(viewed.buffer()) ? viewed : null;
+    }
+
+    private boolean isForDriver(HostBuffer host) {
+        return host.backendResources() == backendResources;
+    }
+
+    private static boolean isCollected(ByteBuffer buffer) {
+        return buffer.isDirect() && OffHeap.ACCESS.isCollected(buffer);
+    }
+
+    private boolean needsPinnedMemory() {
+        return driver.ask(backend -> backend.memory().needsPinnedMemory()) && driver.supports(PinnedMemory.class);
     }
 
     private HostBuffer checked(HostSlice slice) {
@@ -108,69 +250,12 @@ final class HostCopies {
         });
     }
 
-    // In both of these a call that throws may have queued a part of its copy.
-
-    // The fence is not about this frame: the waiting action is what holds the region.
-    @SuppressWarnings("ReachabilityFenceUsage")
-    private void keepingReachable(HostRegion region, Runnable copy) {
-        try {
-            copy.run();
-        } finally {
-            driverStream.afterWork(() -> Reference.reachabilityFence(region), true);
-        }
-    }
-
     private void keepingAcquired(HostBuffer host, Runnable copy) {
         host.acquire();
         try {
             copy.run();
         } finally {
-            backendResources.hostCache().afterCopies(driverStream, host::release);
+            driverStream.afterWork(host::release, backendResources.hostCache().reclaimsInBackground());
         }
-    }
-
-    private void uploadStaged(ObjLongConsumer<HostRegion> capture, long address, long bytes) {
-        for (long chunks = 0; chunks * CHUNK_BYTES < bytes; chunks++) {
-            if (chunks > 0 && chunks % MOST_CHUNKS_QUEUED == 0) {
-                driverStream.synchronize();
-                backendResources.completions().reap();
-            }
-            long offset = chunks * CHUNK_BYTES;
-            long length = Math.min(CHUNK_BYTES, bytes - offset);
-            HostBlock block = backendResources.hostCache().allocate(driver, length);
-            try {
-                HostRegion chunk = block.region(length);
-                backendResources.whileOpen(() -> capture.accept(chunk, offset));
-                queueUpload(chunk, address + offset);
-            } finally {
-                backendResources.hostCache().freeAfter(driverStream, block);
-            }
-        }
-    }
-
-    private void downloadStaged(long address, long bytes, ObjLongConsumer<HostRegion> deliver) {
-        HostBlock block = backendResources.hostCache().allocate(driver, Math.min(CHUNK_BYTES, bytes));
-        try {
-            for (long done = 0; done < bytes; done += CHUNK_BYTES) {
-                long offset = done;
-                HostRegion chunk = block.region(Math.min(CHUNK_BYTES, bytes - offset));
-                queueDownload(address + offset, chunk);
-                driverStream.synchronize();
-                backendResources.whileOpen(() -> deliver.accept(chunk, offset));
-            }
-        } catch (Throwable e) {
-            backendResources.hostCache().freeAfter(driverStream, block);
-            throw e;
-        }
-        backendResources.hostCache().free(block);
-        driverStream.afterWait();
-    }
-
-    private void queueUpload(HostRegion source, long target) {
-        driver.run(backend -> backend.memory().upload(driver.ordinal(), driverStream.handle(), source, target));
-    }
-
-    private void queueDownload(long source, HostRegion target) {
-        driver.run(backend -> backend.memory().download(driver.ordinal(), driverStream.handle(), source, target));
     }
 }

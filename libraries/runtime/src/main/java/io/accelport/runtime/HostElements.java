@@ -1,7 +1,9 @@
 package io.accelport.runtime;
 
+import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostRegion;
+import io.accelport.spi.internal.OffHeap;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -10,6 +12,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** The remaining elements of a buffer of any primitive type, seen as bytes in native order. */
 final class HostElements {
@@ -19,8 +22,12 @@ final class HostElements {
     private final Buffer elements;
     private final int elementBytes;
 
+    /** The host buffer that the elements are a view of, if any. */
+    private final @Nullable HostBuffer owner;
+
     HostElements(Buffer buffer) {
         elements = buffer.slice();
+        owner = OffHeap.ACCESS.ownerOf(buffer) instanceof HostBuffer host ? host : null;
         if (buffer instanceof ByteBuffer) {
             elementBytes = Byte.BYTES;
         } else if (buffer instanceof ShortBuffer || buffer instanceof CharBuffer) {
@@ -45,6 +52,29 @@ final class HostElements {
         }
     }
 
+    /** Returns the first bytes as a range of a host buffer, or null if the elements are not a byte view of one. */
+    @Nullable
+    HostSlice asHostSlice(long bytes) {
+        return owner != null && elements instanceof ByteBuffer view ? owner.sliceOf(view, bytes) : null;
+    }
+
+    /** Runs code that touches the elements and a backend's host memory, while Accelport can free neither. */
+    void access(BackendResources backendResources, Runnable access) {
+        if (owner == null) {
+            backendResources.whileOpen(access);
+        } else {
+            owner.access(backendResources, access);
+        }
+    }
+
+    /** Explains what the JDK throws for an arena that is closed or confined, or for a mapped file that has shrunk. */
+    static BadArgumentException unusable(Throwable refusal) {
+        return new BadArgumentException(
+                "The host memory of a copy cannot be used: it has been freed, belongs to another thread, or maps a file "
+                        + "that has shrunk (" + refusal + ").",
+                refusal);
+    }
+
     /** Fills the region with the bytes from an offset on. */
     void copyTo(long offset, HostRegion target) {
         transfer(offset, target, true);
@@ -60,7 +90,11 @@ final class HostElements {
             int length = (int) Math.min(LARGEST_WINDOW, region.size() - done);
             Buffer ours = elements.slice((int) ((offset + done) / elementBytes), length / elementBytes);
             Buffer theirs = viewLikeOurs(region.window(done, length));
-            put(toRegion ? theirs : ours, toRegion ? ours : theirs);
+            try {
+                put(toRegion ? theirs : ours, toRegion ? ours : theirs);
+            } catch (RuntimeException | InternalError e) {
+                throw unusable(e);
+            }
         }
     }
 

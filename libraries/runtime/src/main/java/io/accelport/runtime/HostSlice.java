@@ -33,19 +33,20 @@ public sealed interface HostSlice permits HostBuffer, HostPart {
     default void write(Buffer source) {
         HostElements elements = new HostElements(source);
         Bounds.checkFits(elements.bytes(), size());
-        buffer().access(offset(), elements.bytes(), region -> elements.copyTo(0, region));
+        buffer().access(elements, () -> elements.copyTo(0, buffer().region(offset(), elements.bytes())));
     }
 
     /** Copies all of this range to a buffer, from its position on. That does not move. */
     default void read(Buffer target) {
         HostElements elements = new HostElements(target);
         elements.checkCanTake(size());
-        buffer().access(offset(), size(), region -> elements.copyFrom(region, 0));
+        buffer().access(elements, () -> elements.copyFrom(buffer().region(offset(), size()), 0));
     }
 
     /**
-     * Returns a direct view of this range in native byte order, as for reading a file into it. Like an address, the view
-     * is not checked: using it after the buffer or its backend has closed can crash the JVM.
+     * Returns a direct view of this range in native byte order, as for reading a file into it. A stream's copy treats
+     * the view, and any slice of it, as it treats this range. The view's own methods are not checked, as an address is not:
+     * calling one after the buffer or its backend has closed can crash the JVM.
      *
      * @throws io.accelport.spi.BadArgumentException if the range is 2 GiB or more; take slices of it
      */

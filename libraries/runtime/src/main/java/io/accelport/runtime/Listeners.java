@@ -1,10 +1,10 @@
 package io.accelport.runtime;
 
-import java.util.concurrent.Executor;
 import io.accelport.runtime.internal.driver.Callbacks;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** The listeners for one kind of news, which each hears in order, on a callback thread and at its own pace. */
@@ -34,7 +34,7 @@ final class Listeners<L> {
         final Executor queue;
 
         Entry(L listener, Executor queue) {
- this.queue = queue;
+            this.queue = queue;
             this.listener = listener;
         }
     }

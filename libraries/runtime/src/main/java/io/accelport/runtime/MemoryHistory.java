@@ -1,13 +1,13 @@
 package io.accelport.runtime;
 
-import java.util.concurrent.Executor;
-import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.allocator.HistoryEntry;
 import io.accelport.allocator.HistoryOptions;
 import io.accelport.allocator.internal.cache.Journal;
+import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.spi.BadArgumentException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 

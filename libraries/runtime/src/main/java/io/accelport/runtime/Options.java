@@ -1,6 +1,5 @@
 package io.accelport.runtime;
 
-import java.util.concurrent.Executor;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceType;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +27,8 @@ public final class Options {
     boolean searchesDefaultLoaders = true;
     boolean tracksAllocationSites;
     long workspaceBytes = 64L << 20;
+    long hostBudget = Long.MAX_VALUE;
+    long hostCacheLimit = 512L << 20;
     Duration successorTimeout = Duration.ofSeconds(10);
 
     @Nullable
@@ -157,9 +159,36 @@ public final class Options {
      */
     public Options reportWaitsEvery(Duration period) {
         if (period.compareTo(Duration.ofMillis(1)) < 0) {
-            throw new BadArgumentException("Waits can be reported every millisecond at most, not every " + period + ".");
+            throw new BadArgumentException(
+                    "Waits can be reported every millisecond at most, not every " + period + ".");
         }
         waitReportPeriod = period;
+        return this;
+    }
+
+    /**
+     * Sets the most host memory that each backend takes, which is pinned wherever the backend can pin; no limit by default.
+     * It covers host buffers, transfers, the staging of copies, and the cache of these. A copy waits for room, and a
+     * request that cannot fit beside the open host buffers and transfers throws {@link
+     * io.accelport.spi.OutOfDeviceMemoryException}.
+     *
+     * @since 0.2
+     */
+    public Options hostMemoryBudget(long bytes) {
+        Bounds.checkSize(bytes);
+        hostBudget = bytes;
+        return this;
+    }
+
+    /**
+     * Sets how much unused host memory each backend keeps for reuse; 512 MiB by default. Past that, the blocks that have
+     * been unused longest are freed in the background.
+     *
+     * @since 0.2
+     */
+    public Options hostCacheLimit(long bytes) {
+        Bounds.checkSize(bytes);
+        hostCacheLimit = bytes;
         return this;
     }
 }

@@ -1,11 +1,11 @@
 package io.accelport.runtime;
 
-import io.accelport.registry.internal.table.Watchdog;
 import io.accelport.allocator.internal.cache.CacheSettings;
 import io.accelport.allocator.internal.settings.AllocatorSettings;
 import io.accelport.registry.BackendEvent;
 import io.accelport.registry.internal.table.BackendGate;
 import io.accelport.registry.internal.table.RegistryOwner;
+import io.accelport.registry.internal.table.Watchdog;
 import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.Callbacks;
 import io.accelport.runtime.internal.driver.CoreServices;
@@ -37,6 +37,8 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
     private final Duration successorTimeout;
     private final boolean tracksAllocationSites;
     private final long workspaceBytes;
+    private final long hostBudget;
+    private final long hostCacheLimit;
 
     SharedServices(Options options) {
         callbacks = new Callbacks(options.callbackExecutor);
@@ -48,6 +50,8 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
         successorTimeout = options.successorTimeout;
         tracksAllocationSites = options.tracksAllocationSites || BackendOptions.isOnOutside("accelport.track.sites");
         workspaceBytes = options.workspaceBytes;
+        hostBudget = options.hostBudget;
+        hostCacheLimit = options.hostCacheLimit;
     }
 
     AllocatorSettings allocatorSettings() {
@@ -117,8 +121,8 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
 
     @Override
     public Watchdog watchdog() {
- return watchdog;
-}
+        return watchdog;
+    }
 
     @Override
     public Callbacks callbacks() {
@@ -138,6 +142,16 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
     @Override
     public long workspaceBytes() {
         return workspaceBytes;
+    }
+
+    @Override
+    public long hostBudget() {
+        return hostBudget;
+    }
+
+    @Override
+    public long hostCacheLimit() {
+        return hostCacheLimit;
     }
 
     @Override

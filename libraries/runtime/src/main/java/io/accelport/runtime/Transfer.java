@@ -92,7 +92,7 @@ public final class Transfer extends Handle implements AutoCloseable {
             checkOpen();
             return CompletableFuture.completedFuture(null);
         }
-        return DeviceEvent.completionOf(this, driverEvent, stream.context());
+        return DeviceEvent.completionOf(this, driverEvent, stream.context(), () -> {});
     }
 
     /** Blocks until the channel may touch the region. */

@@ -95,14 +95,14 @@ class CopyTest extends SimulatedTest {
     }
 
     @Test
-    void aDirectBufferIsKeptAliveUntilItsCopyHasRun() {
+    void aDirectBufferIsKeptAliveUntilItsDownloadHasRun() {
         open();
         DeviceStream stream = pausedStream();
-        DeviceBuffer buffer = stream.allocate(MIB);
-        ByteBuffer source = ByteBuffer.allocateDirect(MIB).put(0, bytes(MIB, 1));
-        WeakReference<ByteBuffer> reference = new WeakReference<>(source);
-        stream.copy(source, buffer);
-        source = null;
+        DeviceBuffer buffer = upload(stream, bytes(MIB, 1));
+        ByteBuffer target = ByteBuffer.allocateDirect(MIB);
+        WeakReference<ByteBuffer> reference = new WeakReference<>(target);
+        stream.copy(buffer, target);
+        target = null;
 
         System.gc();
         assertThat(reference.get()).isNotNull();

@@ -90,6 +90,7 @@ class DepartureRaceTest extends SimulatedTest {
 
         installed.uninstall();
 
+        Eventually.holds(() -> !seenByTracker.isEmpty());
         assertThat(sim.calls(Call.OPEN)).isEqualTo(1);
         assertThat(seenByTracker).isNotEmpty().hasOnlyElementsOfType(BackendUnavailableException.class);
     }

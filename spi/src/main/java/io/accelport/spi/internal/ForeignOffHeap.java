@@ -5,6 +5,8 @@ import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -25,8 +27,8 @@ final class ForeignOffHeap implements OffHeap {
     private static final MethodHandle IS_MAPPED;
     private static final MethodHandle VIEW_IN_NEW_SCOPE;
 
-    /** By the scope of each view that has an owner. */
-    private final Map<Object, Object> owners = Collections.synchronizedMap(new WeakHashMap<>());
+    /** By the scope of each view that has an owner. It is the scope's clean-up action that keeps the owner reachable. */
+    private final Map<Object, Reference<Object>> owners = Collections.synchronizedMap(new WeakHashMap<>());
 
     static {
         try {
@@ -59,7 +61,6 @@ final class ForeignOffHeap implements OffHeap {
         Class<?> arena = foreign("Arena");
         MethodHandle view =
                 lookup.findVirtual(segment, "reinterpret", methodType(segment, long.class, arena, Consumer.class));
-        view = MethodHandles.collectArguments(view, 3, MethodHandles.zero(Consumer.class));
         view = MethodHandles.collectArguments(view, 2, lookup.findStatic(arena, "ofAuto", methodType(arena)));
         view = MethodHandles.filterArguments(
                 view, 0, lookup.findStatic(segment, "ofAddress", methodType(segment, long.class)));
@@ -112,10 +113,12 @@ final class ForeignOffHeap implements OffHeap {
     }
 
     @Override
+    @SuppressWarnings("ReachabilityFenceUsage") // The fence is not about this frame.
     public ByteBuffer view(long address, int length, Object owner) {
         try {
-            ByteBuffer view = (ByteBuffer) VIEW_IN_NEW_SCOPE.invokeExact(address, (long) length);
-            owners.put(scopeOf(view), owner);
+            Consumer<Object> keepOwner = unused -> Reference.reachabilityFence(owner);
+            ByteBuffer view = (ByteBuffer) VIEW_IN_NEW_SCOPE.invokeExact(address, (long) length, keepOwner);
+            owners.put(scopeOf(view), new WeakReference<>(owner));
             return view;
         } catch (Throwable e) {
             throw OffHeap.unchecked(e);
@@ -124,7 +127,8 @@ final class ForeignOffHeap implements OffHeap {
 
     @Override
     public @Nullable Object ownerOf(Buffer buffer) {
-        return buffer.isDirect() ? owners.get(scopeOf(buffer)) : null;
+        Reference<Object> owner = buffer.isDirect() ? owners.get(scopeOf(buffer)) : null;
+        return owner == null ? null : owner.get();
     }
 
     /** A buffer that comes from a segment shares that segment's scope, and any other is given a new scope each time. */

@@ -1,12 +1,11 @@
 package io.accelport.registry.internal.table;
 
-import io.accelport.spi.internal.Uninterruptibly;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.internal.Uninterruptibly;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BooleanSupplier;

@@ -45,7 +45,11 @@ public final class OpenBackend {
     private volatile @Nullable Kernels kernels;
 
     private OpenBackend(
-            Candidate candidate, Watchdog watchdog, Backend backend, @Nullable HandoverState adopted, @Nullable HandleTable handleTable) {
+            Candidate candidate,
+            Watchdog watchdog,
+            Backend backend,
+            @Nullable HandoverState adopted,
+            @Nullable HandleTable handleTable) {
         this.candidate = candidate;
         this.watchdog = watchdog;
         this.backend = backend;
@@ -85,7 +89,11 @@ public final class OpenBackend {
             HandleTable handleTable =
                     adopted != null && adopted.handleTable() != null ? adopted.handleTable() : new HandleTable();
             return new OpenBackend(
-                    candidate, owner.watchdog(), validation.get().wrap(backend, candidate.info(), handleTable), adopted, handleTable);
+                    candidate,
+                    owner.watchdog(),
+                    validation.get().wrap(backend, candidate.info(), handleTable),
+                    adopted,
+                    handleTable);
         } catch (Throwable e) {
             end(backend, candidate.info(), adopted == null);
             throw e;

@@ -1,8 +1,5 @@
 package io.accelport.registry.internal.table;
 
-import io.accelport.spi.internal.Failures;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import io.accelport.registry.BackendStatus;
 import io.accelport.registry.Drain;
 import io.accelport.registry.Installation;
@@ -11,12 +8,15 @@ import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceType;
+import io.accelport.spi.internal.Failures;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** The table from device type to the resources that gets its new work. Any thread may call. */

@@ -22,8 +22,8 @@ public interface RegistryOwner<T extends GatedResources> {
     Duration successorTimeout();
 
     default Watchdog watchdog() {
- return Watchdog.silent();
-}
+        return Watchdog.silent();
+    }
 
     void publish(BackendEvent event);
 }

@@ -1,9 +1,9 @@
 package io.accelport.registry.internal.table;
 
-import io.accelport.spi.DeviceType;
 import io.accelport.registry.BackendState;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceType;
 import io.accelport.spi.internal.CoreThreads;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +31,8 @@ final class Slot<T extends GatedResources> {
     private long pendingHandovers;
 
     Slot(RegistryOwner<T> owner, DeviceType type, Consumer<@Nullable T> publish) {
- this.type = type;
- watchdog = owner.watchdog();
+        this.type = type;
+        watchdog = owner.watchdog();
         swaps = new SwapCoordinator<>(owner, publish);
     }
 

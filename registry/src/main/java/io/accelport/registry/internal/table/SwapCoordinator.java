@@ -89,8 +89,8 @@ final class SwapCoordinator<T extends GatedResources> {
         Current<T> before = current;
         OpenBackend successor = null;
         boolean adopts;
-        Watchdog.Wait wait =
-                owner.watchdog().begin(Thread.currentThread(), () -> candidate.info() + " to open and pass its self-test");
+        Watchdog.Wait wait = owner.watchdog()
+                .begin(Thread.currentThread(), () -> candidate.info() + " to open and pass its self-test");
         try {
             successor = OpenBackend.open(candidate, owner, handoverStates());
             HandoverState adopted = successor.adopted();

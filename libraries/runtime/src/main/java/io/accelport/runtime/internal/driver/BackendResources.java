@@ -37,7 +37,7 @@ public final class BackendResources implements GatedResources {
         }
         drivers = List.copyOf(all);
         contexts = new AtomicReferenceArray<>(drivers.size());
-        completions = new Completions(services.callbacks());
+        completions = new Completions(services, drivers.size());
         openHandles = new OpenHandles(gate, services);
         hostCache = new HostCache(this);
     }

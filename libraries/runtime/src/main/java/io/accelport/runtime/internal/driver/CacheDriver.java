@@ -73,7 +73,7 @@ final class CacheDriver implements MemoryDriver {
     @Override
     public void free(long address, long bytes) {
         DriverCall call = FlightEvents.beginFree();
-        driver.run(backend -> backend.memory().free(driver.ordinal(), address, bytes));
+        driver.runBlocking("to free memory", backend -> backend.memory().free(driver.ordinal(), address, bytes));
         call.succeeded(driver.id(), MemoryKind.SEGMENT, address, bytes);
     }
 

@@ -1,7 +1,7 @@
 package io.accelport.runtime.internal.driver;
 
-import io.accelport.registry.internal.table.Watchdog;
 import io.accelport.allocator.internal.cache.CacheSettings;
+import io.accelport.registry.internal.table.Watchdog;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.DeviceType;
@@ -23,6 +23,10 @@ public interface CoreServices {
     boolean tracksAllocationSites();
 
     long workspaceBytes();
+
+    long hostBudget();
+
+    long hostCacheLimit();
 
     /** Hears of each lost device once. It may be called under a lock. */
     void deviceLost(DeviceId device, DeviceLostException failure);

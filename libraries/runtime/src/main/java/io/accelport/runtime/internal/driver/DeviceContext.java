@@ -117,17 +117,22 @@ public final class DeviceContext {
         return allocator.stats().allocations().current() > internal.size();
     }
 
+    public int eventCount() {
+        return events.liveCount();
+    }
+
     EventPool events() {
         return events;
     }
 
     public void synchronize() {
-        driverStreams.awaitAll(() -> driver.run(backend -> backend.streams().synchronizeDevice(driver.ordinal())));
+        driverStreams.awaitAll(() -> driver.runBlocking(
+                "to finish its work", backend -> backend.streams().synchronizeDevice(driver.ordinal())));
     }
 
     /** To be called when a user's wait for this device has ended. */
     public void afterWait() {
-        backendResources.completions().reap();
+        backendResources.completions().reapAll();
         driver.checkFaults();
     }
 

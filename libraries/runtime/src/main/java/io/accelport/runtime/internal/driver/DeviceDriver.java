@@ -26,6 +26,7 @@ public final class DeviceDriver {
     private final BackendGate gate;
     private final DeviceId id;
     private final CoreServices services;
+    private final DriverWaits waits;
     private volatile @Nullable Throwable firstCause;
     private volatile @Nullable Thread releasingThread;
     private volatile @Nullable FaultMonitor faultMonitor;
@@ -34,6 +35,7 @@ public final class DeviceDriver {
         this.gate = gate;
         this.id = id;
         this.services = services;
+        this.waits = new DriverWaits(gate, services);
     }
 
     public DeviceId id() {
@@ -80,6 +82,15 @@ public final class DeviceDriver {
             calls.accept(generation);
             return true;
         });
+    }
+
+    /** As {@link #run}, for calls that may wait for the whole device. The purpose completes "waited for cuda:0". */
+    public void runBlocking(String purpose, Consumer<OpenBackend> calls) {
+        waits.await(() -> id + " " + purpose, () -> run(calls));
+    }
+
+    DriverWaits waits() {
+        return waits;
     }
 
     /** Steps out of a driver call's binding, to run code that may block or make calls of its own. */

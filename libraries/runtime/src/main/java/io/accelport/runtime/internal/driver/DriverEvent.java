@@ -1,5 +1,8 @@
 package io.accelport.runtime.internal.driver;
 
+import io.accelport.spi.AccelportException;
+import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One of the driver's events, recorded on a stream and not recorded again until it is recycled. */
@@ -15,6 +18,11 @@ public final class DriverEvent {
     private @Nullable StreamProgress stream;
 
     private long epoch;
+
+    /** What waits for that stream's events, and where this event comes among them. */
+    private @Nullable PendingWork pending;
+
+    private long place;
 
     DriverEvent(EventPool pool, int index, boolean timed, long handle) {
         this.pool = pool;
@@ -41,8 +49,41 @@ public final class DriverEvent {
 
     public void synchronize() {
         DeviceDriver driver = pool.driver();
-        driver.run(backend -> backend.streams().synchronizeEvent(driver.ordinal(), handle));
+        await(() -> "an event of " + driver.id());
+    }
+
+    void await(Supplier<String> subject) {
+        DeviceDriver driver = pool.driver();
+        driver.waits()
+                .await(
+                        subject,
+                        this,
+                        () -> driver.run(backend -> backend.streams().synchronizeEvent(driver.ordinal(), handle)));
         noteFinished();
+    }
+
+    /** Tells whether the driver will run the signal. A failure here is left for a poll to report. */
+    boolean signalWhenFinished(Runnable signal) {
+        DeviceDriver driver = pool.driver();
+        try {
+            return driver.call(backend -> backend.streams().signalWhenFinished(driver.ordinal(), handle, signal));
+        } catch (AccelportException e) {
+            return false;
+        }
+    }
+
+    void queueIn(PendingWork recordedOn) {
+        pending = recordedOn;
+        place = recordedOn.nextNumber();
+    }
+
+    /** Returns what waits for the events of its stream. The allocator's events have none. */
+    public PendingWork pending() {
+        return Objects.requireNonNull(pending);
+    }
+
+    long place() {
+        return place;
     }
 
     void ends(StreamProgress recordedOn, long sealed) {
@@ -68,6 +109,7 @@ public final class DriverEvent {
     /** Gives the driver event back, finished or not. */
     public void recycle() {
         stream = null;
+        pending = null;
         pool.recycle(this);
     }
 

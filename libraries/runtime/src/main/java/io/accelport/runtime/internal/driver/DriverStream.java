@@ -26,8 +26,7 @@ public final class DriverStream {
     private volatile boolean retired;
     private volatile Checkout checkout = new Checkout(this);
 
-    /** Keeps this driver stream's completions in the order of their events. */
-    private final ReentrantLock completionOrder = new ReentrantLock();
+    private final PendingWork pending;
 
     /** Guards the latest event that was recorded for other streams to wait on, and the epoch that it ends. */
     private final ReentrantLock fenceLock = new ReentrantLock();
@@ -41,6 +40,7 @@ public final class DriverStream {
         this.handle = handle;
         this.cache = cache;
         this.progress = new StreamProgress(number);
+        this.pending = new PendingWork(this, context.backendResources().completions());
         this.retirement = mayRetire ? new ReentrantReadWriteLock() : null;
     }
 
@@ -115,14 +115,15 @@ public final class DriverStream {
 
     /** To be called when a user's wait for this stream has ended. */
     public void afterWait() {
-        context.afterWait();
-        context.launchFailures().check(checkout);
+        pending.afterWait();
+        checkout.checkLaunches();
     }
 
     public DriverEvent mark(boolean timed) {
         long sealed = progress.seal();
         DriverEvent driverEvent = context.events().record(handle, timed);
         driverEvent.ends(progress, sealed);
+        driverEvent.queueIn(pending);
         return driverEvent;
     }
 
@@ -137,9 +138,29 @@ public final class DriverStream {
 
     public void synchronize() {
         long sealed = progress.seal();
-        driver.run(backend -> backend.streams().synchronizeStream(driver.ordinal(), handle));
+        if (driver.waits().mustPark()) {
+            DriverEvent end = mark(false);
+            try {
+                end.await(this::describeWork);
+            } finally {
+                end.recycle();
+            }
+        } else {
+            driver.waits()
+                    .await(
+                            this::describeWork,
+                            () -> driver.run(backend -> backend.streams().synchronizeStream(driver.ordinal(), handle)));
+        }
         progress.finishedThrough(sealed);
         context.allocator().afterWait(cache);
+    }
+
+    String describeWork() {
+        return "the work on " + this;
+    }
+
+    public PendingWork pending() {
+        return pending;
     }
 
     /** Orders later work on this driver stream after a driver event: on the device if the driver can, or else by blocking. */
@@ -152,6 +173,7 @@ public final class DriverStream {
             driverEvent.awaitedBy(progress);
         } else {
             driverEvent.synchronize();
+            driverEvent.pending().afterPoll();
         }
     }
 
@@ -218,13 +240,8 @@ public final class DriverStream {
 
     /** Returns a future for the work queued so far. */
     public CompletableFuture<@Nullable Void> completion() {
-        completionOrder.lock();
-        try {
-            DriverEvent driverEvent = mark(false);
-            return context.backendResources().completions().future(this, driverEvent, driverEvent::recycle);
-        } finally {
-            completionOrder.unlock();
-        }
+        DriverEvent driverEvent = mark(false);
+        return pending.future(driverEvent, driverEvent::recycle, checkout::checkLaunches);
     }
 
     /**
@@ -233,12 +250,17 @@ public final class DriverStream {
      * @param promptly false if it can wait until the next wait or host allocation
      */
     public void afterWork(Runnable action, boolean promptly) {
+        afterWork(action, promptly, 0);
+    }
+
+    /** For an action that gives back so many bytes of host memory. */
+    void afterWork(Runnable action, boolean promptly, long bytes) {
+        pending.reapIfMany();
         Completions completions = context.backendResources().completions();
         boolean live = pin();
         if (live) {
-            completionOrder.lock();
             try {
-                completions.releaseAfter(this, mark(false), action, promptly);
+                pending.releaseAfter(mark(false), action, promptly, bytes, null);
                 return;
             } catch (BackendGoneException e) {
                 completions.releaseAtClose(action);
@@ -251,7 +273,6 @@ public final class DriverStream {
                     }
                 }
             } finally {
-                completionOrder.unlock();
                 unpin();
             }
         }
@@ -299,8 +320,9 @@ public final class DriverStream {
             return listener;
         }
 
-        boolean hasFailureListener() {
-            return failureListener != null;
+        /** Throws, once, if one of this user's launches has failed while it ran. */
+        public void checkLaunches() {
+            driverStream.context.launchFailures().check(this);
         }
 
         public boolean isExposed() {

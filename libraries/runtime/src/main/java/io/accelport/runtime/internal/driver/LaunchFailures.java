@@ -5,7 +5,6 @@ import io.accelport.spi.BadArgumentException;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,24 +46,6 @@ public final class LaunchFailures {
         if (hasAny) {
             throwIfAny(takeOldest());
         }
-    }
-
-    /** Returns a future that ends with the stream's work, and fails if a launch did. */
-    public CompletableFuture<@Nullable Void> checkAfter(CompletableFuture<@Nullable Void> work, Checkout stream) {
-        if (!stream.hasFailureListener()) {
-            return work;
-        }
-        CompletableFuture<@Nullable Void> checked = new CompletableFuture<>();
-        var unused = work.whenComplete((nothing, failure) -> {
-            String launch = failure == null && !checked.isDone() ? take(stream) : null;
-            if (failure == null && launch == null) {
-                checked.complete(null);
-            } else {
-                checked.completeExceptionally(launch == null ? failure : new BadArgumentException(launch));
-            }
-        });
-        var unusedToo = checked.whenComplete((nothing, failure) -> work.cancel(false));
-        return checked;
     }
 
     private synchronized @Nullable String take(Checkout stream) {

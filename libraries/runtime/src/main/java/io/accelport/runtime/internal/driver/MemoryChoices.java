@@ -1,18 +1,18 @@
 package io.accelport.runtime.internal.driver;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
-import io.accelport.allocator.internal.cache.TrackerQueue;
 import io.accelport.allocator.HistoryEntry;
 import io.accelport.allocator.HistoryOptions;
 import io.accelport.allocator.OutOfMemoryEvent;
 import io.accelport.allocator.SpillHandler;
 import io.accelport.allocator.internal.cache.CachingAllocator;
+import io.accelport.allocator.internal.cache.TrackerQueue;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +111,8 @@ public final class MemoryChoices {
     }
 
     public long droppedEntries() {
-        return droppedEarlier.get() + trackers.stream().mapToLong(TrackerQueue::dropped).sum();
+        return droppedEarlier.get()
+                + trackers.stream().mapToLong(TrackerQueue::dropped).sum();
     }
 
     private Runnable undoable(Object key, Consumer<CachingAllocator> choice, Consumer<CachingAllocator> undo) {

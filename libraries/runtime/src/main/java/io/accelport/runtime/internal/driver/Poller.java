@@ -1,37 +1,75 @@
 package io.accelport.runtime.internal.driver;
 
+import io.accelport.spi.internal.CoreThreads;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Polls in the background for as long as there is something to wait for, less often the longer nothing happens. */
+/**
+ * One backend's thread for reaping what nobody else waits for. It sleeps until a driver signals, and polls the streams
+ * of a driver that cannot. It runs no user's code, and ends when idle.
+ */
 final class Poller {
     private static final long SHORTEST_PAUSE_NANOS = 10_000;
     private static final long LONGEST_PAUSE_NANOS = 1_000_000;
 
-    private final Callbacks callbacks;
-    private final BooleanSupplier needed;
-    private final BooleanSupplier poll;
+    /** A pause is this small a part of the time waited so far, which bounds what polling adds to a wait. */
+    private static final int WAITED_PER_PAUSE = 16;
+
+    /** Streams that expect a signal are polled this often all the same, since a failed device may send none. */
+    static final long SWEEP_NANOS = 50_000_000;
+
+    private static final long IDLE_NANOS = 1_000_000_000;
+
+    private final Set<PendingWork> watched = ConcurrentHashMap.newKeySet();
+    private final Set<PendingWork> polled = ConcurrentHashMap.newKeySet();
+    private final Queue<Runnable> chores = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean running = new AtomicBoolean();
-    private volatile boolean woken;
+    private volatile long lastNews;
+    private volatile boolean stopping;
     private volatile @Nullable Thread thread;
 
-    /** The poll tells whether it made progress. */
-    Poller(Callbacks callbacks, BooleanSupplier needed, BooleanSupplier poll) {
-        this.callbacks = callbacks;
-        this.needed = needed;
-        this.poll = poll;
+    void update(PendingWork stream, boolean isWatched, boolean isPolled) {
+        setMember(watched, stream, isWatched);
+        setMember(polled, stream, isPolled);
+    }
+
+    private static void setMember(Set<PendingWork> set, PendingWork stream, boolean member) {
+        if (member) {
+            set.add(stream);
+        } else {
+            set.remove(stream);
+        }
+    }
+
+    /** Runs a chore that throws nothing. Any thread may call, even a driver's. */
+    void submit(Runnable chore) {
+        chores.add(chore);
+        start(true);
     }
 
     /** To be called after something to wait for was added. */
-    void wake() {
-        if (running.compareAndSet(false, true)) {
-            callbacks.ownThreads().execute(this::run);
-        } else {
-            woken = true;
+    void start(boolean wake) {
+        lastNews = System.nanoTime();
+        if (!running.get() && running.compareAndSet(false, true)) {
+            try {
+                CoreThreads.start("accelport-poller", this::run);
+            } catch (OutOfMemoryError noThread) {
+                running.set(false);
+                throw noThread;
+            }
+        } else if (wake) {
             LockSupport.unpark(thread);
         }
+    }
+
+    void stopWhenIdle() {
+        stopping = true;
+        LockSupport.unpark(thread);
     }
 
     private void run() {
@@ -43,21 +81,39 @@ final class Poller {
                 thread = null;
                 running.set(false);
             }
-        } while (needed.getAsBoolean() && running.compareAndSet(false, true));
+        } while (hasWork() && running.compareAndSet(false, true));
+    }
+
+    private boolean hasWork() {
+        return !watched.isEmpty() || !chores.isEmpty();
     }
 
     private void pollWhileNeeded() {
-        long pause = SHORTEST_PAUSE_NANOS;
-        while (needed.getAsBoolean()) {
-            if (poll.getAsBoolean() || woken) {
-                woken = false;
-                pause = SHORTEST_PAUSE_NANOS;
-            } else {
-                // An interrupt left on a pooled thread would turn the pause into a spin.
-                Thread.interrupted();
-                LockSupport.parkNanos(pause);
-                pause = Math.min(LONGEST_PAUSE_NANOS, pause + pause / 2);
+        long lastSweep = System.nanoTime();
+        while (hasWork() || (!stopping && System.nanoTime() - lastNews < IDLE_NANOS)) {
+            for (Runnable chore = chores.poll(); chore != null; chore = chores.poll()) {
+                chore.run();
+            }
+            long start = System.nanoTime();
+            boolean sweep = start - lastSweep >= SWEEP_NANOS;
+            lastSweep = sweep ? start : lastSweep;
+            for (PendingWork stream : sweep ? watched : polled) {
+                if (stream.reap()) {
+                    lastNews = start;
+                }
+            }
+            // An interrupt would turn the pause into a spin, and a chore may have used up the wake-up for the next one.
+            Thread.interrupted();
+            if (chores.isEmpty() && (!stopping || hasWork())) {
+                LockSupport.parkNanos(polled.isEmpty() ? SWEEP_NANOS : pause(start));
             }
         }
+    }
+
+    /** It is at least as long as the polling took, so that many streams do not fill a core. */
+    private long pause(long pollingSince) {
+        long now = System.nanoTime();
+        long wanted = Math.max((now - lastNews) / WAITED_PER_PAUSE, 2 * (now - pollingSince));
+        return Math.max(SHORTEST_PAUSE_NANOS, Math.min(LONGEST_PAUSE_NANOS, wanted));
     }
 }
