@@ -8,6 +8,7 @@ import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.UnsupportedFeatureException;
+import io.accelport.spi.kernel.KernelCompiler;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.KernelImage.Form;
 import io.accelport.spi.kernel.Kernels;
@@ -71,7 +72,7 @@ final class ImageChoice {
         List<AccelportException> refusals = new ArrayList<>();
         for (KernelImage candidate : candidates()) {
             try {
-                Loaded loaded = new Loaded(create(candidate), candidate.form());
+                Loaded loaded = new Loaded(create(KernelBuilds.compiled(context, candidate)), candidate.form());
                 refusals.stream()
                         .filter(BadArgumentException.class::isInstance)
                         .forEach(refusal -> LOG.info(
@@ -100,7 +101,9 @@ final class ImageChoice {
     private List<KernelImage> candidates() {
         return image.variants().stream()
                 .filter(variant -> variant.target().map(this::isThisDevice).orElse(true))
-                .filter(variant -> variant.form() != Form.PORTABLE || forms.contains(Form.PORTABLE))
+                .filter(variant -> variant.form() != Form.PORTABLE
+                        || forms.contains(Form.PORTABLE)
+                        || context.driver().supports(KernelCompiler.class))
                 .sorted(Comparator.comparing((KernelImage variant) -> !forms.contains(variant.form()))
                         .thenComparing(variant -> BEST_FIRST.indexOf(variant.form()))
                         .thenComparing(variant -> variant.target().isEmpty())
@@ -133,6 +136,7 @@ final class ImageChoice {
     private AccelportException failure(List<AccelportException> refusals) {
         AccelportException failure = refusals.stream()
                 .filter(refusal -> !(refusal instanceof UnsupportedFeatureException)
+                        || refusal.getCause() instanceof BackendUnavailableException
                         || image.variants().size() == 1)
                 .findFirst()
                 .orElseGet(this::noForm);

@@ -1,0 +1,5 @@
+/** Keeps compiled kernels on disk. */
+@NullMarked
+package io.accelport.runtime.internal.build;
+
+import org.jspecify.annotations.NullMarked;
