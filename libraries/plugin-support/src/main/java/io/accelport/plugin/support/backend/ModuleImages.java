@@ -6,6 +6,7 @@ import io.accelport.spi.HostRegion;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.LongBinaryOperator;
 
@@ -15,15 +16,15 @@ import java.util.function.LongBinaryOperator;
  */
 public final class ModuleImages {
     private static final int ALIGNMENT = 4096;
-    private static final int ELF_MAGIC = 0x464c457f;
-    private static final int ELF_HEADER_BYTES = 64;
 
     private final Map<Long, Long> imagesByModule;
+    private final Map<Long, Integer> lengthsByImage;
 
     /** Finds or starts the session's images. */
     public ModuleImages(DriverSession session) {
         Map<Long, Long> images = session.shared("module images", ConcurrentSkipListMap::new);
         imagesByModule = images;
+        lengthsByImage = session.shared("module image lengths", ConcurrentSkipListMap::new);
         session.onLastClose(() -> {
             images.values().forEach(HostMemory::free);
             images.clear();
@@ -40,7 +41,7 @@ public final class ModuleImages {
         if (image.length == 0) {
             throw new BadArgumentException("The module's image is empty.");
         }
-        checkElf(ByteBuffer.wrap(image).order(ByteOrder.LITTLE_ENDIAN));
+        ElfFile.requireWhole(ByteBuffer.wrap(image));
         long copy = HostMemory.allocate(image.length + 1L, ALIGNMENT);
         try {
             HostRegion.at(copy, image.length + 1L)
@@ -48,12 +49,22 @@ public final class ModuleImages {
                     .put(image)
                     .put((byte) 0);
             long module = load.applyAsLong(copy, image.length);
+            lengthsByImage.put(copy, image.length);
             imagesByModule.put(module, copy);
             return module;
         } catch (RuntimeException | Error e) {
             HostMemory.free(copy);
             throw e;
         }
+    }
+
+    /** Views a loaded module's image, in little-endian order. The view is valid until the module is unloaded. */
+    public Optional<ByteBuffer> view(long module) {
+        Long copy = imagesByModule.get(module);
+        Integer length = copy == null ? null : lengthsByImage.get(copy);
+        return copy == null || length == null
+                ? Optional.empty()
+                : Optional.of(HostRegion.at(copy, length).window(0, length).order(ByteOrder.LITTLE_ENDIAN));
     }
 
     /** Unloads a module and frees its image. */
@@ -69,20 +80,8 @@ public final class ModuleImages {
             throw e;
         }
         if (copy != null) {
+            lengthsByImage.remove(copy);
             HostMemory.free(copy);
-        }
-    }
-
-    /** Most loaders take no length and trust the header, so they would read past the end of a truncated file. */
-    private static void checkElf(ByteBuffer image) {
-        if (image.limit() < Integer.BYTES || image.getInt(0) != ELF_MAGIC) {
-            return;
-        }
-        requireInside(image.limit(), 0, ELF_HEADER_BYTES);
-        boolean littleEndian64 = image.get(4) == 2 && image.get(5) == 1;
-        if (littleEndian64) {
-            requireInside(image.limit(), image.getLong(32), (long) image.getChar(54) * image.getChar(56));
-            requireInside(image.limit(), image.getLong(40), (long) image.getChar(58) * image.getChar(60));
         }
     }
 

@@ -10,6 +10,8 @@ import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
+import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /**
  * Modules and launches. Arguments go as one packed buffer, not as an array of pointers: HIP's header asks for that, and a
@@ -51,8 +53,18 @@ public abstract class GpuKernels implements Kernels {
     }
 
     @Override
-    public final long findKernel(int device, long module, String name) {
+    public long findKernel(int device, long module, String name) {
         return checks.kernelFrom(device, "findKernel", name, (text, out) -> calls.findKernel(out, module, text));
+    }
+
+    /** Views the image that a module was loaded from. */
+    final Optional<ByteBuffer> image(long module) {
+        return images.view(module);
+    }
+
+    @Override
+    public final boolean takesStructures() {
+        return true;
     }
 
     /** Makes the launch call, and returns its status. */
