@@ -15,7 +15,7 @@
 #ifndef ACCELPORT_ASSERT_H
 #define ACCELPORT_ASSERT_H
 
-#if defined(__HIP__) || defined(__HIPCC__)
+#if (defined(__HIP__) || defined(__HIPCC__)) && !defined(__HIPCC_RTC__)
 #include <hip/hip_runtime.h>
 #endif
 

@@ -280,6 +280,7 @@ typedef struct {
     char name[MAX_NAME];
     int parameters;
     unsigned char sizes[MAX_PARAMETERS];
+    unsigned short offsets[MAX_PARAMETERS];
     int shared_limit; /* 0 until the caller asks for another than the usual one. */
 } Kernel;
 
@@ -289,6 +290,7 @@ typedef struct {
 
 Status module_load(int device, const char *image, size_t limit, Handle *module);
 Status module_load_ptx(int device, const char *text, Handle *module);
+Status module_load_cubin(int device, const char *image, Handle *module);
 Status module_unload(int device, Handle module);
 Status module_kernel(int device, Handle module, const char *name, Handle *kernel);
 Status launch_packed(int device, Stream *stream, Handle kernel, Shape shape, const void *packed, size_t bytes);

@@ -106,7 +106,7 @@ static size_t pack(const Kernel *kernel, void **pointers, unsigned char *packed)
     size_t offset = 0;
     for (int i = 0; i < kernel->parameters; i++) {
         size_t bytes = kernel->sizes[i];
-        offset = (offset + bytes - 1) / bytes * bytes;
+        offset = kernel->offsets[i];
         if (pointers) memcpy(packed + offset, pointers[i], bytes);
         offset += bytes;
     }

@@ -114,7 +114,7 @@ CUresult cuEventDestroy(CUevent event) {
 static CUresult load_module(int device, CUmodule *module, const char *image) {
     Handle handle;
     EXPECT(module && image);
-    if (module_load(device, image, 0, &handle)) {
+    if (module_load(device, image, 0, &handle) && module_load_cubin(device, image, &handle)) {
         if (!strstr(image, ".version")) return CUDA_ERROR_INVALID_IMAGE;
         if (module_load_ptx(device, image, &handle)) return CUDA_ERROR_INVALID_PTX;
     }
@@ -168,6 +168,16 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: *value = shared_limit(kernel); break;
     default: return CUDA_ERROR_INVALID_VALUE;
     }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *bytes) {
+    ENTER_BOUND;
+    Kernel *kernel;
+    CHECK(object_find((Handle)function, KERNEL, device, &kernel));
+    EXPECT(offset && index < (size_t)kernel->parameters);
+    *offset = kernel->offsets[index];
+    if (bytes) *bytes = kernel->sizes[index];
     return CUDA_SUCCESS;
 }
 

@@ -100,6 +100,19 @@ hipError_t hipDeviceGetName(char *name, int length, hipDevice_t device) {
     return hipSuccess;
 }
 
+/* From release 6 on the header renames this call, and the plain name keeps the older layout. */
+#ifdef hipGetDeviceProperties
+#undef hipGetDeviceProperties
+#endif
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
+    ENTER;
+    CHECK(known(device));
+    EXPECT(properties);
+    *properties = (hipDeviceProp_t){.name = "HIP test double gfx000", .gcnArchName = "gfx942:sramecc+:xnack-"};
+    return hipSuccess;
+}
+
 hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device) {
     ENTER;
     CHECK(known(device));
@@ -111,6 +124,7 @@ hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device) {
 static int attribute_value(int attribute) {
     switch (attribute) {
     case hipDeviceAttributeMaxThreadsPerBlock: return 1024;
+    case hipDeviceAttributeMaxSharedMemoryPerBlock: return 64 << 10;
     case hipDeviceAttributeWarpSize: return 64;
     case hipDeviceAttributeMultiprocessorCount: return 4;
     case hipDeviceAttributeComputeCapabilityMajor: return 9;

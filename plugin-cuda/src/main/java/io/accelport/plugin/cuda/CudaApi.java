@@ -10,6 +10,7 @@ import io.accelport.plugin.support.gpu.GpuCalls;
  * and the highest suffix is sometimes a newer one with more arguments.
  */
 interface CudaApi extends GpuCalls {
+    int ATTRIBUTE_MOST_THREADS = 1;
     int ATTRIBUTE_WARP_SIZE = 10;
     int ATTRIBUTE_MULTIPROCESSORS = 16;
     int ATTRIBUTE_CAN_MAP_HOST_MEMORY = 19;
@@ -18,6 +19,8 @@ interface CudaApi extends GpuCalls {
     int ATTRIBUTE_CAPABILITY_MINOR = 76;
     int ATTRIBUTE_MOST_SHARED_BYTES = 97;
     int ATTRIBUTE_VIRTUAL_MEMORY = 102;
+    int ATTRIBUTE_IPC = 125;
+    int KERNEL_MOST_THREADS = 0;
     int KERNEL_STATIC_SHARED_BYTES = 1;
     int KERNEL_MOST_DYNAMIC_SHARED_BYTES = 8;
     int JIT_ERROR_LOG = 5;
@@ -186,6 +189,9 @@ interface CudaApi extends GpuCalls {
 
     @OptionalSymbol
     int cuFuncGetAttribute(long valueOut, int attribute, long kernel);
+
+    @OptionalSymbol
+    int cuFuncGetParamInfo(long kernel, long index, long offsetOut, long bytesOut);
 
     @OptionalSymbol
     int cuFuncSetAttribute(long kernel, int attribute, int value);

@@ -7,6 +7,7 @@ import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DeviceHandles;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.DeviceKind;
 import io.accelport.spi.DeviceProperties;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -20,6 +21,7 @@ final class CudaDevices implements DeviceGuardProvider {
     private static final long UNCHANGED = -1;
 
     private static final int NAME_BYTES = 256;
+    private static final int FIRST_WITH_FP16 = 53;
 
     private final CudaApi api;
     private final CallChecks checks;
@@ -77,18 +79,26 @@ final class CudaDevices implements DeviceGuardProvider {
             long name = scratch.allocate(NAME_BYTES + 1);
             checks.check(api.cuDeviceGetName(name, NAME_BYTES, handle(device)), device, "cuDeviceGetName");
             long bytes = checks.longFrom(device, "cuDeviceTotalMem", out -> api.cuDeviceTotalMem(out, handle(device)));
+            int major = number(device, CudaApi.ATTRIBUTE_CAPABILITY_MAJOR);
+            int minor = number(device, CudaApi.ATTRIBUTE_CAPABILITY_MINOR);
+            int multiprocessors = number(device, CudaApi.ATTRIBUTE_MULTIPROCESSORS);
             return DeviceProperties.of(scratch.getString(name), bytes)
-                    .withAttribute(
-                            "compute_capability",
-                            text(device, CudaApi.ATTRIBUTE_CAPABILITY_MAJOR) + "."
-                                    + text(device, CudaApi.ATTRIBUTE_CAPABILITY_MINOR))
-                    .withAttribute("multiprocessors", text(device, CudaApi.ATTRIBUTE_MULTIPROCESSORS))
-                    .withAttribute("warp_size", text(device, CudaApi.ATTRIBUTE_WARP_SIZE));
+                    .withKind(DeviceKind.GPU)
+                    .withArchitecture("sm_" + major + minor)
+                    .withComputeUnits(multiprocessors)
+                    .withMaxBlockThreads(number(device, CudaApi.ATTRIBUTE_MOST_THREADS))
+                    .withMaxSharedBytes(number(device, CudaApi.ATTRIBUTE_MOST_SHARED_BYTES))
+                    .withMaxAllocationBytes(bytes)
+                    .withFp16(major * 10 + minor >= FIRST_WITH_FP16)
+                    .withFp64(true)
+                    .withAttribute("compute_capability", major + "." + minor)
+                    .withAttribute("multiprocessors", Integer.toString(multiprocessors))
+                    .withAttribute("warp_size", Integer.toString(number(device, CudaApi.ATTRIBUTE_WARP_SIZE)));
         }
     }
 
-    private String text(int device, int attribute) {
-        return Integer.toString(attribute(device, attribute).orElse(0));
+    private int number(int device, int attribute) {
+        return attribute(device, attribute).orElse(0);
     }
 
     OptionalInt attribute(int device, int attribute) {
@@ -98,6 +108,14 @@ final class CudaDevices implements DeviceGuardProvider {
     boolean allHave(int attribute) {
         return IntStream.range(0, count())
                 .allMatch(device -> attribute(device, attribute).orElse(0) != 0);
+    }
+
+    /** A driver before release 12 does not know the attribute, and has IPC wherever addressing is unified. */
+    boolean allHaveIpc() {
+        return allHave(CudaApi.ATTRIBUTE_UNIFIED_ADDRESSING)
+                && IntStream.range(0, count())
+                        .allMatch(device ->
+                                attribute(device, CudaApi.ATTRIBUTE_IPC).orElse(1) != 0);
     }
 
     /** Returns the device's {@code CUdevice}. */

@@ -11,6 +11,8 @@ final class CudaErrors {
     static final int INVALID_VALUE = 1;
     static final int STUB_LIBRARY = 34;
     static final int NO_DEVICE = 100;
+    static final int NO_JIT_COMPILER = 221;
+    static final int JIT_DISABLED = 223;
     static final int SYSTEM_NOT_READY = 802;
     static final int DRIVER_MISMATCH = 803;
     static final int COMPATIBILITY_UNSUPPORTED = 804;
@@ -26,13 +28,15 @@ final class CudaErrors {
                 .codes(Kind.OUT_OF_MEMORY, 2)
                 // The header says of each that the context, or the process, can do no more work.
                 .codes(Kind.DEVICE_LOST, 226, 700, 702, 709, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911)
+                // After an uncorrectable error of memory or of NVLink, nothing on the device can be trusted.
+                .codes(Kind.DEVICE_LOST, 214, 220)
                 .code(Kind.UNAVAILABLE, STUB_LIBRARY, "CUDA_ERROR_STUB_LIBRARY")
                 .code(Kind.UNAVAILABLE, 46, "CUDA_ERROR_DEVICE_UNAVAILABLE")
                 .code(Kind.UNAVAILABLE, NO_DEVICE, "CUDA_ERROR_NO_DEVICE")
                 .code(Kind.UNAVAILABLE, SYSTEM_NOT_READY, "CUDA_ERROR_SYSTEM_NOT_READY")
                 .code(Kind.UNAVAILABLE, DRIVER_MISMATCH, "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH")
                 .code(Kind.UNAVAILABLE, COMPATIBILITY_UNSUPPORTED, "CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE")
-                .codes(Kind.UNSUPPORTED, 36, 217, 801)
+                .codes(Kind.UNSUPPORTED, 36, 217, NO_JIT_COMPILER, JIT_DISABLED, 801)
                 .codes(Kind.BAD_ARGUMENT, INVALID_VALUE, 101, 200, 209, 218, 222, 400, 500, 701);
     }
 

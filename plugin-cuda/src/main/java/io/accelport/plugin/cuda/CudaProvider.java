@@ -1,12 +1,14 @@
 package io.accelport.plugin.cuda;
 
 import com.google.auto.service.AutoService;
+import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.LibrarySearch;
 import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.MappedMemory;
 import io.accelport.plugin.support.backend.PluginFiles;
 import io.accelport.plugin.support.gpu.GpuAssertionMemory;
+import io.accelport.plugin.support.gpu.GpuCompiler;
 import io.accelport.plugin.support.gpu.GpuIpcMemory;
 import io.accelport.plugin.support.gpu.GpuPinnedMemory;
 import io.accelport.plugin.support.gpu.GpuSettings;
@@ -18,6 +20,7 @@ import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.ConfigParserHook;
+import io.accelport.spi.kernel.KernelImage;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 
@@ -58,17 +61,31 @@ public final class CudaProvider implements BackendProvider {
         return DriverSession.open(context, "cuda/1", search, this::assemble);
     }
 
+    @Override
+    public byte[] compile(BackendContext context, KernelImage image, String architecture) {
+        try (DriverLibrary library =
+                CudaToolkit.ANY.nvrtc().option(Nvrtc.OPTION).keepLoaded().open(context)) {
+            return Nvrtc.of(context, library).compile(image, architecture);
+        }
+    }
+
     private Backend assemble(DriverSession session) {
         CudaApi api = session.library().bind(MethodHandles.lookup(), CudaApi.class);
         CallChecks checks = new CallChecks(CudaErrors.of(api), CudaApi.class);
         CudaDevices devices = CudaDevices.start(session, api, checks);
         GpuStreams streams = new GpuStreams(api, checks);
+        int version = CallChecks.intIfKnown(api::cuDriverGetVersion).orElse(0);
+        CudaToolkit toolkit = CudaToolkit.forDriver(version);
+        GpuCompiler compiler =
+                new GpuCompiler(session, devices, toolkit::nvrtc, library -> Nvrtc.of(session.context(), library));
 
         session.offer(new GpuPinnedMemory(session, api, checks, settings));
         session.offer(new CudaPeerAccess(api, checks, devices));
-        session.offer(new CudaKernels(session, api, checks, devices));
+        session.offer(new CudaKernels(session, api, checks, devices, compiler));
+        session.offer(compiler);
+        session.offer(Cublas.of(session, toolkit, devices));
         session.offer(Nccl.collectives(session, TYPE, "NCCL", CudaProvider::ncclSearch));
-        if (devices.allHave(CudaApi.ATTRIBUTE_UNIFIED_ADDRESSING)) {
+        if (devices.allHaveIpc()) {
             session.offer(new GpuIpcMemory(session, api, checks, CudaApi.IPC_LAZY_PEER_ACCESS));
         }
         if (devices.allHave(CudaApi.ATTRIBUTE_CAN_MAP_HOST_MEMORY)) {
@@ -80,7 +97,6 @@ public final class CudaProvider implements BackendProvider {
                     .map(calls -> new MappedMemory(calls, new GpuStructures(), mapping, streams, true))
                     .ifPresent(session::offer);
         }
-        int version = CallChecks.intIfKnown(api::cuDriverGetVersion).orElse(0);
         String driver = "CUDA driver " + version / 1000 + "." + version % 1000 / 10;
         return session.backend(driver, devices, new CudaMemory(api, checks, streams), streams);
     }

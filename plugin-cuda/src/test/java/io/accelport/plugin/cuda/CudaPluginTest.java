@@ -12,12 +12,19 @@ import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.Symbol;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceLostException;
+import io.accelport.spi.UnsupportedFeatureException;
+import io.accelport.spi.kernel.KernelArguments.Kind;
+import io.accelport.spi.kernel.KernelParameter;
+import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
+import io.accelport.spi.memory.IpcMemory;
 import io.accelport.vendortests.Arguments;
 import io.accelport.vendortests.GpuContract;
 import io.accelport.vendortests.Rig;
 import java.lang.invoke.MethodHandles;
 import java.util.HexFormat;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class CudaPluginTest implements GpuContract {
@@ -109,6 +116,57 @@ class CudaPluginTest implements GpuContract {
                     .isThrownBy(() -> rig.kernel(header, ModuleImage.INVERT))
                     .withMessageContaining("cut short");
             assertThat(rig.driver().calls("cuModuleLoadDataEx")).isZero();
+        }
+    }
+
+    @Test
+    void readsTheParametersOfHandWrittenPtx() {
+        byte[] ptx = """
+                .version 6.0 .target sm_50
+                .visible .entry accelport_record(.param .u8 flag, /* a, b */ .param .align 8 .b8 pair[16],
+                    .param .f32 by, // the factor
+                    .param .b32 bits, .param .u64 address) { ret; }
+                """.getBytes(US_ASCII);
+        try (Rig rig = rig()) {
+            assertThat(rig.capability(Kernels.class).parameters(0, rig.kernel(ptx, ModuleImage.RECORD)))
+                    .hasValue(List.of(
+                            KernelParameter.of("", Kind.INT8),
+                            KernelParameter.ofStructure("", 16, 8),
+                            KernelParameter.of("", Kind.FLOAT32),
+                            KernelParameter.ofSize("", 4),
+                            KernelParameter.ofSize("", 8)));
+        }
+    }
+
+    @Test
+    void aDriverThatCannotCompilePtxDoesNotBlameTheImage() {
+        try (Rig rig = rig()) {
+            for (int code : new int[] {CudaErrors.NO_JIT_COMPILER, CudaErrors.JIT_DISABLED}) {
+                rig.driver().failNext("cuModuleLoadDataEx", code);
+                assertThatExceptionOfType(UnsupportedFeatureException.class)
+                        .isThrownBy(() -> rig.kernel(ModuleImage.of(), ModuleImage.INVERT))
+                        .withMessageContainingAll("code " + code, "load a cubin");
+            }
+        }
+    }
+
+    @Test
+    void anUncorrectableErrorOfMemoryOrNvlinkLosesTheDevice() {
+        try (Rig rig = rig()) {
+            for (int code : new int[] {214, 220}) {
+                rig.driver().failNext("cuCtxSynchronize", code);
+                assertThatExceptionOfType(DeviceLostException.class)
+                        .isThrownBy(() -> rig.on(0, () -> rig.streams().synchronizeDevice(0)));
+            }
+        }
+    }
+
+    @Test
+    void offersIpcUnlessTheDriverDeniesIt() {
+        try (Rig denies = rig(DriverDouble.builder(vendor()).set("ipc", 0));
+                Rig tooOldToSay = rig(DriverDouble.builder(vendor()).set("ipc", -1))) {
+            assertThat(denies.backend().capability(IpcMemory.class)).isEmpty();
+            assertThat(tooOldToSay.backend().capability(IpcMemory.class)).isPresent();
         }
     }
 

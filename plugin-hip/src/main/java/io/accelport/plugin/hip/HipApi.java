@@ -10,10 +10,13 @@ import org.jspecify.annotations.Nullable;
 interface HipApi extends GpuCalls {
     int ATTRIBUTE_CAN_MAP_HOST_MEMORY = 3;
     int ATTRIBUTE_CAPABILITY_MAJOR = 23;
+    int ATTRIBUTE_MOST_THREADS = 56;
     int ATTRIBUTE_CAPABILITY_MINOR = 61;
     int ATTRIBUTE_MULTIPROCESSORS = 63;
+    int ATTRIBUTE_MOST_SHARED_BYTES = 74;
     int ATTRIBUTE_WARP_SIZE = 87;
     int ATTRIBUTE_VIRTUAL_MEMORY = 89;
+    int KERNEL_MOST_THREADS = 0;
     int HOST_TO_DEVICE = 1;
     int DEVICE_TO_HOST = 2;
     int DEVICE_TO_DEVICE = 3;
@@ -41,6 +44,12 @@ interface HipApi extends GpuCalls {
     int hipDeviceTotalMem(long bytesOut, int device);
 
     int hipDeviceGetAttribute(long valueOut, int attribute, int device);
+
+    @OptionalSymbol
+    int hipGetDeviceProperties(long propertiesOut, int device);
+
+    @OptionalSymbol
+    int hipFuncGetAttribute(long valueOut, int attribute, long kernel);
 
     int hipMalloc(long addressOut, long bytes);
 

@@ -1,23 +1,31 @@
 package io.accelport.plugin.hip;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.DeviceKind;
 import io.accelport.spi.DeviceProperties;
+import io.accelport.spi.UnsupportedFeatureException;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Devices. Every thread has a current one, at first device 0, and a token is its ordinal. The properties structure is
- * avoided, since each major release lays it out anew.
+ * Devices. Every thread has a current one, at first device 0, and a token is its ordinal.
  */
 record HipDevices(HipApi api, CallChecks checks, int count, HipWarmUp warmUp) implements DeviceGuardProvider {
     /** The token of a binding that found its device current, and so has nothing to undo. */
     private static final long UNCHANGED = -1;
 
     private static final int NAME_BYTES = 256;
+    private static final int PROPERTIES_ROOM = 4096;
+    private static final Pattern ARCHITECTURE = Pattern.compile("gfx[0-9a-f]{3,4}(?=[:\\x00])");
 
     /** Initialises the runtime, which has no call to undo that, and counts the devices. */
     static HipDevices start(DriverSession session, HipApi api, CallChecks checks, HipVersion version) {
@@ -62,11 +70,37 @@ record HipDevices(HipApi api, CallChecks checks, int count, HipWarmUp warmUp) im
             long bytes = checks.longFrom(device, "hipDeviceTotalMem", out -> api.hipDeviceTotalMem(out, device));
             int major = attribute(device, HipApi.ATTRIBUTE_CAPABILITY_MAJOR);
             int minor = attribute(device, HipApi.ATTRIBUTE_CAPABILITY_MINOR);
-            return DeviceProperties.of(product.isBlank() ? "AMD GPU" : product, bytes)
+            int multiprocessors = attribute(device, HipApi.ATTRIBUTE_MULTIPROCESSORS);
+            DeviceProperties known = DeviceProperties.of(product.isBlank() ? "AMD GPU" : product, bytes)
+                    .withKind(DeviceKind.GPU)
+                    .withComputeUnits(multiprocessors)
+                    .withMaxBlockThreads(attribute(device, HipApi.ATTRIBUTE_MOST_THREADS))
+                    .withMaxSharedBytes(attribute(device, HipApi.ATTRIBUTE_MOST_SHARED_BYTES))
+                    .withMaxAllocationBytes(bytes)
+                    .withFp16(true)
+                    .withFp64(true)
                     .withAttribute("compute_capability", major + "." + minor)
-                    .withAttribute(
-                            "multiprocessors", Integer.toString(attribute(device, HipApi.ATTRIBUTE_MULTIPROCESSORS)))
+                    .withAttribute("multiprocessors", Integer.toString(multiprocessors))
                     .withAttribute("warp_size", Integer.toString(attribute(device, HipApi.ATTRIBUTE_WARP_SIZE)));
+            return architecture(device).map(known::withArchitecture).orElse(known);
+        }
+    }
+
+    /** Only the properties structure has the name. It is searched for, since its offset depends on the release. */
+    Optional<String> architecture(int device) {
+        try (Scratch scratch = Scratch.open()) {
+            long properties = scratch.allocate(PROPERTIES_ROOM);
+            if (api.hipGetDeviceProperties(properties, device) != 0) {
+                return Optional.empty();
+            }
+            byte[] afterName = scratch.getBytes(properties + NAME_BYTES, PROPERTIES_ROOM - NAME_BYTES);
+            return ARCHITECTURE
+                    .matcher(new String(afterName, ISO_8859_1))
+                    .results()
+                    .map(MatchResult::group)
+                    .findFirst();
+        } catch (UnsupportedFeatureException lacksSymbol) {
+            return Optional.empty();
         }
     }
 

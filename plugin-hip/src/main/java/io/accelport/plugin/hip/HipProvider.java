@@ -1,12 +1,14 @@
 package io.accelport.plugin.hip;
 
 import com.google.auto.service.AutoService;
+import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.LibrarySearch;
 import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.MappedMemory;
 import io.accelport.plugin.support.backend.PluginFiles;
 import io.accelport.plugin.support.gpu.GpuAssertionMemory;
+import io.accelport.plugin.support.gpu.GpuCompiler;
 import io.accelport.plugin.support.gpu.GpuIpcMemory;
 import io.accelport.plugin.support.gpu.GpuPinnedMemory;
 import io.accelport.plugin.support.gpu.GpuSettings;
@@ -18,6 +20,7 @@ import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.ConfigParserHook;
+import io.accelport.spi.kernel.KernelImage;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 
@@ -51,11 +54,19 @@ public final class HipProvider implements BackendProvider {
 
     @Override
     public Backend open(BackendContext context) {
-        LibrarySearch search = inRocm("the HIP runtime")
+        LibrarySearch search = Rocm.search("the HIP runtime")
                 .linux("libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so")
                 .windows("amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll")
                 .remedy("Install ROCm, or on Windows AMD's display driver.");
         return DriverSession.open(context, "hip/1", search, this::assemble);
+    }
+
+    @Override
+    public byte[] compile(BackendContext context, KernelImage image, String architecture) {
+        try (DriverLibrary library =
+                Rocm.hiprtc().option(Hiprtc.OPTION).keepLoaded().open(context)) {
+            return Hiprtc.of(context, library).compile(image, architecture);
+        }
     }
 
     private Backend assemble(DriverSession session) {
@@ -64,13 +75,17 @@ public final class HipProvider implements BackendProvider {
         HipVersion version = HipVersion.of(api, session.library().location());
         HipDevices devices = HipDevices.start(session, api, checks, version);
         GpuStreams streams = new GpuStreams(api, checks);
+        GpuCompiler compiler = new GpuCompiler(
+                session, devices, () -> Rocm.hiprtc(version.major()), library -> Hiprtc.of(session.context(), library));
 
         session.offer(new GpuPinnedMemory(session, api, checks, settings));
         session.offer(new HipPeerAccess(api, checks));
         session.offer(new GpuIpcMemory(session, api, checks, version.ipcLazyPeerAccess()));
-        session.offer(new HipKernels(session, api, checks));
-        session.offer(
-                Nccl.collectives(session, TYPE, "RCCL", () -> inRocm("RCCL").linux("librccl.so.1")));
+        session.offer(new HipKernels(session, api, checks, devices, compiler));
+        session.offer(compiler);
+        session.offer(Hipblas.of(session, version));
+        session.offer(Nccl.collectives(
+                session, TYPE, "RCCL", () -> Rocm.search("RCCL").linux("librccl.so.1")));
         if (devices.allHave(HipApi.ATTRIBUTE_CAN_MAP_HOST_MEMORY)) {
             session.offer(new GpuAssertionMemory(api, checks, HipApi.HOST_COHERENT));
         }
@@ -81,12 +96,5 @@ public final class HipProvider implements BackendProvider {
                     .ifPresent(session::offer);
         }
         return session.backend(version.toString(), devices, new HipMemory(api, checks), streams);
-    }
-
-    private static LibrarySearch inRocm(String description) {
-        return LibrarySearch.of(TYPE, description)
-                .home("ROCM_PATH", "lib")
-                .home("HIP_PATH", "lib", "bin")
-                .folders("/opt/rocm/lib");
     }
 }

@@ -42,6 +42,9 @@ class RealRuntimeTest {
                 ATTRIBUTE_CAPABILITY_MAJOR hipDeviceAttributeComputeCapabilityMajor
                 ATTRIBUTE_CAPABILITY_MINOR hipDeviceAttributeComputeCapabilityMinor
                 ATTRIBUTE_MULTIPROCESSORS hipDeviceAttributeMultiprocessorCount
+                ATTRIBUTE_MOST_THREADS hipDeviceAttributeMaxThreadsPerBlock
+                ATTRIBUTE_MOST_SHARED_BYTES hipDeviceAttributeMaxSharedMemoryPerBlock
+                KERNEL_MOST_THREADS HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
                 ATTRIBUTE_WARP_SIZE hipDeviceAttributeWarpSize
                 ATTRIBUTE_VIRTUAL_MEMORY %s
                 HOST_TO_DEVICE hipMemcpyHostToDevice

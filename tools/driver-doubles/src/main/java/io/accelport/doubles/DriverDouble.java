@@ -77,7 +77,11 @@ public final class DriverDouble implements AutoCloseable {
 
     /** Returns the options that point a plugin at this double. */
     public Map<String, String> options() {
-        return Map.of("library", library().toString());
+        // A compiler that happens to be installed would offer kernels that a fake driver cannot run.
+        return Map.of(
+                "library", library().toString(),
+                "blas_library", library().toString(),
+                "compiler_library", library().resolveSibling("no-compiler").toString());
     }
 
     /** Returns the same as variables, for a child process. */
@@ -351,6 +355,7 @@ public final class DriverDouble implements AutoCloseable {
          * <ul>
          *   <li>{@code lag_micros}: how long work stays queued unless someone waits for it; 200.
          *   <li>{@code peers}, {@code virtual_memory}, {@code mapped_memory}: whether the devices have these; on.
+         *   <li>{@code ipc}, {@code capability_major}: CUDA's attributes of these names; on and 8.
          *   <li>{@code pinned_limit}: the largest pinned allocation; 8 GiB.
          *   <li>{@code version}: what the driver reports. BANG's and AscendCL's is major * 10000 + minor * 100 + patch.
          *   <li>{@code free_waits}: whether CUDA's and BANG's free waits for queued work, which neither promises; off.

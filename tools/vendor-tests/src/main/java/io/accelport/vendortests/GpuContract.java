@@ -22,7 +22,7 @@ import java.nio.ByteBuffer;
 import org.junit.jupiter.api.Test;
 
 /** The further tests that CUDA and HIP have in common. */
-public interface GpuContract extends VendorContract {
+public interface GpuContract extends VendorContract, GpuComputeContract {
     private String registerCall() {
         return vendor() == Vendor.CUDA ? "cuMemHostRegister_v2" : "hipHostRegister";
     }
