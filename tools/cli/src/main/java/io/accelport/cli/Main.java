@@ -1,6 +1,7 @@
 package io.accelport.cli;
 
 import io.accelport.cli.check.CheckCommand;
+import io.accelport.cli.compile.CompileCommand;
 import io.accelport.cli.config.ConfigCommand;
 import io.accelport.cli.conformance.ConformanceCommand;
 import io.accelport.cli.replay.ReplayCommand;
@@ -39,6 +40,7 @@ public final class Main {
                     .addSubcommand(new ConformanceCommand(terminal))
                     .addSubcommand(new ReplayCommand(terminal))
                     .addSubcommand(new ConfigCommand(terminal))
+                    .addSubcommand(new CompileCommand(terminal))
                     .addSubcommand(new CompletionCommand(terminal, root))
                     .addSubcommand(new HelpCommand())
                     .setOut(terminal.out())
