@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntPredicate;
 
 /** Faults in the life cycle, the config parser hook and the handover. */
@@ -62,6 +63,11 @@ final class ProviderMutants {
                 AtomicBoolean closed = new AtomicBoolean();
                 faults.before("close", call -> closed.set(true))
                         .before("open", call -> refuseIf(closed.get(), "finalised"));
+            }),
+            mutant("L7", "a driver that takes a signal", "SIGBUS goes to SIG_DFL", faults -> {
+                AtomicReference<Object> jvms = new AtomicReference<>();
+                faults.before("createStream", call -> jvms.compareAndSet(null, handleBusErrors(null)))
+                        .before("close", call -> handleBusErrors(jvms.get()));
             }),
             mutant("F1", "keys that need the driver", "the list of keys", faults -> {
                 AtomicBoolean open = new AtomicBoolean();
@@ -145,6 +151,23 @@ final class ProviderMutants {
                     faults -> faults.before("launch", call -> refuseIf(call.generation() > 0, "unknown kernel"))));
 
     private ProviderMutants() {}
+
+    /** Installs a handler, or with null the default action, and returns the previous one. javac warns of these names. */
+    private static Object handleBusErrors(Object handler) {
+        try {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handlers = Class.forName("sun.misc.SignalHandler");
+            return signal.getMethod("handle", signal, handlers)
+                    .invoke(
+                            null,
+                            signal.getConstructor(String.class).newInstance("BUS"),
+                            handler != null
+                                    ? handler
+                                    : handlers.getField("SIG_DFL").get(null));
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     /** The test is given how many generations before the caller's the stream was made. */
     private static void knowStreamsOnlyIf(Faults faults, IntPredicate age) {

@@ -3,8 +3,11 @@ package io.accelport.conformance.internal.rules;
 import io.accelport.conformance.internal.rig.Bench;
 import io.accelport.conformance.internal.rig.Bytes;
 import io.accelport.conformance.internal.rig.Expect;
+import io.accelport.conformance.internal.rig.Inapplicable;
+import io.accelport.conformance.internal.rig.JvmSignals;
 import io.accelport.conformance.internal.rig.Rig;
 import io.accelport.conformance.internal.rig.Session;
+import io.accelport.conformance.internal.rig.Violation;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
@@ -38,7 +41,11 @@ final class LifeCycleRules {
                     "L5",
                     "Two backends of a provider can be open at once, and closing either leaves the other working",
                     LifeCycleRules::twoAtOnce),
-            new Rule("L6", "A provider opens again after its last backend has closed", LifeCycleRules::opensAgain));
+            new Rule("L6", "A provider opens again after its last backend has closed", LifeCycleRules::opensAgain),
+            new Rule(
+                    "L7",
+                    "Opening a backend, using a device and building a kernel leave the JVM's signal handlers in place",
+                    LifeCycleRules::leavesSignals));
 
     private static final List<Class<? extends Capability>> CAPABILITIES = List.of(
             PinnedMemory.class,
@@ -121,6 +128,31 @@ final class LifeCycleRules {
         event.run();
         device.expect("memory to keep its bytes " + when, address, bytes);
         device.expectWorking(when);
+    }
+
+    private static void leavesSignals(Rig rig) {
+        // LLVM's handler takes itself out at the first safepoint that it catches, so each step is looked at by itself.
+        rig.session();
+        expectJvmsHandlers("after open");
+        Bench device = rig.device();
+        device.newStream();
+        device.expectWorking("before the signal handlers are looked at");
+        expectJvmsHandlers("after the first use of a device");
+        if (SelfTestKernel.isShipped(rig)) {
+            new SelfTestKernel(rig).invert(device.defaultStream(), SelfTestKernel.ONE_BLOCK, device.blank(8), 8);
+            device.settle();
+            expectJvmsHandlers("after a kernel was built and run");
+        }
+    }
+
+    private static void expectJvmsHandlers(String when) {
+        String report = JvmSignals.report()
+                .orElseThrow(() -> new Inapplicable("This JVM does not report its signal handlers."));
+        JvmSignals.replacedIn(report).ifPresent(replaced -> {
+            throw new Violation(
+                    "the JVM's own signal handlers " + when,
+                    replaced + ". Make the call that installs it through plugin-support's SignalGuard");
+        });
     }
 
     private static void opensAgain(Rig rig) {

@@ -1,5 +1,6 @@
 package io.accelport.cli.check;
 
+import io.accelport.conformance.internal.rig.JvmSignals;
 import io.accelport.runtime.Device;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceProperties;
@@ -29,6 +30,12 @@ record DeviceResult(
             driver = device.driverName();
             triedKernel = Workload.selfTestImage(device).isPresent();
             Workload.run(device);
+            failure = JvmSignals.report()
+                    .flatMap(JvmSignals::replacedIn)
+                    .map(replaced -> "A driver in this process has replaced the JVM's signal handlers: " + replaced
+                            + ". A busy JVM would crash. Update its plugin, or start Java with LD_PRELOAD set to the"
+                            + " lib/libjsig.so of its JDK.")
+                    .orElse(null);
         } catch (RuntimeException | LinkageError | AssertionError e) {
             failure = Objects.requireNonNullElse(e.getMessage(), e.toString());
         }
