@@ -10,6 +10,7 @@ import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
+import io.accelport.spi.BackendUnavailableException;
 import java.io.File;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
@@ -53,7 +54,13 @@ public final class OpenClProvider implements BackendProvider {
     private static Backend assemble(DriverSession session) {
         OpenClApi api = session.library().bind(MethodHandles.lookup(), OpenClApi.class);
         DriverErrors errors = OpenClErrors.table();
-        List<DeviceFacts> facts = loadDrivers(session.signals(), new Platforms(api, errors));
+        InstalledDrivers installed = new InstalledDrivers();
+        List<DeviceFacts> facts;
+        try {
+            facts = loadDrivers(session.signals(), new Platforms(api, errors));
+        } catch (BackendUnavailableException noDevice) {
+            throw installed.explain(noDevice, session.context());
+        }
 
         OpenClDevices devices = new OpenClDevices(session, api, errors, facts);
         OpenClStreams streams = new OpenClStreams(session, api, errors, devices);
@@ -65,6 +72,12 @@ public final class OpenClProvider implements BackendProvider {
             session.offer(new OpenClAssertionMemory(api, devices));
         }
         String driver = facts.stream().map(DeviceFacts::driver).distinct().collect(Collectors.joining(", "));
+        if (installed.count()
+                > facts.stream().map(DeviceFacts::platform).distinct().count()) {
+            driver += installed.refusals(session.context()).stream()
+                    .map(refusal -> "; " + refusal)
+                    .collect(Collectors.joining());
+        }
         return session.backend(driver, devices, new OpenClMemory(session, api, devices, streams), streams);
     }
 

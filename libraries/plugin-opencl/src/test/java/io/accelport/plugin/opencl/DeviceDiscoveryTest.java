@@ -92,6 +92,29 @@ class DeviceDiscoveryTest {
     }
 
     @Test
+    void aDriverThatIsInstalledButDoesNotLinkIsNamedInTheLoadersWords() throws Exception {
+        Path vendors = Files.createDirectory(folder.resolve("vendors"));
+        Files.writeString(folder.resolve("empty.c"), "");
+        String compiler = Prerequisites.compiler().toString();
+        ChildJvm.run(folder, Map.of(), List.of(compiler, "-shared", "-o", "libgone.so", "empty.c"));
+        ChildJvm.run(
+                folder,
+                Map.of(),
+                List.of(compiler, "-shared", "-o", "acme.so", "empty.c", "-Wl,--no-as-needed", "-L.", "-lgone"));
+        Path icd = Files.writeString(vendors.resolve("acme.icd"), folder.resolve("acme.so") + "\n");
+        Map<String, String> environment = Map.of("OCL_ICD_VENDORS", vendors.toString());
+        String refusal = "the driver in " + icd + " does not load: libgone.so: cannot open shared object file";
+        Path pocl = Prerequisites.pocl();
+
+        assertThat(ChildJvm.runMain(folder, Open.class, environment)).contains(refusal, "finds no platform");
+
+        Files.copy(pocl, vendors.resolve("pocl.icd"));
+        assertThat(ChildJvm.runMain(folder, Open.class, environment))
+                .startsWith("opened Portable Computing Language")
+                .contains(refusal);
+    }
+
+    @Test
     void aPlatformWithoutDevicesIsNamed() throws Exception {
         Path library = standIn("");
         assertThatThrownBy(() -> open(library))

@@ -7,9 +7,11 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Describes where a library may be, and opens the first copy that loads. Make one for each use; it is not thread-safe.
  *
  * <p>The backend's option {@code library} names the exact file and turns the search off. Otherwise the order is: {@link
- * #beside} another library, the vendor's {@link #home} variables, the system's library path, then the vendor's usual
- * {@link #folders}. Until a file is found, nothing native is loaded.
+ * #beside} another library, a copy that the process has loaded already, the vendor's {@link #home} variables, the user's
+ * library path, then the best name in the system's folders and the vendor's usual {@link #folders}. Until a file is found, nothing native is loaded.
  */
 public final class LibrarySearch {
     private final String type;
@@ -133,7 +135,28 @@ public final class LibrarySearch {
     /** Tells whether {@link #open} has a file to try. It loads nothing, so that file may yet fail to load. */
     public boolean hasCandidate(BackendContext context) {
         String exact = exact(context);
-        return exact.isEmpty() ? !candidates().isEmpty() : !isPath(exact) || isFile(exact);
+        if (!exact.isEmpty()) {
+            return !isPath(exact) || isFile(exact);
+        }
+        // Asking the system's loader comes last, since that starts the binding if a file of such a name is mapped.
+        return !candidates(List.of()).isEmpty()
+                || !LoadedCopies.named(names, Binding.chosenBy(context)).isEmpty();
+    }
+
+    /**
+     * Tries to load a library that another library loads by itself, to learn why that fails.
+     *
+     * @param location a path, or a name for the system's loader to find
+     * @return the loader's own words, or nothing if the library loads, in which case it stays loaded
+     * @since 0.2
+     */
+    public static Optional<String> whyUnloadable(String location, BackendContext context) {
+        try {
+            DriverLibrary.open(location, Binding.chosenBy(context), true).close();
+            return Optional.empty();
+        } catch (SystemLoader.Refusal refusal) {
+            return Optional.ofNullable(refusal.getMessage());
+        }
     }
 
     /**
@@ -149,7 +172,7 @@ public final class LibrarySearch {
         }
         List<String> tried = new ArrayList<>();
         String firstCause = null;
-        for (String candidate : candidates()) {
+        for (String candidate : candidates(LoadedCopies.named(names, binding))) {
             try {
                 return DriverLibrary.open(candidate, binding, keepLoaded);
             } catch (SystemLoader.Refusal refusal) {
@@ -208,14 +231,18 @@ public final class LibrarySearch {
                 null);
     }
 
-    private Set<String> candidates() {
+    private Set<String> candidates(List<String> loaded) {
         List<String> files = new ArrayList<>();
         addFiles(files, neighbours);
+        files.addAll(loaded);
         addFiles(files, homeFolders);
         addFiles(files, OperatingSystem.CURRENT.userFolders());
-        files.addAll(OperatingSystem.CURRENT.registeredFiles(names));
-        addFiles(files, OperatingSystem.CURRENT.systemFolders());
-        addFiles(files, usualFolders);
+        List<String> installed = new ArrayList<>(OperatingSystem.CURRENT.registeredFiles(names));
+        addFiles(installed, OperatingSystem.CURRENT.systemFolders());
+        addFiles(installed, usualFolders);
+        // Nobody chose among these, so a distribution's old release must not hide the vendor's newer one.
+        installed.sort(Comparator.comparing(file -> names.indexOf(new File(file).getName())));
+        files.addAll(installed);
 
         Set<Path> seen = new LinkedHashSet<>();
         Set<String> candidates = new LinkedHashSet<>();

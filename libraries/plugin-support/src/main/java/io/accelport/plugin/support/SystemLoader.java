@@ -73,6 +73,9 @@ final class SystemLoader {
             throw new BackendUnavailableException("Native drivers need a 64-bit JVM, and this one is 32-bit.");
         }
         try {
+            if (binding == Binding.JNA) {
+                JnaVersion.requireRecent();
+            }
             return new SystemLoader(binding);
         } catch (ReflectiveOperationException e) {
             throw cannotStart(binding, ForeignLinker.failure(e));
@@ -119,6 +122,20 @@ final class SystemLoader {
             throw refusal;
         }
         return (Long) outcome;
+    }
+
+    /** On Linux, tells whether two names or paths reach the same library, without loading either. */
+    boolean areOneLoadedLibrary(String one, String other) {
+        long first = openIfLoaded(one);
+        if (first == 0) {
+            return false;
+        }
+        long second = openIfLoaded(other);
+        close(first);
+        if (second != 0) {
+            close(second);
+        }
+        return first == second;
     }
 
     private long openIfLoaded(String location) {

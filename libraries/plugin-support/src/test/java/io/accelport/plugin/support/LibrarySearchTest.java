@@ -63,6 +63,31 @@ class LibrarySearchTest {
     }
 
     @Test
+    void aCopyThatTheProcessHasLoadedComesFirstWhateverItsFileIsCalled() throws Exception {
+        Path inWheel = empty("wheel/libacme-5f2e.so", "-Wl,-soname,libacme.so.1");
+        Path namesake = empty("other/libacme.so.2");
+        Path usual = empty("usual/libacme.so.2");
+        LibrarySearch search = acme().folders(usual.getParent().toString());
+        try (DriverLibrary unrelated = acme().open(library(namesake))) {
+            assertThat(locationOf(search, NO_OPTIONS)).isEqualTo(usual.toString());
+            try (DriverLibrary loaded = acme().open(library(inWheel))) {
+                assertThat(acme().hasCandidate(NO_OPTIONS)).isTrue();
+                assertThat(locationOf(search, NO_OPTIONS)).isEqualTo(inWheel.toString());
+                assertThat(locationOf(search, library(usual))).isEqualTo(usual.toString());
+            }
+        }
+        assertThat(Probes.isMapped(inWheel)).isFalse();
+    }
+
+    @Test
+    void anOldReleaseInTheSystemsFoldersDoesNotHideANewerOneInTheVendors() throws Exception {
+        String system = "-Djava.library.path=" + empty("system/libacme.so.1").getParent();
+        Path newer = empty("usual/libacme.so.2");
+        assertThat(Probes.run(Search.class, Map.of(), system, "-Dusual=" + newer.getParent()))
+                .isEqualToIgnoringNewLines("found " + newer);
+    }
+
+    @Test
     void aFruitlessSearchSaysWhereItLookedAndLoadsNoBinding() throws Exception {
         assertThat(Probes.run(Search.class, Map.of(), "-Dusual=/opt/acme/lib", "-verbose:class"))
                 .contains("Cannot find the Acme driver (libacme.so.2 or libacme.so.1)", "ACME_HOME (not set)")

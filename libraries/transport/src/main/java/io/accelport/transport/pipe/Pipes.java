@@ -42,6 +42,7 @@ public final class Pipes implements AutoCloseable {
 
     /** Opens it with options that hold for all its pipes. */
     public static Pipes open(Accelport port, Consumer<? super PipeOptions> configure) {
+        NettyVersion.requireRecent();
         PipeOptions options = new PipeOptions();
         configure.accept(options);
         return new Pipes(Objects.requireNonNull(port, "port"), options);

@@ -12,6 +12,7 @@ import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.Handover;
 import io.accelport.spi.StreamProvider;
+import io.accelport.spi.internal.Failures;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -165,22 +166,16 @@ public final class DriverSession implements Handover {
         List<Runnable> steps = new ArrayList<>(last ? lastSteps : List.of());
         steps.addAll(ownSteps);
         steps.add(library::close);
-        RuntimeException first = null;
+        Failures failures = new Failures();
         for (Runnable step : steps) {
             try {
                 step.run();
             } catch (DeviceLostException lost) {
                 // What a lost device held cannot be given back, and the loss has been reported already.
             } catch (RuntimeException failure) {
-                if (first == null) {
-                    first = failure;
-                } else {
-                    first.addSuppressed(failure);
-                }
+                failures.add(failure);
             }
         }
-        if (first != null) {
-            throw first;
-        }
+        failures.throwIfAny();
     }
 }
