@@ -8,7 +8,6 @@ import com.sun.jna.SymbolProvider;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.security.PrivilegedAction;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +22,8 @@ final class JnaLinker implements Linker {
     private static final String CLASS_NAME = "NativeMethods";
     private static final String METHOD_PREFIX = "f";
 
+    private final Map<List<NativeFunction>, JnaTable> tables = new HashMap<>();
+
     /** Avoids direct mapping, whose registration would keep this module's class loader alive until it was undone. */
     @Override
     public MethodHandle systemCall(String name, MethodType type) throws ReflectiveOperationException {
@@ -30,30 +31,30 @@ final class JnaLinker implements Linker {
     }
 
     private static long systemSymbol(String name) {
-        return withoutCallersContext(() -> {
-            // These options keep the instance apart from any that other code shares, so that it can be closed.
-            Map<String, Object> options = Map.of("accelport", new Object());
-            try (NativeLibrary system = OperatingSystem.CURRENT == OperatingSystem.WINDOWS
-                    ? NativeLibrary.getInstance("kernel32", options)
-                    : NativeLibrary.getProcess(options)) {
-                return Pointer.nativeValue(system.getFunction(name));
-            }
-        });
+        // These options keep the instance apart from any that other code shares, so that it can be closed.
+        Map<String, Object> options = Map.of("accelport", new Object());
+        try (NativeLibrary system =
+                JnaLibraries.open(OperatingSystem.CURRENT == OperatingSystem.WINDOWS ? "kernel32" : null, options)) {
+            return Pointer.nativeValue(system.getFunction(name));
+        }
     }
 
+    /** A successor finds its predecessor's table. Linking takes time, and each time some native memory for good. */
     @Override
-    public Table link(List<NativeFunction> functions) {
+    public synchronized Table link(List<NativeFunction> functions) {
+        JnaTable table = tables.computeIfAbsent(functions, this::newTable);
+        table.users++;
+        return table;
+    }
+
+    private JnaTable newTable(List<NativeFunction> functions) {
         Class<?> natives = new SingleClassLoader().define(declareNatives(functions));
         SymbolProvider addresses = (library, name, parent) -> functions
                 .get(Integer.parseInt(name.substring(METHOD_PREFIX.length())))
                 .address();
-        Map<String, Object> options = Map.of(Library.OPTION_SYMBOL_PROVIDER, addresses);
-        withoutCallersContext(() -> {
-            try (NativeLibrary source = NativeLibrary.getProcess(options)) {
-                Native.register(natives, source);
-            }
-            return natives;
-        });
+        try (NativeLibrary source = JnaLibraries.open(null, Map.of(Library.OPTION_SYMBOL_PROVIDER, addresses))) {
+            Native.register(natives, source);
+        }
         Map<Integer, LibffiCall> blockCalls = new HashMap<>();
         for (int i = 0; i < functions.size(); i++) {
             if (functions.get(i).isPresent() && functions.get(i).passesBlocks()) {
@@ -79,24 +80,18 @@ final class JnaLinker implements Linker {
         return writer.toByteArray();
     }
 
-    /**
-     * JNA may start its cleaner thread during the action. That thread would inherit the context class loader and, before
-     * Java 24, the protection domain of every class on the stack, and so keep the calling plugin alive.
-     */
-    @SuppressWarnings("removal") // Nothing else cuts the inherited access-control context.
-    private static <T> T withoutCallersContext(PrivilegedAction<T> action) {
-        Thread thread = Thread.currentThread();
-        ClassLoader context = thread.getContextClassLoader();
-        thread.setContextClassLoader(Native.class.getClassLoader());
-        try {
-            return java.security.AccessController.doPrivileged(action);
-        } finally {
-            thread.setContextClassLoader(context);
-        }
-    }
+    private final class JnaTable implements Table {
+        private final List<NativeFunction> functions;
+        private final Class<?> natives;
+        private final Map<Integer, LibffiCall> blockCalls;
+        private int users;
 
-    private record JnaTable(List<NativeFunction> functions, Class<?> natives, Map<Integer, LibffiCall> blockCalls)
-            implements Table {
+        JnaTable(List<NativeFunction> functions, Class<?> natives, Map<Integer, LibffiCall> blockCalls) {
+            this.functions = functions;
+            this.natives = natives;
+            this.blockCalls = blockCalls;
+        }
+
         @Override
         public MethodHandle handle(int index) throws ReflectiveOperationException {
             LibffiCall blockCall = blockCalls.get(index);
@@ -109,6 +104,12 @@ final class JnaLinker implements Linker {
 
         @Override
         public void close() {
+            synchronized (JnaLinker.this) {
+                if (--users > 0) {
+                    return;
+                }
+                tables.remove(functions);
+            }
             // JNA keeps these options in a weak map under the class, and they refer back to it.
             Native.getLibraryOptions(natives).clear();
             Native.unregister(natives);

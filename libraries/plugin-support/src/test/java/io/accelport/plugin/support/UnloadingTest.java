@@ -98,9 +98,7 @@ class UnloadingTest {
     static final class Swaps {
         public static void main(String[] args) throws Exception {
             Path file = Path.of(System.getProperty("probe"));
-            // Before Java 24 JNA's cleaner thread holds the copy of this module that starts it, until it has idled a
-            // while.
-            com.sun.jna.Memory keepsCleanerRunning = Boolean.getBoolean("ownCopy") ? new com.sun.jna.Memory(1) : null;
+            com.sun.jna.Memory keepsCleanerRunning = null;
             ExecutorService pool = Executors.newSingleThreadExecutor(task -> {
                 Thread thread = new Thread(task);
                 thread.setDaemon(true);
@@ -113,6 +111,8 @@ class UnloadingTest {
             for (int half = 0; half < 2; half++) {
                 for (int i = 0; i < GENERATIONS; i++) {
                     loaders.add(pool.submit(() -> useOnce(file)).get());
+                    // The first plugin has started JNA's cleaner thread, and other code now keeps that busy.
+                    keepsCleanerRunning = keepsCleanerRunning == null ? new com.sun.jna.Memory(1) : keepsCleanerRunning;
                 }
                 for (int i = 0; i < 20 && (i < 3 || left.get() > 0); i++) {
                     System.gc();
@@ -124,9 +124,7 @@ class UnloadingTest {
             System.out.println(left.get() + " loaders left, " + (Probes.isMapped(file) ? "mapped" : "unmapped")
                     + ", classes " + (growth < GENERATIONS ? "flat" : "up by " + growth));
             pool.shutdown();
-            if (keepsCleanerRunning != null) {
-                keepsCleanerRunning.close();
-            }
+            keepsCleanerRunning.close();
         }
 
         private static WeakReference<ClassLoader> useOnce(Path file) throws Exception {
