@@ -7,7 +7,12 @@ import io.accelport.spi.Capability;
  * copy, a fill or a kernel may span neighbouring mappings of one reservation.
  */
 public interface VirtualMemory extends Capability {
-    /** Returns the smallest size of a page, a power of two. */
+    /**
+     * Returns the smallest size of a page, a power of two. The core calls it before any other method that takes a device.
+     *
+     * @throws io.accelport.spi.BackendUnavailableException if this process turns out to be unable to map pages; the core
+     *     then warns, and uses plain segments
+     */
     long granularity(int device);
 
     /**

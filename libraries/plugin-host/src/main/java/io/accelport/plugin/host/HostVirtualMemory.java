@@ -1,6 +1,7 @@
 package io.accelport.plugin.host;
 
 import io.accelport.spi.BackendContext;
+import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.ByteSizes;
 import io.accelport.spi.DriverException;
@@ -37,6 +38,7 @@ final class HostVirtualMemory implements VirtualMemory {
     private final Map<Long, Long> pageSizes;
     private final NavigableMap<Long, Long> reservationSizes;
     private @Nullable LinuxCalls linux;
+    private boolean probed;
 
     private HostVirtualMemory(BackendContext context, Machine machine, HostStreams streams) {
         // A copy of the one option that binding reads, since the original may lead to the predecessor.
@@ -58,6 +60,17 @@ final class HostVirtualMemory implements VirtualMemory {
 
     @Override
     public long granularity(int device) {
+        synchronized (file) {
+            if (!probed && pageSizes.isEmpty()) {
+                int descriptor = linux().createFile();
+                if (descriptor == LinuxCalls.FAILED) {
+                    throw new BackendUnavailableException(
+                            "The system call memfd_create failed. A sandbox may forbid it.");
+                }
+                linux().closeFile(descriptor);
+            }
+            probed = true;
+        }
         return GRANULARITY;
     }
 

@@ -119,17 +119,26 @@ public final class AllocatorSettings implements Settings {
      * @throws BadArgumentException with the source, the position and the cause of the first error
      */
     public void check() {
+        refuseAny(fault -> true);
+    }
+
+    private void refuseAny(Predicate<Diagnostics.Fault> counts) {
         Resolution now = resolution();
         if (!now.inputs.isBlank()) {
             now.diagnostics
-                    .firstFault(fault -> fault.gravity() != Gravity.BROKEN_HOOK)
+                    .firstFault(counts.and(fault -> fault.gravity() != Gravity.BROKEN_HOOK))
                     .ifPresent(AllocatorSettings::refuse);
         }
     }
 
-    /** Does {@link #check}, and from then on keeps a listener informed, starting with the present warnings. */
+    /**
+     * Does {@link #check}, and from then on keeps a listener informed, starting with the present warnings. What the
+     * environment says to a single vendor is at worst a warning here, since the program may never use that vendor.
+     */
     public void start(Listener listener) {
-        check();
+        List<Source> common = resolution().inputs.initial();
+        refuseAny(fault -> common.contains(fault.source())
+                && !(fault.ofVendorKey() && fault.source().isSharedWithPyTorch()));
         this.listener = listener;
         for (String warning : warnings()) {
             listener.warn(warning);

@@ -14,13 +14,17 @@ final class Diagnostics {
     private final List<Fault> faults = new ArrayList<>();
     private final Set<String> warnings = new LinkedHashSet<>();
 
-    record Fault(Source source, int position, Gravity gravity, String message) {}
+    record Fault(Source source, int position, Gravity gravity, String message, boolean ofVendorKey) {}
 
     void ignore(Source source, Mistake mistake) {
+        ignore(source, mistake, false);
+    }
+
+    void ignore(Source source, Mistake mistake, boolean ofVendorKey) {
         String message = source.at(mistake.position) + mistake.getMessage();
         warnings.add(message + " It is ignored.");
         if (mistake.gravity != Gravity.FOREIGN || !source.isSharedWithPyTorch()) {
-            faults.add(new Fault(source, mistake.position, mistake.gravity, message));
+            faults.add(new Fault(source, mistake.position, mistake.gravity, message, ofVendorKey));
         }
     }
 

@@ -111,7 +111,7 @@ final class TypeValues {
                     diagnostics.warn(given, key.name() + " is accepted, but has no effect on " + type + " devices.");
                 }
             } catch (Mistake mistake) {
-                diagnostics.ignore(given.source(), mistake);
+                diagnostics.ignore(given.source(), mistake, true);
             }
         }
     }

@@ -117,8 +117,23 @@ class SourcesAndHooksTest {
         assertThat(heard).hasSize(2);
         assertThatThrownBy(() -> start(null, Map.of("ACCELPORT_ALLOC_CONF", text)))
                 .hasMessageContaining("ACCELPORT_ALLOC_CONF, position 9");
-        assertThatThrownBy(() -> start(null, Map.of("PYTORCH_ACME_ALLOC_CONF", SPLIT + ":5")))
-                .hasMessageContaining("PYTORCH_ACME_ALLOC_CONF, position 19");
+    }
+
+    @Test
+    void whatTheEnvironmentSaysToOneVendorStopsNoProgramThoughACheckRefusesIt() {
+        for (Map<String, String> environment : List.of(
+                Map.of("PYTORCH_ACME_ALLOC_CONF", SPLIT + ":5"),
+                Map.of("PYTORCH_ACME_ALLOC_CONF", "not even parsed ["),
+                Map.of("PYTORCH_ALLOC_CONF", "threads:many"))) {
+            heard.clear();
+            AllocatorSettings settings = start(null, environment);
+            String variable = environment.keySet().iterator().next();
+
+            assertThat(heard).singleElement().asString().contains(variable, "It is ignored.");
+            assertThatThrownBy(settings::check).hasMessageContaining(variable);
+        }
+        assertThatThrownBy(() -> start(null, Map.of("PYTORCH_ALLOC_CONF", SPLIT + ":5")))
+                .hasMessageContaining("PYTORCH_ALLOC_CONF, position 19");
     }
 
     @Test

@@ -5,9 +5,11 @@ import io.accelport.allocator.internal.cache.PageDriver;
 import io.accelport.runtime.internal.flight.DriverCall;
 import io.accelport.runtime.internal.flight.FlightEvents;
 import io.accelport.runtime.internal.flight.MemoryKind;
+import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.memory.VirtualMemory;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A device as its allocator sees it. */
 final class CacheDriver implements MemoryDriver {
@@ -17,7 +19,8 @@ final class CacheDriver implements MemoryDriver {
     private final long maxAllocationBytes;
     private final int alignment;
     private final int padding;
-    private final @Nullable PageDriver pages;
+    private volatile @Nullable PageDriver pages;
+    private volatile boolean pagesProbed;
 
     CacheDriver(DeviceDriver driver, EventPool events) {
         this.driver = driver;
@@ -97,6 +100,7 @@ final class CacheDriver implements MemoryDriver {
         events.byIndex((int) event).recycle();
     }
 
+    /** Only settings that need pages lead here, so other programs never load what the probe may load. */
     @Override
     public boolean isIdle(long stream) {
         return driver.call(backend -> backend.streams().isIdle(driver.ordinal(), stream));
@@ -110,6 +114,17 @@ final class CacheDriver implements MemoryDriver {
 
     @Override
     public @Nullable PageDriver pages() {
+        if (pages != null && !pagesProbed) {
+            try {
+                driver.run(backend -> backend.capability(VirtualMemory.class)
+                        .ifPresent(memory -> memory.granularity(driver.ordinal())));
+            } catch (BackendUnavailableException e) {
+                pages = null;
+                LoggerFactory.getLogger(CacheDriver.class)
+                        .warn("{} cannot map pages here, so it uses plain segments. {}", driver.id(), e.getMessage());
+            }
+            pagesProbed = true;
+        }
         return pages;
     }
 }
