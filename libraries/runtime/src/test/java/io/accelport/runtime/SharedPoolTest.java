@@ -69,6 +69,25 @@ class SharedPoolTest extends SimulatedTest {
         assertThat(sim.calls(Call.WAIT_FOR)).isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"backend:shared", "backend:stitched"})
+    void aBusyStreamKeepsOnlyWhatItFreedSinceItWasLastWaitedFor(String settings) {
+        open(settings);
+        DeviceStream first = device.newStream();
+        useAndClose(first, 60 * MIB);
+        first.synchronize();
+        sim.pause(0, first.nativeHandle());
+        long busy = useAndClose(first, 12 * MIB);
+
+        DeviceStream second = device.newStream();
+        DeviceBuffer taken = second.allocate(48 * MIB);
+
+        assertThat(taken.address()).isEqualTo(busy + 12 * MIB);
+        assertThat(sim.bytesHeld()).isEqualTo(60 * MIB);
+        assertThat(second.isIdle()).isTrue();
+        assertThat(first.isIdle()).isFalse();
+    }
+
     @Test
     void aBlockPassesOnEvenIfItsStreamHasLaterWork() {
         open("backend:shared");

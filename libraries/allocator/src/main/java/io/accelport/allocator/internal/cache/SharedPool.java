@@ -15,18 +15,17 @@ import org.jspecify.annotations.Nullable;
  * <p>A freed block is first <em>held</em> by its stream (see {@link HeldBlocks}), and becomes {@link Block#FREE}, which
  * here means free for any stream, once that stream's work up to the free has finished (see {@link Fences}).
  *
- * <p>A stitched pool finds its aliases again only if placement does not depend on when work finishes. So while one stream
- * alone allocates, it is the <em>sole user</em>: its frees are {@code FREE} at once and cost no event. When another
- * stream asks, all that is free becomes held by the sole user, and passes on in the usual way.
+ * <p>While one stream alone allocates from a stitched pool, it is the {@link SoleUser}, whose frees are {@code FREE} at
+ * once. When another stream asks, the free pages that the sole user may still use become held, and pass on as usual.
  */
 final class SharedPool {
     /** After so many allocations in a row, a stream is the sole user again. */
-    private static final int SOLE_USER_AFTER = 256;
+    static final int SOLE_USER_AFTER = 256;
 
     final StreamCache home;
     final Fences fences;
 
-    private @Nullable StreamCache soleUser;
+    private @Nullable SoleUser soleUser;
     private @Nullable StreamCache lastUser;
     private int streak;
 
@@ -39,7 +38,7 @@ final class SharedPool {
     @Nullable
     Block take(Request request) {
         BlockPool pool = request.pool();
-        if (pool.stitches != null && request.stream() != soleUser) {
+        if (pool.stitches != null && request.stream() != soleUserOf(pool)) {
             noteUser(request.stream(), pool, pool.stitches);
         }
         Block free = pool.bestFit(request.size(), request.rules());
@@ -107,7 +106,10 @@ final class SharedPool {
 
     /** Takes back a claimed block that the work queued on a stream may still use; null stands for no such work. */
     void takeBack(Block block, @Nullable StreamCache user) {
-        if (user == null || user.detached || home.device.closed || (user == soleUser && block.pool.stitches != null)) {
+        if (user == null || user.detached || home.device.closed) {
+            block.pool.release(block);
+        } else if (soleUser != null && user == soleUserOf(block.pool)) {
+            soleUser.noteFree(block);
             block.pool.release(block);
         } else {
             heldBy(user).hold(block);
@@ -126,25 +128,50 @@ final class SharedPool {
     /** Returns the stream whose unfinished work may use a pool's free blocks, if there is one. */
     @Nullable
     StreamCache soleUserOf(BlockPool pool) {
-        return pool.stitches == null ? null : soleUser;
+        return pool.stitches == null || soleUser == null ? null : soleUser.stream;
     }
 
     private void noteUser(StreamCache stream, BlockPool pool, StitchedPool stitches) {
-        StreamCache previous = soleUser;
+        SoleUser previous = soleUser;
         if (previous != null) {
             soleUser = null;
-            stitches.wake(Long.MAX_VALUE);
-            pool.freeBlocks(0).forEach(free -> takeBack(pool.claim(free, free.size), previous));
+            holdBusyPages(previous, stitches);
         }
         streak = stream == lastUser ? streak + 1 : 1;
         if (lastUser == null || streak >= SOLE_USER_AFTER) {
-            soleUser = stream;
+            soleUser = new SoleUser(stream);
             HeldBlocks held = stream.held;
             if (held != null) {
-                held.blocks(pool, 0).forEach(held::pass);
+                held.blocks(pool, 0).forEach(block -> takeBack(held.claim(block, block.size), stream));
             }
         }
         lastUser = stream;
+    }
+
+    private void holdBusyPages(SoleUser user, StitchedPool stitches) {
+        Segment range = null;
+        Block block = null;
+        List<SoleUser.Run> runs = user.busyRuns();
+        runs.forEach(run -> stitches.wakeUpTo(run.range(), run.end()));
+        List<Block> busy = new ArrayList<>();
+        for (SoleUser.Run run : runs) {
+            if (run.range() != range) {
+                range = run.range();
+                block = range.first;
+            }
+            while (block != null && block.address < run.end()) {
+                long start = Math.max(block.address, run.start());
+                long end = Math.min(block.end(), run.end());
+                if (block.state == Block.FREE && start < end) {
+                    block = block.pool.claimAt(block, start, end - start);
+                    busy.add(block);
+                } else if (block.end() > run.end()) {
+                    break;
+                }
+                block = block.next;
+            }
+        }
+        busy.forEach(piece -> takeBack(piece, user.stream));
     }
 
     /** Serves a request from a block that another stream holds, behind that stream's work. The caller holds no spin lock. */
@@ -170,7 +197,7 @@ final class SharedPool {
     /** Passes on all that a detached stream holds. The caller holds no spin lock. */
     void forget(StreamCache stream) {
         home.locked(() -> {
-            soleUser = soleUser == stream ? null : soleUser;
+            soleUser = soleUser != null && soleUser.stream == stream ? null : soleUser;
             lastUser = lastUser == stream ? null : lastUser;
         });
         fences.abandon(stream.held);

@@ -92,6 +92,13 @@ final class StitchedPool {
         return all;
     }
 
+    /** Makes the dormant bytes below an address free. */
+    void wakeUpTo(Segment range, long address) {
+        if (dormant != null && dormant.segment == range && dormant.address < address) {
+            wake(address - dormant.address);
+        }
+    }
+
     /** Returns the block that stands for all the claimed parts, at their alias. */
     Block stitch(List<Block> parts, AliasCache.Alias alias) {
         Block first = parts.get(0);

@@ -52,6 +52,8 @@ public final class StreamCache {
     /** It is detached for good, so its memory is not cached. */
     volatile boolean forgotten;
 
+    volatile @Nullable KnownProgress progress;
+
     private final BlockPool smallPool;
     private final BlockPool largePool;
     private @Nullable BlockPool stitchedPool;
@@ -63,6 +65,11 @@ public final class StreamCache {
         this.handle = handle;
         this.smallPool = new BlockPool(this, null, PoolKind.SMALL);
         this.largePool = new BlockPool(this, null, PoolKind.LARGE);
+    }
+
+    /** Lets the allocator use what the stream's owner knows, which saves events. Call it before the first allocation. */
+    public void follow(KnownProgress known) {
+        progress = known;
     }
 
     /** Returns the pool that serves a request; the caller holds the lock. Only the shared pool is stitched. */

@@ -18,7 +18,7 @@
  *       {@code PageMapper} and {@code PageTable}.
  *   <dt>Stitching
  *   <dd>{@code Stitcher} makes a {@code StitchPlan} from the holes of the {@code StitchedPool}, and maps it through the
- *       {@code AliasCache}.
+ *       {@code AliasCache}. A {@code SoleUser} needs no events.
  *   <dt>Private pools and other processes
  *   <dd>{@code PrivatePools}, {@code Checkpoint}, {@code Share} and {@code SegmentExporter}.
  *   <dt>Statistics and history

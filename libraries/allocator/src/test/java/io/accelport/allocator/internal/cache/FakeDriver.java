@@ -56,6 +56,20 @@ final class FakeDriver implements MemoryDriver, PageDriver {
         return finishedUpTo.getOrDefault(stream, 0L) >= work;
     }
 
+    KnownProgress progressOf(long stream) {
+        return new KnownProgress() {
+            @Override
+            public long now() {
+                return queueWork();
+            }
+
+            @Override
+            public boolean hasFinished(long through) {
+                return FakeDriver.this.hasFinished(stream, through);
+            }
+        };
+    }
+
     synchronized boolean holdsNothing() {
         return held == 0 && ranges.isEmpty() && mappings.isEmpty() && events.isEmpty();
     }

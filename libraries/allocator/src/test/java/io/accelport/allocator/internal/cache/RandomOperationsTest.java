@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.accelport.allocator.MemorySnapshot;
 import io.accelport.allocator.MemoryStats;
 import io.accelport.allocator.PoolId;
+import io.accelport.allocator.internal.cache.CacheSettings.Strategy;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import java.util.ArrayList;
@@ -89,9 +90,11 @@ class RandomOperationsTest {
 
         void step() {
             int choice = random.nextInt(400);
-            int lane = random.nextInt(4) == 0 ? random.nextInt(streams.length) : 0;
-            if (choice < 165 || live.isEmpty()) {
-                allocate(streams[lane]);
+            int index = random.nextInt(4) == 0 ? random.nextInt(streams.length) : 0;
+            if (random.nextInt(200) == 0) {
+                runAlone(streams[index]);
+            } else if (choice < 165 || live.isEmpty()) {
+                allocate(streams[index]);
             } else if (choice < 320) {
                 free(live.remove(random.nextInt(live.size())));
             } else if (choice < 355) {
@@ -116,10 +119,26 @@ class RandomOperationsTest {
             }
         }
 
+        /** Makes a stream the sole user of a stitched pool, with some of its work finished and some not. */
+        private void runAlone(long stream) {
+            for (int i = 0; i < SharedPool.SOLE_USER_AFTER + 20 && allocator.strategy() == Strategy.STITCHED; i++) {
+                int before = live.size();
+                allocate(stream);
+                if (live.size() > before) {
+                    checkBooks(false);
+                    free(live.remove(random.nextInt(4) == 0 ? random.nextInt(live.size()) : before));
+                }
+                if (random.nextInt(10) == 0) {
+                    driver.finish(stream);
+                }
+            }
+        }
+
         private void allocate(long stream) {
             long bytes = 1L
                     + random.nextInt(List.of(2000, 2 << 20, 12 << 20, 60 << 20).get(random.nextInt(4)));
             StreamCache cache = allocator.cacheFor(stream);
+            cache.follow(driver.progressOf(stream));
             Block block =
                     random.nextInt(8) == 0 ? allocator.tryAllocate(cache, bytes) : allocator.allocate(cache, bytes);
             if (block == null) {
@@ -153,9 +172,9 @@ class RandomOperationsTest {
             assertThat(allocator.free(held.block(), held.ticket())).isFalse();
         }
 
-        private void forget(int lane) {
-            long stream = streams[lane];
-            streams[lane] = ++lastStream;
+        private void forget(int index) {
+            long stream = streams[index];
+            streams[index] = ++lastStream;
             driver.finish(stream);
             StreamCache cache = allocator.cacheFor(stream);
             if (random.nextBoolean()) {

@@ -198,6 +198,7 @@ public final class StreamPool {
 
     private DriverStream newDriverStream(long handle, StreamCache cache, boolean mayRetire) {
         DriverStream stream = new DriverStream(context, handle, cache, lastNumber.getAndIncrement(), mayRetire);
+        cache.follow(stream.progress());
         byHandle.put(handle, stream);
         return stream;
     }

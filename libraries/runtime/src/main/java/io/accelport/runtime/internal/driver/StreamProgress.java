@@ -1,5 +1,6 @@
 package io.accelport.runtime.internal.driver;
 
+import io.accelport.allocator.internal.cache.KnownProgress;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * stamped with that epoch or an earlier one. Work is stamped after it is queued. Knowing too little costs a wait that was
  * not needed, and is never wrong.
  */
-public final class StreamProgress {
+public final class StreamProgress implements KnownProgress {
     private static final AtomicLongFieldUpdater<StreamProgress> EPOCH = updater("epoch");
     private static final AtomicLongFieldUpdater<StreamProgress> FINISHED = updater("finished");
     private static final AtomicLongFieldUpdater<StreamProgress> LAST_WAIT = updater("lastWait");
@@ -40,6 +41,7 @@ public final class StreamProgress {
     }
 
     /** Returns the current epoch. */
+    @Override
     public long now() {
         return epoch;
     }
@@ -60,6 +62,7 @@ public final class StreamProgress {
         return EPOCH.getAndIncrement(this);
     }
 
+    @Override
     public boolean hasFinished(long through) {
         return finished >= through;
     }
