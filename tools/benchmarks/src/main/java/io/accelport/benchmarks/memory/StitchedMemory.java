@@ -65,12 +65,12 @@ public final class StitchedMemory {
         }
         double requested = (double) stitched.peakRequested();
         double allowed =
-                workload.laneCount() > 1 ? (double) expandable.peakReserved() : MOST_WASTE * requested + SLACK_BYTES;
+                workload.streamCount() > 1 ? (double) expandable.peakReserved() : MOST_WASTE * requested + SLACK_BYTES;
         long maps = stitched.pageMaps().get(PASSES - 1);
         boolean empties = emptiesCache(workload);
         grid.add(
                 name,
-                Integer.toString(workload.laneCount()),
+                Integer.toString(workload.streamCount()),
                 ratio(plain.peakReserved() / requested),
                 ratio(expandable.peakReserved() / requested),
                 ratio(stitched.peakReserved() / requested),

@@ -63,12 +63,12 @@ final class TracePlayer implements AutoCloseable {
         int slot = Event.slot(event);
         switch (Event.kind(event)) {
             case Event.ALLOCATE -> {
-                buffers[slot] = streams[Event.lane(event)].allocate(words[index + 1]);
+                buffers[slot] = streams[Event.stream(event)].allocate(words[index + 1]);
                 return index + 2;
             }
             case Event.FREE -> buffers[slot].close();
-            case Event.RECORD_STREAM -> streams[Event.lane(event)].recordUse(buffers[slot]);
-            case Event.FINISH_STREAM -> streams[Event.lane(event)].synchronize();
+            case Event.RECORD_STREAM -> streams[Event.stream(event)].recordUse(buffers[slot]);
+            case Event.FINISH_STREAM -> streams[Event.stream(event)].synchronize();
             default -> device.memory().emptyCache();
         }
         return index + 1;

@@ -1,5 +1,6 @@
 package io.accelport.cli.replay.simulation;
 
+import io.accelport.allocator.internal.cache.KnownProgress;
 import io.accelport.allocator.internal.cache.MemoryDriver;
 import io.accelport.allocator.internal.cache.PageDriver;
 import io.accelport.spi.ByteSizes;
@@ -24,14 +25,15 @@ final class ReplayDevice implements MemoryDriver, PageDriver {
     private static final long PAGE = 2 << 20;
     private static final long FIRST_ADDRESS = 1L << 40;
 
-    /** An event is its stream's lane in these low bits, under its position on that stream. */
-    private static final int LANE_BITS = 16;
+    /** An event is its stream's index in these low bits, under its position on that stream. */
+    private static final int STREAM_BITS = 16;
 
     private final long capacity;
     private final int padding;
-    private final Map<Long, Integer> lanes = new HashMap<>();
+    private final Map<Long, Integer> streamIndices = new HashMap<>();
     private long[] recorded = {};
     private long[] finished = {};
+    private long[] finishes = {};
     private LongUnaryOperator addresses = this::advanceCursor;
     private long cursor = FIRST_ADDRESS;
     private long liveBytes;
@@ -48,20 +50,37 @@ final class ReplayDevice implements MemoryDriver, PageDriver {
         addresses = source;
     }
 
-    /** Returns the stream's lane. */
+    /** Returns the stream's index. */
     int addStream(long stream) {
-        int lane = lanes.computeIfAbsent(stream, unused -> lanes.size());
-        recorded = Arrays.copyOf(recorded, lanes.size());
-        finished = Arrays.copyOf(finished, lanes.size());
-        return lane;
+        int index = streamIndices.computeIfAbsent(stream, unused -> streamIndices.size());
+        recorded = Arrays.copyOf(recorded, streamIndices.size());
+        finished = Arrays.copyOf(finished, streamIndices.size());
+        finishes = Arrays.copyOf(finishes, streamIndices.size());
+        return index;
     }
 
-    void finish(int lane) {
-        finished[lane] = recorded[lane];
+    void finish(int index) {
+        finished[index] = recorded[index];
+        finishes[index]++;
     }
 
     void finishAll() {
-        finished = recorded.clone();
+        streamIndices.values().forEach(this::finish);
+    }
+
+    /** Returns what a program would know of a stream from having waited for it wherever the workload finishes it. */
+    KnownProgress progressOf(int index) {
+        return new KnownProgress() {
+            @Override
+            public long now() {
+                return finishes[index] + 1;
+            }
+
+            @Override
+            public boolean hasFinished(long through) {
+                return finishes[index] >= through;
+            }
+        };
     }
 
     long pageMaps() {
@@ -106,19 +125,19 @@ final class ReplayDevice implements MemoryDriver, PageDriver {
 
     @Override
     public long record(long stream) {
-        Integer known = lanes.get(stream);
-        int lane = known == null ? addStream(stream) : known;
-        return (++recorded[lane] << LANE_BITS) | lane;
+        Integer known = streamIndices.get(stream);
+        int index = known == null ? addStream(stream) : known;
+        return (++recorded[index] << STREAM_BITS) | index;
     }
 
     @Override
     public boolean isFinished(long event) {
-        return finished[lane(event)] >= event >>> LANE_BITS;
+        return finished[streamOf(event)] >= event >>> STREAM_BITS;
     }
 
     @Override
     public void synchronize(long event) {
-        finished[lane(event)] = Math.max(finished[lane(event)], event >>> LANE_BITS);
+        finished[streamOf(event)] = Math.max(finished[streamOf(event)], event >>> STREAM_BITS);
     }
 
     @Override
@@ -187,7 +206,7 @@ final class ReplayDevice implements MemoryDriver, PageDriver {
         return address;
     }
 
-    private static int lane(long event) {
-        return (int) event & ((1 << LANE_BITS) - 1);
+    private static int streamOf(long event) {
+        return (int) event & ((1 << STREAM_BITS) - 1);
     }
 }

@@ -35,6 +35,12 @@ final class Simulation {
         alignment = expands ? rules.alignment() : 0;
     }
 
+    StreamCache addStream(long stream) {
+        StreamCache cache = allocator.cacheFor(stream);
+        cache.follow(device.progressOf(device.addStream(stream)));
+        return cache;
+    }
+
     Block allocate(StreamCache stream, long bytes) {
         Block found = allocator.allocate(stream, bytes);
         Block block = alignment > 0 && found.size() >= VendorRules.ALIGNED_FROM

@@ -9,7 +9,6 @@ import io.accelport.cli.replay.workload.Workload;
 import io.accelport.cli.terminal.Text;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +37,7 @@ public record WorkloadReplay(Workload workload, CacheSettings settings, long cap
         private final Simulation simulation;
         private final Workload workload;
         private final Observer observer;
-        private final StreamCache[] lanes;
+        private final StreamCache[] streams;
         private final @Nullable Block[] slots;
         private long events;
 
@@ -46,9 +45,7 @@ public record WorkloadReplay(Workload workload, CacheSettings settings, long cap
             this.simulation = simulation;
             this.workload = workload;
             this.observer = observer;
-            List<Long> streams = workload.streams();
-            streams.forEach(simulation.device::addStream);
-            lanes = streams.stream().map(simulation.allocator::cacheFor).toArray(StreamCache[]::new);
+            streams = workload.streams().stream().map(simulation::addStream).toArray(StreamCache[]::new);
             slots = new Block[workload.slots()];
         }
 
@@ -91,14 +88,16 @@ public record WorkloadReplay(Workload workload, CacheSettings settings, long cap
                 long event = chunk[next++];
                 int slot = Event.slot(event);
                 switch (Event.kind(event)) {
-                    case Event.ALLOCATE -> slots[slot] = simulation.allocate(lanes[Event.lane(event)], chunk[next++]);
+                    case Event.ALLOCATE ->
+                        slots[slot] = simulation.allocate(streams[Event.stream(event)], chunk[next++]);
                     case Event.FREE -> {
                         simulation.free(live(slot));
                         slots[slot] = null;
                     }
                     case Event.RECORD_STREAM ->
-                        simulation.allocator.recordStream(live(slot), live(slot).ticket(), lanes[Event.lane(event)]);
-                    case Event.FINISH_STREAM -> simulation.device.finish(Event.lane(event));
+                        simulation.allocator.recordStream(
+                                live(slot), live(slot).ticket(), streams[Event.stream(event)]);
+                    case Event.FINISH_STREAM -> simulation.device.finish(Event.stream(event));
                     default -> simulation.allocator.emptyCache();
                 }
                 events++;

@@ -71,7 +71,7 @@ public final class TraceReader {
                 throw lines.error("unknown event " + Text.quote(fields.get(0))
                         + "; a line starts with a, f, r, s, e or #, and spaces or tabs separate its fields");
         }
-        if (workload.laneCount() > MOST_STREAMS) {
+        if (workload.streamCount() > MOST_STREAMS) {
             throw lines.error("the trace is over the limit of " + Text.count(MOST_STREAMS) + " streams");
         }
     }

@@ -3,8 +3,8 @@ package io.accelport.cli.replay.workload;
 /**
  * An event packed into a {@code long}. An allocation is followed by a second word, its size.
  *
- * <p>A <em>slot</em> is a small number that stands for a block while it is live, and is then used again. A
- * <em>lane</em> is an index into the workload's streams. With both dense, a replay needs arrays and no maps.
+ * <p>A <em>slot</em> is a small number that stands for a block while it is live, and is then used again. A stream
+ * is its index among the workload's streams. With both dense, a replay needs arrays and no maps.
  */
 public final class Event {
     public static final int ALLOCATE = 0;
@@ -17,8 +17,8 @@ public final class Event {
 
     private Event() {}
 
-    static long pack(int kind, int slot, int lane) {
-        return ((long) slot << Integer.SIZE) | ((long) lane << KIND_BITS) | kind;
+    static long pack(int kind, int slot, int stream) {
+        return ((long) slot << Integer.SIZE) | ((long) stream << KIND_BITS) | kind;
     }
 
     public static int kind(long event) {
@@ -29,7 +29,7 @@ public final class Event {
         return (int) (event >>> Integer.SIZE);
     }
 
-    public static int lane(long event) {
+    public static int stream(long event) {
         return (int) event >>> KIND_BITS;
     }
 }

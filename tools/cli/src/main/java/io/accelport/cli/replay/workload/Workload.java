@@ -10,7 +10,7 @@ public final class Workload implements AutoCloseable {
     private static final int CHUNK_WORDS = 1 << 16;
 
     private final Spool spool = new Spool();
-    private final Map<Long, Integer> lanes = new LinkedHashMap<>();
+    private final Map<Long, Integer> streamIndices = new LinkedHashMap<>();
     private long[] tail = new long[64];
     private int tailWords;
     private int[] spareSlots = new int[64];
@@ -21,7 +21,7 @@ public final class Workload implements AutoCloseable {
     /** Returns the new block's slot. */
     public int allocate(long bytes, long stream) {
         int slot = spareSlotCount > 0 ? spareSlots[--spareSlotCount] : slots++;
-        add(Event.ALLOCATE, slot, lane(stream));
+        add(Event.ALLOCATE, slot, indexOf(stream));
         tail[tailWords++] = bytes;
         return slot;
     }
@@ -35,11 +35,11 @@ public final class Workload implements AutoCloseable {
     }
 
     public void recordStream(int slot, long stream) {
-        add(Event.RECORD_STREAM, slot, lane(stream));
+        add(Event.RECORD_STREAM, slot, indexOf(stream));
     }
 
     public void finishStream(long stream) {
-        add(Event.FINISH_STREAM, 0, lane(stream));
+        add(Event.FINISH_STREAM, 0, indexOf(stream));
     }
 
     public void emptyCache() {
@@ -55,13 +55,13 @@ public final class Workload implements AutoCloseable {
         return slots;
     }
 
-    public int laneCount() {
-        return lanes.size();
+    public int streamCount() {
+        return streamIndices.size();
     }
 
-    /** The stream of each lane. */
+    /** The stream at each index. */
     public List<Long> streams() {
-        return List.copyOf(lanes.keySet());
+        return List.copyOf(streamIndices.keySet());
     }
 
     public int chunkCount() {
@@ -78,19 +78,19 @@ public final class Workload implements AutoCloseable {
         spool.close();
     }
 
-    private int lane(long stream) {
-        return lanes.computeIfAbsent(stream, unused -> lanes.size());
+    private int indexOf(long stream) {
+        return streamIndices.computeIfAbsent(stream, unused -> streamIndices.size());
     }
 
     /** Leaves room for one more word. */
-    private void add(int kind, int slot, int lane) {
+    private void add(int kind, int slot, int streamIndex) {
         if (tailWords + 2 > CHUNK_WORDS) {
             spool.add(Arrays.copyOf(tail, tailWords));
             tailWords = 0;
         } else if (tailWords + 2 > tail.length) {
             tail = Arrays.copyOf(tail, 2 * tail.length);
         }
-        tail[tailWords++] = Event.pack(kind, slot, lane);
+        tail[tailWords++] = Event.pack(kind, slot, streamIndex);
         events++;
     }
 }
