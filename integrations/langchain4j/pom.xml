@@ -45,6 +45,26 @@
       <artifactId>jna-jpms</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-host</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-plugin-opencl</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-driver-doubles</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -74,21 +94,6 @@
           <artifactId>langchain4j-core</artifactId>
           <version>${langchain4j.version}</version>
           <classifier>tests</classifier>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>io.accelport</groupId>
-          <artifactId>accelport-plugin-host</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>io.accelport</groupId>
-          <artifactId>accelport-plugin-opencl</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.slf4j</groupId>
-          <artifactId>slf4j-simple</artifactId>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -18,6 +18,9 @@ final class ForwardPass {
         /** A row has two indices, and at worst it is a text, which has three. */
         private static final int INDICES_PER_ROW = 5;
 
+        /** Products of more rows are hardly faster, and other callers would wait longer for their turn. */
+        private static final int MOST_ROWS = 4096;
+
         static Capacity within(long bytes, DeviceWeights weights, int longestText) {
             int scratchWidth = weights.layers().stream()
                     .mapToInt(layer ->
@@ -25,7 +28,7 @@ final class ForwardPass {
                     .max()
                     .orElseThrow();
             long rows = bytes / (Float.BYTES * (5L * weights.width() + scratchWidth + INDICES_PER_ROW));
-            rows = Math.min(rows, Integer.getInteger("rows", 1024));
+            rows = Math.min(rows, MOST_ROWS);
             return new Capacity((int) Math.max(rows, longestText), weights.width(), scratchWidth);
         }
 
