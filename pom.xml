@@ -40,6 +40,7 @@
     <module>tools/system-tests</module>
     <module>examples</module>
     <module>examples/lwjgl</module>
+    <module>examples/search</module>
     <module>integrations/dlpack</module>
     <module>integrations/kotlin</module>
     <module>tools/benchmarks</module>

@@ -18,6 +18,11 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "examples/run",
         synopsisSubcommandLabel = "NAME",
+        footer = {
+            "%nThese two download a model of 83 MB on first use:",
+            "  search      Search the text files of a folder by meaning.",
+            "  embed       Print a vector for each line of a file."
+        },
         subcommands = {
             RoundTrip.class,
             PipelineCommand.class,
@@ -39,10 +44,13 @@ public final class Examples {
         System.exit(commandLine().execute(args));
     }
 
-    /** Returns the command line. It exits with 2 for bad usage or input, and with 1 for any other failure. */
-    public static CommandLine commandLine() {
-        return new CommandLine(new Examples())
-                .setExpandAtFiles(false)
+    /** Returns the command line, with further examples. It exits with 2 for bad usage or input, and with 1 for any other failure. */
+    public static CommandLine commandLine(Object... more) {
+        CommandLine examples = new CommandLine(new Examples());
+        for (Object example : more) {
+            examples.addSubcommand(example);
+        }
+        return examples.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     if (!(failure instanceof AccelportException || failure instanceof IOException)) {

@@ -33,7 +33,7 @@ final class ForwardPass {
         }
 
         long bytes() {
-            return 2 * partOf(width) + partOf(3 * width) + partOf(scratchWidth) + partOf(INDICES_PER_ROW);
+            return 2 * partOf(width) + partOf(3L * width) + partOf(scratchWidth) + partOf(INDICES_PER_ROW);
         }
 
         private long partOf(long perRow) {

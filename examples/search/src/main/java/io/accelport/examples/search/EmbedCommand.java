@@ -1,0 +1,115 @@
+package io.accelport.examples.search;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.langchain4j.data.embedding.Embedding;
+import dev.langchain4j.data.segment.TextSegment;
+import io.accelport.langchain4j.AccelportEmbeddingModel;
+import io.accelport.runtime.Accelport;
+import io.accelport.spi.BadArgumentException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.CodingErrorAction;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Prints a vector for each line of a file. */
+@Command(name = "embed", description = "Print all-MiniLM-L6-v2's vector for each line of a file.")
+final class EmbedCommand implements Callable<Integer> {
+    /** What the tokenizer drops: spaces, control characters and accents. */
+    static final Pattern BLANK = Pattern.compile("[\\p{Z}\\p{Cc}\\p{Cf}\\p{Co}\\p{Mn}\\uFFFD]*");
+
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
+
+    @Mixin
+    private DeviceOption device = new DeviceOption();
+
+    @Mixin
+    private EncodingOption encoding = new EncodingOption();
+
+    @Option(
+            names = "--json",
+            description = "Print {\"vectors\": [[...], ...]}, and not a line of numbers for each vector.")
+    private boolean json;
+
+    @Option(names = "--skip-blank", description = "Leave out blank lines. Those at the end are always left out.")
+    private boolean skipBlank;
+
+    @Parameters(paramLabel = "FILE")
+    private Path file = Path.of("");
+
+    @Override
+    public Integer call() throws IOException {
+        List<TextSegment> lines = readLines();
+        List<Embedding> vectors;
+        try (Accelport port = Accelport.open();
+                AccelportEmbeddingModel model = AccelportEmbeddingModel.allMiniLmL6V2()
+                        .build(device.choose(port, spec.commandLine().getErr()::println))) {
+            vectors = lines.isEmpty() ? List.of() : model.embedAll(lines).content();
+        }
+        print(vectors, spec.commandLine().getOut());
+        return 0;
+    }
+
+    private List<TextSegment> readLines() throws IOException {
+        if (Files.isDirectory(file)) {
+            throw new BadArgumentException(file + " is a folder.");
+        }
+        List<TextSegment> lines = new ArrayList<>();
+        try (InputStream bytes = Files.newInputStream(file);
+                BufferedReader text = encoding.reader(bytes, CodingErrorAction.REPORT)) {
+            int number = 0;
+            for (String line = text.readLine(); line != null; line = text.readLine()) {
+                number++;
+                if (line.indexOf(0) >= 0) {
+                    throw new BadArgumentException(file + " " + encoding.advice());
+                }
+                if (!BLANK.matcher(line).matches()) {
+                    lines.add(TextSegment.from(line));
+                    // Dropping a line silently would pair each later line with the wrong vector.
+                    if (lines.size() < number && !skipBlank) {
+                        throw new BadArgumentException("Line " + lines.size() + " of " + file
+                                + " is blank, and so has no vector. Remove it, or pass --skip-blank.");
+                    }
+                }
+            }
+        } catch (CharacterCodingException e) {
+            throw new BadArgumentException(file + " " + encoding.advice(), e);
+        }
+        return lines;
+    }
+
+    private void print(List<Embedding> vectors, PrintWriter out) throws IOException {
+        if (json) {
+            new ObjectMapper()
+                    .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+                    .writeValue(
+                            out,
+                            Map.of(
+                                    "vectors",
+                                    vectors.stream().map(Embedding::vector).toList()));
+            out.println();
+        } else {
+            for (Embedding vector : vectors) {
+                out.println(vector.vectorAsList().stream().map(String::valueOf).collect(Collectors.joining(" ")));
+            }
+        }
+        out.flush();
+    }
+}
