@@ -1,11 +1,13 @@
 package io.accelport.benchmarks;
 
 import io.accelport.benchmarks.driver.DriverComparisons;
+import io.accelport.benchmarks.embed.EmbedComparison;
 import io.accelport.benchmarks.harness.Bench;
 import io.accelport.benchmarks.harness.CannotRunException;
 import io.accelport.benchmarks.harness.Comparison;
 import io.accelport.benchmarks.harness.Row;
 import io.accelport.benchmarks.lookup.LookupComparison;
+import io.accelport.benchmarks.lucene.SearchComparison;
 import io.accelport.benchmarks.memory.AllocatorComparisons;
 import io.accelport.benchmarks.memory.StitchedMemory;
 import io.accelport.benchmarks.pipe.PipeComparison;
@@ -37,8 +39,8 @@ public final class Main implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "NAME",
-            description = "replay, allocate, threads, live, lookup, native, cuda, assertions, pipe, startup or "
-                    + "stitched. All by default.")
+            description = "replay, allocate, threads, live, lookup, native, cuda, assertions, pipe, startup, "
+                    + "embed, embed-opencl, lucene, lucene-opencl or stitched. All by default.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--rounds", paramLabel = "N", description = "How often each side runs; 3 by default.")
@@ -71,6 +73,10 @@ public final class Main implements Callable<Integer> {
         comparisons.put("assertions", DriverComparisons::assertions);
         comparisons.put("pipe", PipeComparison::measure);
         comparisons.put("startup", StartupComparison::measure);
+        comparisons.put("embed", EmbedComparison::onHost);
+        comparisons.put("embed-opencl", EmbedComparison::onOpenCl);
+        comparisons.put("lucene", SearchComparison::onHost);
+        comparisons.put("lucene-opencl", SearchComparison::onOpenCl);
     }
 
     public static void main(String[] args) {
