@@ -85,25 +85,27 @@ final class BoundsKernel implements AutoCloseable {
         int start = at.block(0) * TILE;
         int width = Math.min(TILE, at.intArgument(1) - start);
         int words = at.intArgument(2);
-        IntBuffer tile = at.ints(0).position(start * (words + Quantizer.EXTRA_ROWS));
+        int first = start * (words + Quantizer.EXTRA_ROWS);
+        IntBuffer tiles = at.ints(0);
         IntBuffer factors = at.ints(3);
         // The JIT compiler vectorises loops over arrays, and none over buffers.
         int[] row = new int[width];
         int[] sums = new int[width];
         Arrays.fill(sums, at.intArgument(4));
         for (int word = 0; word < words; word++) {
-            tile.get(row);
-            addProducts(sums, row, factors.get(), factors.get(), factors.get(), factors.get());
+            tiles.get(first + word * width, row);
+            int f = 4 * word;
+            addProducts(sums, row, factors.get(f), factors.get(f + 1), factors.get(f + 2), factors.get(f + 3));
         }
         float[] results = at.scratchFloats(0, TILE);
-        tile.get(row);
+        tiles.get(first + words * width, row);
         float scale = at.floatArgument(5);
         for (int i = 0; i < width; i++) {
             results[i] = scale * (Float.intBitsToFloat(row[i]) * (float) sums[i]);
         }
         float[] extra = at.scratchFloats(1, TILE);
         for (int index = 1; index < Quantizer.EXTRA_ROWS; index++) {
-            at.readFloats(0, tile.position() + (index - 1L) * width, extra, 0, width);
+            at.readFloats(0, first + (long) (words + index) * width, extra, 0, width);
             addMultiple(results, extra, at.floatArgument(5 + index), width);
         }
         at.writeFloats(9, start, results, 0, width);

@@ -93,6 +93,16 @@ class ExactSearchTest {
         }
     }
 
+    @Test
+    void aCoreThatTakesSeveralTilesOfOneLaunchBoundsEach() throws IOException {
+        try (Index index = new Index(FLOAT32, VectorSimilarityFunction.COSINE)
+                        .addSegment(20_000, i -> gaussian(random, 4));
+                DirectoryReader reader = index.open()) {
+            index.assertExact(reader, gaussian(random, 4), 50);
+            assertThat(cache.fallbackSearches()).isZero();
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void vectorsThatRoundingCannotTellApartAreRankedExactly(VectorSimilarityFunction similarity) throws IOException {
