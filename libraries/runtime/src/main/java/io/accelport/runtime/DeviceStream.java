@@ -30,8 +30,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A queue of work on one device, which runs in order while the caller goes on.
  *
- * <p>A copy takes all of its source and writes it to the start of its target, which must have room. What it waits for
- * depends on the host's side:
+ * <p>{@link #upload(float[]) upload} allocates a buffer and fills it, and {@link #download(DeviceSlice, Buffer) download}
+ * always waits for the data. A {@code copy} takes all of its source and writes it to the start of its target, which must
+ * have room. What a copy waits for depends on the host's side:
  *
  * <ul>
  *   <li>With a {@link HostBuffer} of this backend, or a {@link ByteBuffer} view of one, the copy is only queued. The
@@ -137,6 +138,165 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         return call(unused -> DeviceBuffer.borrow(this, address, bytes, release));
     }
 
+    /**
+     * Allocates a buffer, and copies the remaining elements of {@code source} to it. The caller closes the result.
+     *
+     * @since 0.2
+     */
+    public DeviceBuffer upload(Buffer source) {
+        DeviceBuffer buffer = allocate(new HostElements(source).bytes());
+        try {
+            copy(source, buffer);
+            return buffer;
+        } catch (RuntimeException | Error e) {
+            buffer.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Returns a new buffer with the array's present contents. The caller closes the buffer.
+     *
+     * @since 0.2
+     */
+    public DeviceBuffer upload(byte[] source) {
+        return upload(ByteBuffer.wrap(source));
+    }
+
+    /**
+     * Returns a new buffer with the array's present contents. The caller closes the buffer.
+     *
+     * @since 0.2
+     */
+    public DeviceBuffer upload(short[] source) {
+        return upload(ShortBuffer.wrap(source));
+    }
+
+    /**
+     * Returns a new buffer with the array's present contents. The caller closes the buffer.
+     *
+     * @since 0.2
+     */
+    public DeviceBuffer upload(int[] source) {
+        return upload(IntBuffer.wrap(source));
+    }
+
+    /**
+     * Returns a new buffer with the array's present contents. The caller closes the buffer.
+     *
+     * @since 0.2
+     */
+    public DeviceBuffer upload(long[] source) {
+        return upload(LongBuffer.wrap(source));
+    }
+
+    /**
+     * Returns a new buffer with the array's present contents. The caller closes the buffer.
+     *
+     * @since 0.2
+     */
+    public DeviceBuffer upload(float[] source) {
+        return upload(FloatBuffer.wrap(source));
+    }
+
+    /**
+     * Returns a new buffer with the array's present contents. The caller closes the buffer.
+     *
+     * @since 0.2
+     */
+    public DeviceBuffer upload(double[] source) {
+        return upload(DoubleBuffer.wrap(source));
+    }
+
+    /**
+     * Copies a range to a buffer of any kind, starting at the buffer's position, and blocks until the data is there. The
+     * position does not move.
+     *
+     * @since 0.2
+     */
+    public void download(DeviceSlice source, Buffer target) {
+        copy(source, target);
+        if (target.isDirect()) {
+            synchronize();
+        }
+    }
+
+    /**
+     * Copies a range to host memory, and blocks until the data is there.
+     *
+     * @since 0.2
+     */
+    public void download(DeviceSlice source, HostSlice target) {
+        copy(source, target);
+        synchronize();
+    }
+
+    /**
+     * Waits for the work queued so far, and returns a range's contents as a new array.
+     *
+     * @since 0.2
+     */
+    public byte[] downloadBytes(DeviceSlice source) {
+        byte[] values = new byte[Bounds.arrayLength(source.size(), Byte.BYTES)];
+        copy(source, values);
+        return values;
+    }
+
+    /**
+     * Waits for the work queued so far, and returns a range's contents as a new array.
+     *
+     * @since 0.2
+     */
+    public short[] downloadShorts(DeviceSlice source) {
+        short[] values = new short[Bounds.arrayLength(source.size(), Short.BYTES)];
+        copy(source, values);
+        return values;
+    }
+
+    /**
+     * Waits for the work queued so far, and returns a range's contents as a new array.
+     *
+     * @since 0.2
+     */
+    public int[] downloadInts(DeviceSlice source) {
+        int[] values = new int[Bounds.arrayLength(source.size(), Integer.BYTES)];
+        copy(source, values);
+        return values;
+    }
+
+    /**
+     * Waits for the work queued so far, and returns a range's contents as a new array.
+     *
+     * @since 0.2
+     */
+    public long[] downloadLongs(DeviceSlice source) {
+        long[] values = new long[Bounds.arrayLength(source.size(), Long.BYTES)];
+        copy(source, values);
+        return values;
+    }
+
+    /**
+     * Waits for the work queued so far, and returns a range's contents as a new array.
+     *
+     * @since 0.2
+     */
+    public float[] downloadFloats(DeviceSlice source) {
+        float[] values = new float[Bounds.arrayLength(source.size(), Float.BYTES)];
+        copy(source, values);
+        return values;
+    }
+
+    /**
+     * Waits for the work queued so far, and returns a range's contents as a new array.
+     *
+     * @since 0.2
+     */
+    public double[] downloadDoubles(DeviceSlice source) {
+        double[] values = new double[Bounds.arrayLength(source.size(), Double.BYTES)];
+        copy(source, values);
+        return values;
+    }
+
     /** Queues setting each byte of a range. */
     public void fill(DeviceSlice target, byte value) {
         run(unused -> Access.WRITE.use(target, driverStream, address -> {
@@ -173,7 +333,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         run(unused -> new HostCopies(driverStream).upload(source, target));
     }
 
-    /** Copies from the device to a buffer of any type, from its position on. That does not move. */
+    /** Copies from the device to a buffer of any type, starting at its position, which does not move. */
     public void copy(DeviceSlice source, Buffer target) {
         run(unused -> new HostCopies(driverStream).download(source, target));
     }
