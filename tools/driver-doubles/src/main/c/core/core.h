@@ -255,6 +255,8 @@ Status page_release(Handle page);
 enum { MAP_USABLE = 1, MAP_ONCE = 2, MAP_OWN_RESERVATION = 4 };
 Status page_map(Address address, size_t bytes, Handle page, unsigned rules);
 Status page_unmap(Address address, size_t bytes);
+/* Returns false where nothing is mapped. */
+bool page_get_access(Address address, int device, bool *read, bool *write);
 Status page_set_access(Address address, size_t bytes, int device, bool read, bool write);
 
 /* ipc.c: a key is what another process needs to find an allocation. */

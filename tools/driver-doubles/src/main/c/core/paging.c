@@ -147,6 +147,14 @@ Status page_unmap(Address address, size_t bytes) {
     return OK;
 }
 
+bool page_get_access(Address address, int device, bool *read, bool *write) {
+    if (device_check(device) || !mapped_bytes_at(address)) return false;
+    Region *mapping = region_at(address);
+    *read = mapping->readers >> device & 1;
+    *write = mapping->writers >> device & 1;
+    return true;
+}
+
 Status page_set_access(Address address, size_t bytes, int device, bool read, bool write) {
     TRY(device_check(device));
     TRY(whole_mappings(address, bytes));

@@ -83,7 +83,18 @@ hipError_t hipMemMap(void *address, size_t bytes, size_t offset, hipMemGenericAl
                      unsigned long long flags) {
     ENTER_BOUND;
     EXPECT(offset == 0 && flags == 0);
+    /* The real runtime only logs a failure of the layer below it. */
+    if (bytes && (Address)address == (Address)setting("unmappable_address", 0)) return hipSuccess;
     return hip_code(page_map((Address)address, bytes, (Handle)page, MAP_ONCE));
+}
+
+hipError_t hipMemGetAccess(unsigned long long *flags, const hipMemLocation *location, void *address) {
+    ENTER_BOUND;
+    EXPECT(flags && location && location->type == hipMemLocationTypeDevice);
+    bool read, write;
+    EXPECT(page_get_access((Address)address, location->id, &read, &write));
+    *flags = write ? hipMemAccessFlagsProtReadWrite : read ? hipMemAccessFlagsProtRead : hipMemAccessFlagsProtNone;
+    return hipSuccess;
 }
 
 hipError_t hipMemUnmap(void *address, size_t bytes) {

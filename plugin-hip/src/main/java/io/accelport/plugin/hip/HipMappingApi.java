@@ -36,4 +36,6 @@ interface HipMappingApi extends MappingCalls {
     @Override
     @Symbol("hipMemSetAccess")
     int setAccess(long address, long bytes, long descriptors, long count);
+
+    int hipMemGetAccess(long flagsOut, long location, long address);
 }

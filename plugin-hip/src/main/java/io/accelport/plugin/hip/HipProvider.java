@@ -3,6 +3,7 @@ package io.accelport.plugin.hip;
 import com.google.auto.service.AutoService;
 import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.LibrarySearch;
+import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.MappedMemory;
@@ -92,9 +93,24 @@ public final class HipProvider implements BackendProvider {
         if (version.mayMapMemory() && devices.allHave(HipApi.ATTRIBUTE_VIRTUAL_MEMORY)) {
             CallChecks mapping = new CallChecks(checks.errors(), HipMappingApi.class);
             DriverSession.bindIfComplete(session.library(), MethodHandles.lookup(), HipMappingApi.class)
-                    .map(calls -> new MappedMemory(calls, new GpuStructures(), mapping, streams, false))
+                    .map(calls -> new MappedMemory(
+                            calls,
+                            new GpuStructures(),
+                            mapping,
+                            streams,
+                            false,
+                            (device, address) -> isMapped(calls, device, address)))
                     .ifPresent(session::offer);
         }
         return session.backend(version.toString(), devices, new HipMemory(api, checks), streams);
+    }
+
+    /** {@code hipMemMap} only logs a failure, and unmapping such an address crashes the process. */
+    private static boolean isMapped(HipMappingApi calls, int device, long address) {
+        try (Scratch scratch = Scratch.open()) {
+            // An access descriptor starts with its location.
+            return calls.hipMemGetAccess(scratch.word(), new GpuStructures().readWriteAccess(scratch, device), address)
+                    == 0;
+        }
     }
 }

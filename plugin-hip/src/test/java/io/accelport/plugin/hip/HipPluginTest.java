@@ -1,6 +1,7 @@
 package io.accelport.plugin.hip;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.accelport.doubles.DriverDouble;
 import io.accelport.doubles.Vendor;
@@ -8,6 +9,7 @@ import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.runtime.Accelport;
 import io.accelport.spi.BackendProvider;
+import io.accelport.spi.DriverException;
 import io.accelport.spi.kernel.LaunchShape;
 import io.accelport.spi.memory.VirtualMemory;
 import io.accelport.vendortests.GpuContract;
@@ -45,6 +47,28 @@ class HipPluginTest implements GpuContract {
         try (Rig rig = rig(DriverDouble.builder(vendor()).hip5())) {
             assertThat(rig.backend().driver()).startsWith("HIP runtime 5.2.21153");
             assertThat(rig.backend().capability(VirtualMemory.class)).isEmpty();
+        }
+    }
+
+    @Test
+    void aMappingThatFailsInSilenceIsReportedAndNeverUnmapped() {
+        try (Rig rig = rig()) {
+            VirtualMemory memory = rig.capability(VirtualMemory.class);
+            rig.on(0, () -> {
+                long size = memory.granularity(0);
+                long range = memory.reserve(0, 2 * size);
+                long[] pages = {memory.createPage(0, size), memory.createPage(0, size)};
+                rig.driver().set("unmappable_address", range + size);
+
+                assertThatExceptionOfType(DriverException.class)
+                        .isThrownBy(() -> memory.mapAll(0, range, size, pages, () -> {}))
+                        .withMessageContaining("mapped no page at 0x" + Long.toHexString(range + size));
+
+                assertThat(rig.driver().calls("hipMemUnmap")).isOne();
+                memory.destroyPage(0, pages[0], size);
+                memory.destroyPage(0, pages[1], size);
+                memory.unreserve(0, range, 2 * size);
+            });
         }
     }
 

@@ -1,6 +1,7 @@
 package io.accelport.plugin.support.backend;
 
 import io.accelport.plugin.support.Scratch;
+import io.accelport.spi.DriverException;
 import io.accelport.spi.StreamProvider;
 import io.accelport.spi.memory.VirtualMemory;
 
@@ -11,6 +12,13 @@ public final class MappedMemory implements VirtualMemory {
     private final CallChecks checks;
     private final StreamProvider streams;
     private final boolean mapsPageTwice;
+    private final MappingProbe probe;
+
+    /** Asks a driver whose map call reports success even when it has failed. */
+    public interface MappingProbe {
+        /** Tells whether a page is mapped at the address. */
+        boolean isMapped(int device, long address);
+    }
 
     /** Joins the calls to the streams whose work an unmapping waits for. */
     public MappedMemory(
@@ -19,6 +27,18 @@ public final class MappedMemory implements VirtualMemory {
             CallChecks checks,
             StreamProvider streams,
             boolean mapsPageTwice) {
+        this(calls, structures, checks, streams, mapsPageTwice, (device, address) -> true);
+    }
+
+    /** Also confirms each mapping with the probe. */
+    public MappedMemory(
+            MappingCalls calls,
+            MappingCalls.Structures structures,
+            CallChecks checks,
+            StreamProvider streams,
+            boolean mapsPageTwice,
+            MappingProbe probe) {
+        this.probe = probe;
         this.calls = calls;
         this.structures = structures;
         this.checks = checks;
@@ -67,7 +87,12 @@ public final class MappedMemory implements VirtualMemory {
         int mapped = 0;
         try {
             for (; mapped < pages.length; mapped++) {
-                checks.check(calls.map(address + mapped * pageBytes, pageBytes, 0, pages[mapped], 0), device, "map");
+                long at = address + mapped * pageBytes;
+                checks.check(calls.map(at, pageBytes, 0, pages[mapped], 0), device, "map");
+                if (!probe.isMapped(device, at)) {
+                    throw new DriverException("The driver reported success, but mapped no page at 0x"
+                            + Long.toHexString(at) + " on device " + device + ".");
+                }
             }
             grantAccessToAll(device, address, pageBytes, pages.length, device);
         } catch (RuntimeException refused) {
