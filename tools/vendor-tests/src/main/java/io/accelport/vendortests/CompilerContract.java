@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.accelport.conformance.internal.rules.SubsetProgram;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
@@ -11,6 +12,7 @@ import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelImage;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,34 +58,44 @@ public interface CompilerContract {
                 .withMessageContainingAll(words);
     }
 
-    /** Every {@code *.cl} file among the resources of a module is portable source that compiles with no constants. */
+    /** Every {@code *.cl} file in the repository is portable source that compiles with no constants. */
     @TestFactory
     default Stream<DynamicTest> everyPortableKernelInTheRepositoryCompiles() throws IOException {
-        Path root = Path.of(System.getProperty("accelport.root")).normalize();
-        List<DynamicTest> tests = new ArrayList<>();
-        try (Stream<Path> folders = Files.find(root, 5, (path, any) -> path.endsWith("src/main/resources"))) {
-            for (Path folder : folders.sorted().toList()) {
-                try (Stream<Path> files =
-                        Files.find(folder, 32, (path, any) -> path.toString().endsWith(".cl"))) {
-                    for (Path file : files.sorted().toList()) {
-                        addTests(tests, root.relativize(file).toString(), Files.readString(file));
+        Path root =
+                Path.of(System.getProperty("accelport.root")).toAbsolutePath().normalize();
+        List<KernelImage> images = new ArrayList<>();
+        addKernels(images, root, root);
+        assertThat(images).hasSizeGreaterThan(4);
+        return images.stream().map(image -> DynamicTest.dynamicTest(image.fileName(), () -> assertCompiles(image)));
+    }
+
+    private void addKernels(List<KernelImage> images, Path root, Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.sorted().toList()) {
+                String name = String.valueOf(file.getFileName());
+                if (Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS) && !name.matches("target|shared|\\..*")) {
+                    addKernels(images, root, file);
+                } else if (name.endsWith(".cl")) {
+                    KernelImage plain = KernelImage.ofPortable(Files.readString(file))
+                            .withFileName(root.relativize(file).toString());
+                    images.add(plain);
+                    if (name.equals("gemm.cl")) {
+                        images.addAll(List.of(plain.withConstant("TYPE", 1), plain.withConstant("TYPE", 2)));
                     }
                 }
             }
         }
-        assertThat(tests).hasSizeGreaterThan(4);
-        return tests.stream();
     }
 
-    private void addTests(List<DynamicTest> tests, String file, String source) {
-        KernelImage plain = KernelImage.ofPortable(source).withFileName(file);
-        List<KernelImage> images = file.endsWith("/gemm.cl")
-                ? List.of(plain, plain.withConstant("TYPE", 1), plain.withConstant("TYPE", 2))
-                : List.of(plain);
-        for (KernelImage image : images) {
-            tests.add(DynamicTest.dynamicTest(
-                    file, () -> assertThat(text(image)).startsWith("\177ELF").contains("accelport-signature/1")));
-        }
+    /** The conformance rules for the subset run these programs. */
+    @TestFactory
+    default Stream<DynamicTest> everyFeatureOfTheSubsetCompiles() {
+        return SubsetProgram.all().stream()
+                .map(program -> DynamicTest.dynamicTest(program.name(), () -> assertCompiles(program.image())));
+    }
+
+    private void assertCompiles(KernelImage image) {
+        assertThat(text(image)).startsWith("\177ELF").contains("accelport-signature/1");
     }
 
     @Test

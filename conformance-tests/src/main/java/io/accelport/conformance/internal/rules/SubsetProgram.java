@@ -39,6 +39,24 @@ public record SubsetProgram(String name, KernelImage image, LaunchShape shape, L
         }
     }
 
+    /** Returns the programs of the rules for the subset. */
+    public static List<SubsetProgram> all() {
+        return List.of(
+                LanguagePrograms.declarations(),
+                LanguagePrograms.workItems(),
+                LanguagePrograms.localMemory(),
+                LanguagePrograms.atomics(),
+                FunctionPrograms.maths(),
+                FunctionPrograms.integers(),
+                LanguagePrograms.halves());
+    }
+
+    /** Compares the bytes of the first buffer with the words that the kernel must write. */
+    public void expectOutput(byte[] bytes) {
+        ByteBuffer seen = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+        output.forEach(word -> word.expect(seen.getInt()));
+    }
+
     void check(Rig rig) {
         PortableKernel kernel = new PortableKernel(rig, image, name);
         Bench device = rig.device();
@@ -46,8 +64,7 @@ public record SubsetProgram(String name, KernelImage image, LaunchShape shape, L
         long out = device.holding(new byte[outBytes]);
         byte[] inBytes = bytesOf(input);
         kernel.run(shape, new ArgumentArray().address(out, outBytes).address(device.holding(inBytes), inBytes.length));
-        ByteBuffer seen = ByteBuffer.wrap(device.read(out, outBytes)).order(ByteOrder.nativeOrder());
-        output.forEach(word -> word.expect(seen.getInt()));
+        expectOutput(device.read(out, outBytes));
     }
 
     /** Returns words in native order. */
