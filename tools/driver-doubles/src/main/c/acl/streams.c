@@ -199,6 +199,16 @@ int aclrtFunctionGetParamCount(Handle function, size_t *count) {
     return 0;
 }
 
+int aclrtFunctionGetParamInfo(Handle function, size_t index, size_t *offset, size_t *bytes) {
+    ENTER_BOUND;
+    Kernel *kernel;
+    CHECK(object_find(function, KERNEL, device, &kernel));
+    EXPECT((offset || bytes) && index < (size_t)kernel->parameters && setting("parameter_summaries", 1));
+    if (offset) *offset = kernel->offsets[index];
+    if (bytes) *bytes = kernel->sizes[index];
+    return 0;
+}
+
 static Shape row_of(uint32_t blocks) {
     return (Shape){{blocks, 1, 1}, {1, 1, 1}, 0, 0};
 }

@@ -6,6 +6,7 @@ import io.accelport.spi.kernel.KernelArguments.Kind;
 import io.accelport.spi.kernel.KernelParameter;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -25,11 +26,36 @@ final class KernelSignature {
     /** Asks the plugin, and takes what the image's portable source declares where the plugin does not know. */
     KernelSignature(Kernels kernels, int device, long kernel, Supplier<Optional<List<KernelParameter>>> declared) {
         parameters = kernels.parameters(device, kernel)
+                .map(reported -> completed(reported, declared))
                 .or(declared)
                 .map(known -> known.toArray(KernelParameter[]::new))
                 .orElse(null);
         maxBlockThreads = kernels.maxBlockThreads(device, kernel);
         takesStructures = kernels.takesStructures();
+    }
+
+    /** A binary often has only the sizes of its parameters. If the declarations fit those, they add names and types. */
+    private static List<KernelParameter> completed(
+            List<KernelParameter> reported, Supplier<Optional<List<KernelParameter>>> declarations) {
+        if (reported.stream().allMatch(parameter -> parameter.kind().isPresent())) {
+            return reported;
+        }
+        List<KernelParameter> declared = declarations.get().orElse(reported);
+        if (declared.size() != reported.size()) {
+            return reported;
+        }
+        List<KernelParameter> completed = new ArrayList<>(reported);
+        for (int i = 0; i < completed.size(); i++) {
+            KernelParameter known = reported.get(i);
+            KernelParameter written = declared.get(i);
+            if (written.kind().isPresent() && written.size() != 0) {
+                if (!known.accepts(written.kind().get(), written.size())) {
+                    return reported;
+                }
+                completed.set(i, known.kind().isPresent() && !known.name().isEmpty() ? known : written);
+            }
+        }
+        return completed;
     }
 
     Optional<List<KernelParameter>> parameters(boolean asserts) {

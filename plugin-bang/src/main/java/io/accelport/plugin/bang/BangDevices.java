@@ -8,6 +8,7 @@ import io.accelport.plugin.support.backend.DeviceHandles;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.DeviceKind;
 import io.accelport.spi.DeviceProperties;
 import io.accelport.spi.DriverException;
 import java.util.Arrays;
@@ -103,19 +104,28 @@ final class BangDevices implements DeviceGuardProvider {
             driverChecks.check(driver.cnDeviceGetName(name, NAME_BYTES, handles[device]), device, "cnDeviceGetName");
             long bytes = driverChecks.longFrom(
                     device, "cnDeviceTotalMem", out -> driver.cnDeviceTotalMem(out, handles[device]));
+            int major = attribute(device, CnrtApi.ATTRIBUTE_CAPABILITY_MAJOR);
+            int minor = attribute(device, CnrtApi.ATTRIBUTE_CAPABILITY_MINOR);
+            int clusters = attribute(device, CnrtApi.ATTRIBUTE_CLUSTERS);
+            int coresPerCluster = attribute(device, CnrtApi.ATTRIBUTE_CORES_PER_CLUSTER);
+            // The architecture is named as in cncc's --bang-arch. A block is one core's task.
             return DeviceProperties.of(scratch.getString(name), bytes)
-                    .withAttribute(
-                            "compute_capability",
-                            attribute(device, CnrtApi.ATTRIBUTE_CAPABILITY_MAJOR) + "."
-                                    + attribute(device, CnrtApi.ATTRIBUTE_CAPABILITY_MINOR))
-                    .withAttribute("clusters", attribute(device, CnrtApi.ATTRIBUTE_CLUSTERS))
-                    .withAttribute("cores_per_cluster", attribute(device, CnrtApi.ATTRIBUTE_CORES_PER_CLUSTER));
+                    .withKind(DeviceKind.NPU)
+                    .withArchitecture(major == 0 ? "" : "compute_" + major + minor)
+                    .withComputeUnits(clusters * coresPerCluster)
+                    .withMaxBlockThreads(1)
+                    .withMaxAllocationBytes(bytes)
+                    .withFp16(true)
+                    .withFp64(false)
+                    .withAttribute("compute_capability", major + "." + minor)
+                    .withAttribute("clusters", Integer.toString(clusters))
+                    .withAttribute("cores_per_cluster", Integer.toString(coresPerCluster));
         }
     }
 
-    private String attribute(int device, int attribute) {
-        return Integer.toString(CallChecks.intIfKnown(out -> runtime.cnrtDeviceGetAttribute(out, attribute, device))
-                .orElse(0));
+    private int attribute(int device, int attribute) {
+        return CallChecks.intIfKnown(out -> runtime.cnrtDeviceGetAttribute(out, attribute, device))
+                .orElse(0);
     }
 
     boolean allMapMemory() {

@@ -49,6 +49,11 @@ final class BangKernels implements Kernels {
     }
 
     @Override
+    public boolean takesStructures() {
+        return true;
+    }
+
+    @Override
     public void launch(int device, long stream, long kernel, LaunchShape shape, KernelArguments arguments) {
         int kernelClass = kernelClass(shape);
         try (Scratch scratch = Scratch.open()) {

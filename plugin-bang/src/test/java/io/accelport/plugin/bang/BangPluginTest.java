@@ -12,6 +12,8 @@ import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceKind;
+import io.accelport.spi.DeviceProperties;
 import io.accelport.spi.ElementType;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import io.accelport.spi.SettingKey;
@@ -197,5 +199,20 @@ class BangPluginTest implements VendorContract {
                 .containsExactlyInAnyOrder("release_lock_on_cnrtmalloc", "use_linear_memory");
         assertThat(provider().configHook().environmentVariables())
                 .containsExactly("PYTORCH_MLU_ALLOC_CONF", "PYTORCH_CUDA_ALLOC_CONF");
+    }
+
+    @Test
+    void theLimitsDescribeAnNpuWhoseBlockIsOneTask() {
+        try (Rig rig = rig()) {
+            DeviceProperties limits = rig.backend().devices().properties(0);
+            assertThat(limits.kind()).hasValue(DeviceKind.NPU);
+            assertThat(limits.architecture()).hasValue("compute_50");
+            assertThat(limits.computeUnits()).hasValue(32);
+            assertThat(limits.maxBlockThreads()).hasValue(1);
+            assertThat(limits.maxSharedBytes()).isEmpty();
+            assertThat(limits.maxAllocationBytes()).hasValue(limits.totalBytes());
+            assertThat(limits.fp16()).hasValue(true);
+            assertThat(limits.fp64()).hasValue(false);
+        }
     }
 }

@@ -5,6 +5,7 @@ import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DeviceHandles;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.DeviceKind;
 import io.accelport.spi.DeviceProperties;
 import java.util.Objects;
 
@@ -79,7 +80,7 @@ final class NpuDevices implements DeviceGuardProvider {
             // Older releases describe only an open device.
             long token = bind(device);
             try (Scratch scratch = Scratch.open()) {
-                chip = Objects.requireNonNullElse(api.aclrtGetSocName(), "Ascend NPU");
+                chip = api.aclrtGetSocName();
                 bytes = checks.longFrom(
                         device,
                         "aclrtGetMemInfo",
@@ -88,8 +89,17 @@ final class NpuDevices implements DeviceGuardProvider {
                 restore(token);
             }
         }
-        DeviceProperties properties = DeviceProperties.of(chip, bytes);
-        properties = withCount(properties, "ai_cores", attribute(device, AclApi.ATTRIBUTE_AI_CORES));
+        long cores = attribute(device, AclApi.ATTRIBUTE_AI_CORES);
+        // A block is one core's task, and the cores have no double precision.
+        DeviceProperties properties = DeviceProperties.of(Objects.requireNonNullElse(chip, "Ascend NPU"), bytes)
+                .withKind(DeviceKind.NPU)
+                .withArchitecture(chip == null ? "" : chip.split(" ", 2)[0])
+                .withComputeUnits((int) cores)
+                .withMaxBlockThreads(1)
+                .withMaxAllocationBytes(bytes)
+                .withFp16(true)
+                .withFp64(false);
+        properties = withCount(properties, "ai_cores", cores);
         return withCount(properties, "vector_cores", attribute(device, AclApi.ATTRIBUTE_VECTOR_CORES));
     }
 

@@ -10,12 +10,15 @@ import io.accelport.spi.BackendContext;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.KernelParameter;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.LongStream;
 
 /**
  * Kernels from an Ascend C object file, launched as a row of blocks. The launch that takes a pointer to each argument is
@@ -40,6 +43,7 @@ final class NpuKernels implements Kernels {
     private final boolean takesPointers;
     private final boolean takesPacked;
     private final boolean countsParameters;
+    private final boolean sizesParameters;
 
     /** A cache of the kernels without a description, since the driver logs each launch that it refuses. */
     private final AtomicLongArray undescribed = new AtomicLongArray(REMEMBERED_KERNELS);
@@ -53,6 +57,9 @@ final class NpuKernels implements Kernels {
 
         @OptionalSymbol
         int aclrtFunctionGetParamCount(long kernel, long countOut);
+
+        @OptionalSymbol
+        int aclrtFunctionGetParamInfo(long kernel, long index, long offsetOut, long bytesOut);
 
         @OptionalSymbol
         int aclrtLaunchKernelWithArgsArray(long kernel, int blocks, long stream, long config, long pointers);
@@ -78,6 +85,7 @@ final class NpuKernels implements Kernels {
         takesPointers = cann.library().has("aclrtLaunchKernelWithArgsArray");
         takesPacked = cann.library().has("aclrtLaunchKernelWithHostArgs");
         countsParameters = cann.library().has("aclrtFunctionGetParamCount");
+        sizesParameters = cann.library().has("aclrtFunctionGetParamInfo");
     }
 
     static Optional<NpuKernels> find(DriverSession session, Cann cann) {
@@ -134,6 +142,44 @@ final class NpuKernels implements Kernels {
                 device, "aclrtBinaryGetFunction", name, (text, out) -> api.aclrtBinaryGetFunction(module, text, out));
     }
 
+    /** The object file has each parameter's size, but neither its name nor its type. */
+    @Override
+    public Optional<List<KernelParameter>> parameters(int device, long kernel) {
+        if (!countsParameters) {
+            return Optional.empty();
+        }
+        try (Scratch scratch = Scratch.open()) {
+            long count = scratch.word();
+            if (api.aclrtFunctionGetParamCount(kernel, count) != 0) {
+                cann.forgetFailure();
+                return Optional.empty();
+            }
+            return Optional.of(LongStream.range(0, scratch.getLong(count))
+                    .mapToObj(index -> KernelParameter.ofSize("", parameterSize(kernel, index)))
+                    .toList());
+        }
+    }
+
+    /** Returns 0 if the driver does not tell. */
+    private int parameterSize(long kernel, long index) {
+        if (!sizesParameters) {
+            return 0;
+        }
+        try (Scratch scratch = Scratch.open()) {
+            long bytes = scratch.word();
+            if (api.aclrtFunctionGetParamInfo(kernel, index, scratch.word(), bytes) == 0) {
+                return (int) scratch.getLong(bytes);
+            }
+            cann.forgetFailure();
+            return 0;
+        }
+    }
+
+    @Override
+    public boolean takesStructures() {
+        return true;
+    }
+
     @Override
     public void launch(int device, long stream, long kernel, LaunchShape shape, KernelArguments arguments) {
         if ((shape.gridY() | shape.gridZ() | shape.blockX() | shape.blockY() | shape.blockZ()) != 1
@@ -169,10 +215,11 @@ final class NpuKernels implements Kernels {
     /** Huawei does not say how a packed buffer pads these, and a wrong guess would shift every later argument. */
     private static void refuseNarrow(KernelArguments arguments) {
         for (int i = 0; i < arguments.count(); i++) {
-            if (arguments.kind(i).bytes() < Integer.BYTES) {
-                throw new BadArgumentException("Argument " + i + " is an " + arguments.kind(i) + ", which needs a CANN"
-                        + " with aclrtLaunchKernelWithArgsArray and a kernel that describes its parameters. Build the"
-                        + " kernel with a current CANN, or make the parameter 32 bits wide.");
+            if (arguments.kind(i) == KernelArguments.Kind.STRUCTURE || arguments.size(i) < Integer.BYTES) {
+                throw new BadArgumentException(
+                        "Argument " + i + " is of the kind " + arguments.kind(i) + ", which needs a CANN"
+                                + " with aclrtLaunchKernelWithArgsArray and a kernel that describes its parameters. Build the"
+                                + " kernel with a current CANN, or pass only buffers and numbers of 32 or 64 bits.");
             }
         }
     }

@@ -12,9 +12,12 @@ import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceKind;
+import io.accelport.spi.DeviceProperties;
 import io.accelport.spi.SettingKey;
 import io.accelport.spi.kernel.AssertionMemory;
 import io.accelport.spi.kernel.KernelArguments.Kind;
+import io.accelport.spi.kernel.KernelParameter;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
 import io.accelport.spi.memory.IpcMemory;
@@ -27,6 +30,7 @@ import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -264,5 +268,42 @@ class NpuPluginTest implements VendorContract {
                 .extracting(SettingKey::name)
                 .containsExactlyInAnyOrder("page_size", "pinned_mem_register");
         assertThat(provider().configHook().environmentVariables()).containsExactly("PYTORCH_NPU_ALLOC_CONF");
+    }
+
+    @Test
+    void theLimitsDescribeAnNpuWhoseBlockIsOneTask() {
+        try (Rig rig = rig()) {
+            DeviceProperties limits = rig.backend().devices().properties(0);
+            assertThat(limits.kind()).hasValue(DeviceKind.NPU);
+            assertThat(limits.architecture()).hasValue("Ascend");
+            assertThat(limits.computeUnits()).hasValue(20);
+            assertThat(limits.maxBlockThreads()).hasValue(1);
+            assertThat(limits.maxSharedBytes()).isEmpty();
+            assertThat(limits.maxAllocationBytes()).hasValue(limits.totalBytes());
+            assertThat(limits.fp16()).hasValue(true);
+            assertThat(limits.fp64()).hasValue(false);
+        }
+    }
+
+    @Test
+    void reportsWhatTheObjectFileTellsOfAKernelsParameters() {
+        assertThat(parametersOn(DriverDouble.builder(vendor())))
+                .hasValue(List.of(KernelParameter.ofSize("", 8), KernelParameter.ofSize("", 2)));
+        assertThat(parametersOn(DriverDouble.builder(vendor()).without("aclrtFunctionGetParamInfo")))
+                .hasValue(List.of(KernelParameter.ofSize("", 0), KernelParameter.ofSize("", 0)));
+        assertThat(parametersOn(DriverDouble.builder(vendor()).set("parameter_summaries", 0)))
+                .isEmpty();
+    }
+
+    private Optional<List<KernelParameter>> parametersOn(DriverDouble.Builder driver) {
+        try (Rig rig = rig(driver)) {
+            long kernel = rig.kernel(ModuleImage.of(8, 2), ModuleImage.RECORD);
+            long token = rig.backend().devices().bind(0);
+            try {
+                return rig.capability(Kernels.class).parameters(0, kernel);
+            } finally {
+                rig.backend().devices().restore(token);
+            }
+        }
     }
 }

@@ -3,9 +3,6 @@ package io.accelport.vendortests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import io.accelport.doubles.DriverDouble;
-import io.accelport.runtime.Accelport;
-import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceStream;
 import io.accelport.spi.BadArgumentException;
@@ -19,23 +16,10 @@ import io.accelport.spi.kernel.LibraryHandles;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 
 /** Limits, matrix products and library handles of CUDA and HIP, on the fake driver and its fake BLAS. */
 public interface GpuComputeContract extends PluginUnderTest {
-    private void onDevice(BiConsumer<DriverDouble, Device> test) {
-        try (DriverDouble driver = DriverDouble.of(vendor())) {
-            try (Accelport port = Accelport.open(options -> {
-                options.onlyGivenProviders().provider(provider());
-                driver.options().forEach((name, value) -> options.backendOption(vendor().type(), name, value));
-            })) {
-                test.accept(driver, port.device(vendor().type() + ":1"));
-            }
-            driver.assertClean();
-        }
-    }
-
     private boolean isCuda() {
         return vendor().type().equals("cuda");
     }

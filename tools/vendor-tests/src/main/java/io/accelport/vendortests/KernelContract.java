@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import com.sun.management.ThreadMXBean;
 import io.accelport.doubles.ModuleImage;
 import io.accelport.doubles.RecordedLaunch;
+import io.accelport.runtime.DeviceStream;
+import io.accelport.runtime.Kernel;
+import io.accelport.runtime.KernelModule;
+import io.accelport.runtime.KernelStructure;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.DeviceLostException;
@@ -18,6 +22,7 @@ import io.accelport.spi.kernel.LaunchShape;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Modules, launches and the packing of their arguments. */
@@ -73,6 +78,34 @@ public interface KernelContract extends PluginUnderTest {
             assertThat(record(rig, LaunchShape.grid(1), new Arguments()).arguments())
                     .isEmpty();
         }
+    }
+
+    @Test
+    default void aBinaryTakesStructuresAndIsCheckedAgainstThePortableSourceBesideIt() {
+        KernelImage image = KernelImage.ofPortable(
+                        "kernel void accelport_record(global int *out, float by, short2 pair) {}")
+                .or(KernelImage.ofJava(Map.of()))
+                .or(KernelImage.ofBinary(new byte[] {1}).forTarget("other"))
+                .or(KernelImage.ofBinary(ModuleImage.of(8, 4, 4)).forTarget(vendor().type()));
+        onDevice((driver, device) -> {
+            try (KernelModule module = device.loadModule(image)) {
+                Kernel kernel = module.kernel(ModuleImage.RECORD);
+                DeviceStream stream = device.defaultStream();
+                LaunchShape shape = LaunchShape.grid(1);
+                KernelStructure pair = KernelStructure.of((short) 1, (short) 2);
+                assertThat(module.form()).isEqualTo(KernelImage.Form.BINARY);
+                assertThatExceptionOfType(BadArgumentException.class)
+                        .isThrownBy(() -> stream.launch(kernel, shape, null, 2, pair))
+                        .withMessageContainingAll(ModuleImage.RECORD, "float by", "an int");
+                assertThatExceptionOfType(BadArgumentException.class)
+                        .isThrownBy(() -> stream.launch(kernel, shape, null, 2f))
+                        .withMessageContaining("short2 pair");
+
+                stream.launch(kernel, shape, null, 2f, pair);
+                stream.synchronize();
+                assertThat(driver.recordedLaunch().arguments()).isEqualTo("0".repeat(16) + "00000040" + "01000200");
+            }
+        });
     }
 
     @Test

@@ -2,7 +2,10 @@ package io.accelport.vendortests;
 
 import io.accelport.doubles.DriverDouble;
 import io.accelport.doubles.Vendor;
+import io.accelport.runtime.Accelport;
+import io.accelport.runtime.Device;
 import io.accelport.spi.BackendProvider;
+import java.util.function.BiConsumer;
 
 /** Names the plugin for the inherited tests. */
 public interface PluginUnderTest {
@@ -20,5 +23,18 @@ public interface PluginUnderTest {
     /** Opens it on a fresh double of this description. */
     default Rig rig(DriverDouble.Builder description) {
         return new Rig(description.build(), provider());
+    }
+
+    /** Runs a test on the second device of a fresh double, through the runtime. The double must end up clean. */
+    default void onDevice(BiConsumer<DriverDouble, Device> test) {
+        try (DriverDouble driver = DriverDouble.of(vendor())) {
+            try (Accelport port = Accelport.open(options -> {
+                options.onlyGivenProviders().provider(provider());
+                driver.options().forEach((name, value) -> options.backendOption(vendor().type(), name, value));
+            })) {
+                test.accept(driver, port.device(vendor().type() + ":1"));
+            }
+            driver.assertClean();
+        }
     }
 }
