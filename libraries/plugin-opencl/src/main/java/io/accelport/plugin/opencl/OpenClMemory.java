@@ -6,7 +6,11 @@ import io.accelport.spi.ByteSizes;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.OutOfDeviceMemoryException;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Coarse-grained shared virtual memory. OpenCL does not tell how much is free, and its drivers promise more than they
@@ -20,12 +24,14 @@ final class OpenClMemory implements AllocatorHooks {
     private final OpenClDevices devices;
     private final OpenClStreams streams;
     private final AtomicLongArray allocated;
+    private final NavigableMap<Long, Long> sizesByAddress;
 
     OpenClMemory(DriverSession session, OpenClApi api, OpenClDevices devices, OpenClStreams streams) {
         this.api = api;
         this.devices = devices;
         this.streams = streams;
         allocated = session.shared("allocatedBytes", () -> new AtomicLongArray(devices.count()));
+        sizesByAddress = session.shared("allocations", ConcurrentSkipListMap::new);
     }
 
     @Override
@@ -44,7 +50,14 @@ final class OpenClMemory implements AllocatorHooks {
             throw refusal(
                     device, bytes, fits ? "clSVMAlloc refused" : ByteSizes.format(freeBytes(device)) + " is free");
         }
+        sizesByAddress.put(address, bytes);
         return address;
+    }
+
+    /** Returns the start and the size of the allocation that holds a range, or null for memory from elsewhere. */
+    Map.@Nullable Entry<Long, Long> allocationAround(long address, long bytes) {
+        Map.Entry<Long, Long> before = sizesByAddress.floorEntry(address);
+        return before != null && address + bytes <= before.getKey() + before.getValue() ? before : null;
     }
 
     static OutOfDeviceMemoryException refusal(int device, long bytes, String cause) {
@@ -65,6 +78,7 @@ final class OpenClMemory implements AllocatorHooks {
     }
 
     private void release(int device, long address, long bytes) {
+        sizesByAddress.remove(address);
         api.clSVMFree(devices.context(device), address);
         allocated.addAndGet(device, -bytes);
     }

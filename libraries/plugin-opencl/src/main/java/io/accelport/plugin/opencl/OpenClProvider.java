@@ -71,6 +71,8 @@ public final class OpenClProvider implements BackendProvider {
         if (facts.stream().allMatch(device -> device.hasSvm(OpenClApi.CL_DEVICE_SVM_FINE_GRAIN_BUFFER))) {
             session.offer(new OpenClAssertionMemory(api, devices));
         }
+        OpenClMemory memory = new OpenClMemory(session, api, devices, streams);
+        session.offer(new OpenClMatrixProducts(session, api, errors, devices, streams, memory));
         String driver = facts.stream().map(DeviceFacts::driver).distinct().collect(Collectors.joining(", "));
         if (installed.count()
                 > facts.stream().map(DeviceFacts::platform).distinct().count()) {
@@ -78,7 +80,7 @@ public final class OpenClProvider implements BackendProvider {
                     .map(refusal -> "; " + refusal)
                     .collect(Collectors.joining());
         }
-        return session.backend(driver, devices, new OpenClMemory(session, api, devices, streams), streams);
+        return session.backend(driver, devices, memory, streams);
     }
 
     /** The threads that a driver starts here stay guarded, which matters because PoCL compiles on them. */
