@@ -135,7 +135,7 @@ final class GemmKernels {
         }
         OptionalInt limit =
                 context.driver().call(backend -> backend.kernels().maxBlockThreads(device, kernel.handle()));
-        if (side == 1 || side * side <= limit.orElse(Integer.MAX_VALUE)) {
+        if (side <= 2 || side * side <= limit.orElse(Integer.MAX_VALUE)) {
             return new Loaded(kernel.handle(), module.form(), tile);
         }
         kernel.destroy();

@@ -17,14 +17,17 @@
 #if TYPE == 0
 #define ELEMENT float
 #define LOAD(matrix, index) (matrix)[index]
+#define LOAD16(matrix, index) vload16(0, (matrix) + (index))
 #define STORE(value, matrix, index) (matrix)[index] = (value)
 #elif TYPE == 1
 #define ELEMENT half
 #define LOAD(matrix, index) vload_half(index, matrix)
+#define LOAD16(matrix, index) vload_half16(0, (matrix) + (index))
 #define STORE(value, matrix, index) vstore_half(value, index, matrix)
 #else
 #define ELEMENT ushort
 #define LOAD(matrix, index) as_float((uint) (matrix)[index] << 16)
+#define LOAD16(matrix, index) as_float16(convert_uint16(vload16(0, (matrix) + (index))) << 16)
 #define STORE(value, matrix, index) (matrix)[index] = to_bfloat16(value)
 
 static inline ushort to_bfloat16(float value) {
@@ -54,57 +57,58 @@ static inline void stage(local float *target, global const ELEMENT *matrix, long
     }
 }
 #else
+// Only OpenCL drivers run this form, so it uses their vector types. The sums of a panel fill most vector registers.
 #define DEPTH 128
-// The sums of a panel fill most of the vector registers.
 #define PANEL_ROWS 6
 #define PANEL_COLUMNS 16
+#define PANELS (TILE_COLUMNS / PANEL_COLUMNS)
 
-// Copies terms of some lines so that the lines lie side by side, padded with zeros up to the width.
-static inline void pack(float *target, int width, global const ELEMENT *matrix, long first, long line_step,
-        long term_step, int lines, int terms) {
-    if (line_step == 1 && lines >= width) {
-        for (int term = 0; term < terms; term++) {
-            for (int line = 0; line < width; line++) {
-                target[term * width + line] = LOAD(matrix, first + term * term_step + line);
-            }
+// Copies terms of a panel's rows, one row after the other. Missing rows are zeros.
+static inline void pack_left(float *target, global const ELEMENT *matrix, long first, long line_step, long term_step,
+        int lines, int terms) {
+    for (int line = 0; line < PANEL_ROWS; line++, first += line_step, target += DEPTH) {
+        int term = 0;
+        for (; line < lines && term_step == 1 && term + 16 <= terms; term += 16) {
+            vstore16(LOAD16(matrix, first + term), 0, target + term);
         }
-        return;
-    }
-    for (int line = 0; line < width; line++) {
-        for (int term = 0; term < terms; term++) {
-            target[term * width + line] = line < lines ? LOAD(matrix, first + line * line_step + term * term_step) : 0.0f;
+        for (; term < terms; term++) {
+            target[term] = line < lines ? LOAD(matrix, first + term * term_step) : 0.0f;
         }
     }
 }
 
-static inline void add_panel(float *restrict sums, const float *restrict left, const float *restrict right, int terms) {
-    float panel[PANEL_ROWS][PANEL_COLUMNS];
-#pragma unroll
-    for (int i = 0; i < PANEL_ROWS; i++) {
-#pragma unroll
-        for (int j = 0; j < PANEL_COLUMNS; j++) {
-            panel[i][j] = sums[i * TILE_COLUMNS + j];
-        }
-    }
+// Copies terms of a panel's columns, one vector for each term. Missing columns are zeros.
+static inline void pack_right(float16 *target, global const ELEMENT *matrix, long first, long line_step, long term_step,
+        int lines, int terms) {
+    bool whole = line_step == 1 && lines >= PANEL_COLUMNS;
     for (int term = 0; term < terms; term++) {
-#pragma unroll
-        for (int i = 0; i < PANEL_ROWS; i++) {
-#pragma unroll
-            for (int j = 0; j < PANEL_COLUMNS; j++) {
-                panel[i][j] += left[term * PANEL_ROWS + i] * right[term * PANEL_COLUMNS + j];
-            }
-        }
+        target[term] = whole ? LOAD16(matrix, first + term * term_step) : (float16) (0.0f);
     }
-#pragma unroll
-    for (int i = 0; i < PANEL_ROWS; i++) {
-#pragma unroll
-        for (int j = 0; j < PANEL_COLUMNS; j++) {
-            sums[i * TILE_COLUMNS + j] = panel[i][j];
+    for (int line = 0; !whole && line < min(lines, PANEL_COLUMNS); line++) {
+        for (int term = 0; term < terms; term++) {
+            ((float *) target)[term * PANEL_COLUMNS + line] = LOAD(matrix, first + line * line_step + term * term_step);
         }
     }
 }
-#endif
 
+static inline void add_panel(float16 *sums, const float *left, const float16 *right, int terms) {
+    float16 s0 = sums[0], s1 = sums[PANELS], s2 = sums[2 * PANELS];
+    float16 s3 = sums[3 * PANELS], s4 = sums[4 * PANELS], s5 = sums[5 * PANELS];
+    for (int term = 0; term < terms; term++) {
+        float16 line = right[term];
+        s0 += left[term] * line;
+        s1 += left[DEPTH + term] * line;
+        s2 += left[2 * DEPTH + term] * line;
+        s3 += left[3 * DEPTH + term] * line;
+        s4 += left[4 * DEPTH + term] * line;
+        s5 += left[5 * DEPTH + term] * line;
+    }
+    sums[0] = s0, sums[PANELS] = s1, sums[2 * PANELS] = s2;
+    sums[3 * PANELS] = s3, sums[4 * PANELS] = s4, sums[5 * PANELS] = s5;
+}
+
+__attribute__((reqd_work_group_size(1, 1, 1)))
+#endif
 kernel void gemm(int m, int n, int k, float alpha, float beta,
         global const ELEMENT *a, long a_line_step, long a_term_step, long a_stride,
         global const ELEMENT *b, long b_line_step, long b_term_step, long b_stride,
@@ -152,29 +156,39 @@ kernel void gemm(int m, int n, int k, float alpha, float beta,
         }
     }
 #else
-    float sums[TILE_ROWS * TILE_COLUMNS];
-    float left[DEPTH * PANEL_ROWS];
-    float right[DEPTH * TILE_COLUMNS];
-    for (int at = 0; at < min(rows + PANEL_ROWS, TILE_ROWS) * TILE_COLUMNS; at++) {
-        sums[at] = 0.0f;
+    float16 sums[TILE_ROWS * PANELS];
+    float left[PANEL_ROWS * DEPTH];
+    float16 right[PANELS * DEPTH];
+    int panels = (columns - 1) / PANEL_COLUMNS + 1;
+    for (int i = 0; i < min(rows + PANEL_ROWS, TILE_ROWS); i++) {
+        for (int j = 0; j < panels; j++) {
+            sums[i * PANELS + j] = 0.0f;
+        }
     }
     for (int rest = k; rest > 0; rest -= DEPTH) {
         int terms = min(rest, DEPTH);
-        for (int j = 0; j < columns; j += PANEL_COLUMNS) {
-            pack(right + j * DEPTH, PANEL_COLUMNS, b, in_b + j * b_line_step + (k - rest) * b_term_step, b_line_step,
-                    b_term_step, columns - j, terms);
+        for (int j = 0; j < panels; j++) {
+            pack_right(right + j * DEPTH, b, in_b + j * PANEL_COLUMNS * b_line_step + (k - rest) * b_term_step,
+                    b_line_step, b_term_step, columns - j * PANEL_COLUMNS, terms);
         }
         for (int i = 0; i < rows; i += PANEL_ROWS) {
-            pack(left, PANEL_ROWS, a, in_a + i * a_line_step + (k - rest) * a_term_step, a_line_step, a_term_step,
-                    rows - i, terms);
-            for (int j = 0; j < columns; j += PANEL_COLUMNS) {
-                add_panel(sums + i * TILE_COLUMNS + j, left, right + j * DEPTH, terms);
+            pack_left(left, a, in_a + i * a_line_step + (k - rest) * a_term_step, a_line_step, a_term_step, rows - i,
+                    terms);
+            for (int j = 0; j < panels; j++) {
+                add_panel(sums + i * PANELS + j, left, right + j * DEPTH, terms);
             }
         }
     }
-    for (int i = 0; i < rows; i++) {
-        for (int j = 0; j < columns; j++) {
-            store_result(c, in_c + i * c_row_step + j, sums[i * TILE_COLUMNS + j], alpha, beta);
+    for (int i = 0; i < rows; i++, in_c += c_row_step) {
+        int j = 0;
+#if TYPE == 0
+        for (; j + PANEL_COLUMNS <= columns; j += PANEL_COLUMNS) {
+            float16 product = alpha * sums[i * PANELS + j / PANEL_COLUMNS];
+            vstore16(beta == 0.0f ? product : product + beta * LOAD16(c, in_c + j), 0, c + in_c + j);
+        }
+#endif
+        for (; j < columns; j++) {
+            store_result(c, in_c + j, ((float *) sums)[i * TILE_COLUMNS + j], alpha, beta);
         }
     }
 #endif

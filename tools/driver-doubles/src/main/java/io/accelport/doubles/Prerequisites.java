@@ -84,6 +84,13 @@ public final class Prerequisites {
                 "PoCL (Debian's pocl-opencl-icd)");
     }
 
+    /** Returns a library of the system's. */
+    public static Path library(String file, String debianPackage) {
+        return first(
+                LIBRARY_FOLDERS.stream().map(folder -> Path.of(folder, file)),
+                file + " (Debian's " + debianPackage + ")");
+    }
+
     /** Returns a conda-forge environment that a script in {@code .ci/setup.d} has made under this name. */
     public static Path condaEnvironment(String name, String condaPackage) {
         return first(
