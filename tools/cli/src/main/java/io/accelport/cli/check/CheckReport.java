@@ -11,7 +11,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +55,8 @@ record CheckReport(
         json.put("total_bytes", device.totalBytes());
         json.put("driver", device.driver());
         json.put("workload", device.workload());
+        json.put("gemm", device.gemm().name());
+        json.put("gemm_reason", device.gemm().reason());
         json.put("self_test", device.verdict());
         json.put("failure", device.failure());
         return json;
@@ -83,21 +87,36 @@ record CheckReport(
     }
 
     private void printDevices(Terminal terminal) {
-        Table table = new Table("Device", "Name", "Memory", "Driver", "Workload", "Self-test").alignRight(2);
+        Table table = new Table("Device", "Name", "Memory", "Driver", "Matrix products", "Workload", "Self-test")
+                .alignRight(2);
         devices.forEach(it -> table.row(
                 it.id(),
                 it.name(),
                 ByteSizes.format(it.totalBytes()),
                 it.driver(),
+                Objects.requireNonNullElse(it.gemm().name(), "none"),
                 String.join(", ", it.workload()),
                 it.verdict()));
         terminal.print("");
         terminal.print(table);
+        printGemmReasons(terminal);
         for (DeviceResult device : devices) {
             if (device.failure() != null) {
                 terminal.print("\n" + device.id() + " failed: " + device.failure());
             }
         }
+    }
+
+    /** Devices of one backend mostly lack the same library, so each reason is printed once. */
+    private void printGemmReasons(Terminal terminal) {
+        Map<String, StringJoiner> byReason = new LinkedHashMap<>();
+        for (DeviceResult device : devices) {
+            if (device.gemm().reason() != null) {
+                byReason.computeIfAbsent(device.gemm().reason(), reason -> new StringJoiner(", "))
+                        .add(device.id().toString());
+            }
+        }
+        byReason.forEach((reason, ids) -> terminal.print("\nMatrix products on " + ids + ": " + Text.oneLine(reason)));
     }
 
     private List<DeviceResult> devicesOf(BackendStatus backend) {

@@ -19,17 +19,20 @@ record DeviceResult(
         long totalBytes,
         String driver,
         boolean triedKernel,
+        GemmResult gemm,
         @Nullable String failure) {
     static DeviceResult test(Device device) {
         DeviceProperties properties = DeviceProperties.of("unknown", 0);
         String driver = "unknown";
         String failure = null;
         boolean triedKernel = false;
+        GemmResult gemm = GemmResult.NOT_ASKED;
         try {
             properties = device.properties();
             driver = device.driverName();
             triedKernel = Workload.selfTestImage(device).isPresent();
             Workload.run(device);
+            gemm = GemmResult.of(device);
             failure = JvmSignals.report()
                     .flatMap(JvmSignals::replacedIn)
                     .map(replaced -> "A driver in this process has replaced the JVM's signal handlers: " + replaced
@@ -39,7 +42,8 @@ record DeviceResult(
         } catch (RuntimeException | LinkageError | AssertionError e) {
             failure = Objects.requireNonNullElse(e.getMessage(), e.toString());
         }
-        return new DeviceResult(device.id(), properties.name(), properties.totalBytes(), driver, triedKernel, failure);
+        return new DeviceResult(
+                device.id(), properties.name(), properties.totalBytes(), driver, triedKernel, gemm, failure);
     }
 
     boolean passed() {

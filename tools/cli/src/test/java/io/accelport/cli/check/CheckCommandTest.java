@@ -55,6 +55,25 @@ class CheckCommandTest {
     }
 
     @Test
+    void itSaysWhatMultipliesMatricesAndWhyNoLibraryDoes() {
+        System.setProperty("accelport.host.blas_library", "/nowhere/libopenblas.so");
+        try {
+            CommandRun run = accelport("check", "--device", "host:0");
+            assertThat(run.status()).isZero();
+            assertThat(run.out())
+                    .containsPattern("host:0 .* Java kernel .* passed")
+                    .contains("Matrix products on host:0: Cannot find OpenBLAS");
+        } finally {
+            System.clearProperty("accelport.host.blas_library");
+        }
+        JsonNode simulated = backend(accelport("check", "--device", "sim:0", "--json"), "type", "sim")
+                .at("/devices/0");
+        assertThat(simulated.get("gemm").isNull()).isTrue();
+        assertThat(simulated.get("gemm_reason").asText()).contains("cannot multiply");
+        assertThat(simulated.get("self_test").asText()).isEqualTo("passed");
+    }
+
+    @Test
     void aBrokenJarIsNamedAndIsNoFailure(@TempDir Path folder) throws IOException {
         Files.writeString(folder.resolve("cut.jar"), "PK");
         CommandRun run = accelport("check", "--plugins", folder, "--device", "host:0");

@@ -80,7 +80,9 @@ final class CheckRun {
             byte[] output = process.getInputStream().readAllBytes();
             int status = process.waitFor();
             assertThat(output).as("%s", Files.readString(errors)).startsWith('{');
-            return new Result(status, new ObjectMapper().readTree(output), Files.readString(errors));
+            // Whether progress is reported depends on the machine's speed.
+            String complaints = Files.readString(errors).replaceAll("(?m)^testing \\S+\\R", "");
+            return new Result(status, new ObjectMapper().readTree(output), complaints);
         } finally {
             Files.delete(errors);
         }
