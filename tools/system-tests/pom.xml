@@ -82,6 +82,18 @@
     </dependency>
     <dependency>
       <groupId>io.accelport</groupId>
+      <artifactId>accelport-langchain4j</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-lucene</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
       <artifactId>accelport-dlpack</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
