@@ -16,12 +16,13 @@ import java.util.stream.IntStream;
 final class HostStreams implements StreamProvider {
     private static final int TICKET = 0;
     private static final int NANOS = 1;
+    private static final int STREAM = 2;
 
     private final Machine machine;
     private final Workers workers;
     private final List<Map<Long, AtomicLongArray>> streamsByDevice;
 
-    /** Each event's latest record, if any: the stream's progress, and the record's ticket and time. */
+    /** Each event's latest record, if any: the stream's progress, and the record's ticket, time and stream. */
     private final Map<Long, Map.Entry<AtomicLongArray, long[]>> records;
 
     private final Map<Long, StreamWorker> streamWorkers = new ConcurrentHashMap<>();
@@ -89,7 +90,8 @@ final class HostStreams implements StreamProvider {
     public long record(int device, long event, long stream) {
         machine.checkAlive(device, "record");
         StreamWorker worker = worker(device, stream);
-        long[] mark = new long[2];
+        long[] mark = new long[STREAM + 1];
+        mark[STREAM] = stream;
         mark[TICKET] =
                 event % 2 == 1 ? worker.submit(new Work.Stamp(mark, NANOS)) : Progress.lastDrawn(worker.progress());
         records.put(event, Map.entry(worker.progress(), mark));
@@ -115,6 +117,19 @@ final class HostStreams implements StreamProvider {
         boolean finished = record == null || isReached(record);
         machine.checkAlive(device, "isFinished");
         return finished;
+    }
+
+    @Override
+    public boolean signalWhenFinished(int device, long event, Runnable signal) {
+        Map.Entry<AtomicLongArray, long[]> record = records.get(event);
+        if (record == null || isReached(record)) {
+            signal.run();
+            return true;
+        }
+        // A record that version 0.1 handed over names no stream.
+        long[] mark = record.getValue();
+        StreamWorker worker = mark.length > STREAM ? streamWorkers.get(mark[STREAM]) : null;
+        return worker != null && worker.signalAfter(mark[TICKET], signal);
     }
 
     @Override

@@ -12,6 +12,11 @@ final class StreamWorker {
     private final Workers workers;
     private final int device;
     private final AtomicLongArray progress;
+    private final Signals signals;
+
+    /** Tickets up to here are an earlier generation's, whose threads fire no signal of this one. */
+    private final long lastInherited;
+
     private volatile @Nullable WorkQueue queue;
 
     StreamWorker(Machine machine, Workers workers, int device, AtomicLongArray progress) {
@@ -19,10 +24,21 @@ final class StreamWorker {
         this.workers = workers;
         this.device = device;
         this.progress = progress;
+        this.signals = new Signals(progress);
+        this.lastInherited = Progress.lastDrawn(progress);
     }
 
     AtomicLongArray progress() {
         return progress;
+    }
+
+    /** Tells whether the signal will run once the ticket is done. */
+    boolean signalAfter(long ticket, Runnable signal) {
+        boolean possible = ticket > lastInherited || Progress.isDone(progress, ticket);
+        if (possible) {
+            signals.add(ticket, signal);
+        }
+        return possible;
     }
 
     /** Returns the work's ticket. */
@@ -55,6 +71,7 @@ final class StreamWorker {
             machine.fail(device, e.toString());
         } finally {
             Progress.finish(progress, work.ticket);
+            signals.fire();
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.accelport.plugin.opencl;
 
+import io.accelport.plugin.support.OptionalSymbol;
+
 /** The OpenCL 2.0 functions and constants in use, named as in {@code CL/cl.h}. */
 interface OpenClApi {
     int CL_DEVICE_NOT_FOUND = -1;
@@ -99,6 +101,9 @@ interface OpenClApi {
     int clGetEventInfo(long event, int name, long room, long valueOut, long sizeOut);
 
     int clGetEventProfilingInfo(long event, int name, long room, long valueOut, long sizeOut);
+
+    @OptionalSymbol
+    int clSetEventCallback(long event, int status, long function, long data);
 
     int clReleaseEvent(long event);
 

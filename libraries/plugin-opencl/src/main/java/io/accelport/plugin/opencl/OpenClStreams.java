@@ -1,7 +1,9 @@
 package io.accelport.plugin.opencl;
 
+import io.accelport.plugin.support.Binding;
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
+import io.accelport.plugin.support.backend.DriverCallback;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.StreamPriority;
@@ -32,6 +34,8 @@ final class OpenClStreams implements StreamProvider {
     private final List<HandleMap<AtomicLong>> tailsByQueue;
     private final AtomicLongArray defaultQueues;
     private final AtomicLong unrecordedEvents;
+    private final Binding binding;
+    private final boolean callsBack;
 
     /** One {@code clEnqueue...} call. */
     @FunctionalInterface
@@ -43,6 +47,8 @@ final class OpenClStreams implements StreamProvider {
         this.api = api;
         this.errors = errors;
         this.devices = devices;
+        binding = session.library().binding();
+        callsBack = session.library().has("clSetEventCallback");
         tails = session.shared(
                 "tails",
                 () -> Stream.<Map<Long, AtomicLong>>generate(ConcurrentHashMap::new)
@@ -228,6 +234,16 @@ final class OpenClStreams implements StreamProvider {
             }
             return status == OpenClApi.CL_COMPLETE;
         }
+    }
+
+    @Override
+    public boolean signalWhenFinished(int device, long event, Runnable signal) {
+        if (!callsBack || !isRecorded(event)) {
+            return false;
+        }
+        long function = DriverCallback.address(binding);
+        return DriverCallback.register(
+                signal, token -> api.clSetEventCallback(event, OpenClApi.CL_COMPLETE, function, token) == 0);
     }
 
     @Override
