@@ -83,6 +83,13 @@ class PinnedOnlyTest extends SimulatedTest {
                     DeviceStream other = stream.device().newStream();
                     other.waitFor(stream);
                     other.synchronize();
+                }),
+                Named.of("a stream that waits for a stream that waits", stream -> {
+                    DeviceStream second = stream.device().newStream();
+                    DeviceStream third = stream.device().newStream();
+                    second.waitFor(stream.record());
+                    third.waitFor(second);
+                    third.synchronize();
                 }));
     }
 

@@ -55,7 +55,7 @@ final class CachePages implements PageDriver {
 
     @Override
     public void unmap(long address, long bytes) {
-        run(memory -> memory.unmap(device, address, bytes));
+        runBlocking(memory -> memory.unmap(device, address, bytes));
     }
 
     @Override
@@ -70,7 +70,7 @@ final class CachePages implements PageDriver {
 
     @Override
     public void unmapAll(long address, long pageBytes, int count, Runnable afterEach) {
-        run(memory -> memory.unmapAll(device, address, pageBytes, count, afterEach));
+        runBlocking(memory -> memory.unmapAll(device, address, pageBytes, count, afterEach));
     }
 
     @Override
@@ -85,6 +85,10 @@ final class CachePages implements PageDriver {
 
     private <R> R call(Function<VirtualMemory, R> call) {
         return driver.call(backend -> call.apply(backend.require(VirtualMemory.class)));
+    }
+
+    private void runBlocking(Consumer<VirtualMemory> call) {
+        driver.runBlocking("to unmap memory", backend -> call.accept(backend.require(VirtualMemory.class)));
     }
 
     private void run(Consumer<VirtualMemory> call) {

@@ -171,6 +171,7 @@ public final class DriverStream {
         if (onDevice) {
             driver.run(backend -> backend.streams().waitFor(driver.ordinal(), handle, driverEvent.handle()));
             driverEvent.awaitedBy(progress);
+            pending.follow(driverEvent.pending());
         } else {
             driverEvent.synchronize();
             driverEvent.pending().afterPoll();
@@ -197,6 +198,7 @@ public final class DriverStream {
 
     /** Orders later work on this stream after the work of another stream of its device, up to an epoch of that one. */
     public void waitFor(DriverStream other, long through) {
+        pending.follow(other.pending);
         if (other == this || other.progress.hasFinished(through) || progress.hasWaitedFor(other.progress, through)) {
             return;
         }

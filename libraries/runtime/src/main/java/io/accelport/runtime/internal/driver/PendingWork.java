@@ -10,8 +10,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -31,20 +35,27 @@ public final class PendingWork {
     /** An event that the driver keeps failing to answer for is given up, and its memory waits for the close. */
     private static final int MOST_FAILED_POLLS = 3;
 
+    /** A driver keeps each signal until its work ends, even a cancelled future's. Past so many, the stream is polled. */
+    private static final int MOST_SIGNALS = 256;
+
     private final DriverStream stream;
+    private final AtomicInteger signals = new AtomicInteger();
     private final Completions completions;
     private final AtomicLong lastNumber = new AtomicLong();
     private final ReentrantLock lock = new ReentrantLock();
     private final NavigableSet<Entry> entries = new TreeSet<>(
             Comparator.<Entry>comparingLong(entry -> entry.place).thenComparingLong(entry -> entry.number));
 
+    /** The streams that this one has waited for, even through others, while they had staged downloads. */
+    private final Set<PendingWork> upstream = ConcurrentHashMap.newKeySet();
+
     // Written under the lock.
+    private volatile int downloads;
     private volatile int size;
     private volatile long stagedBytes;
     private volatile @Nullable Throwable lostDownload;
     private int promptEntries;
     private int polledEntries;
-    private int downloads;
     private Watchdog.@Nullable Wait wait;
 
     final class Entry {
@@ -195,8 +206,23 @@ public final class PendingWork {
 
     /** Whoever acts on a signal takes the lock, and so finds the entry. */
     private boolean askForSignal(Entry entry) {
+        if (signals.get() >= MOST_SIGNALS) {
+            return false;
+        }
         WorkFuture future = entry.future;
-        return entry.event.signalWhenFinished(future != null ? future::signal : this::reapSoon);
+        Runnable action = future != null ? future::signal : this::reapSoon;
+        AtomicBoolean spent = new AtomicBoolean();
+        signals.incrementAndGet();
+        boolean accepted = entry.event.signalWhenFinished(() -> {
+            if (spent.compareAndSet(false, true)) {
+                signals.decrementAndGet();
+                action.run();
+            }
+        });
+        if (!accepted && spent.compareAndSet(false, true)) {
+            signals.decrementAndGet();
+        }
+        return accepted;
     }
 
     /** Has the poller reap. Any thread may call, even a driver's. */
@@ -256,8 +282,37 @@ public final class PendingWork {
 
     /** To be called before a user is told that work on this stream has finished. */
     public void afterPoll() {
-        completions.downloads().deliver();
+        deliverDownloads();
         checkDownloads();
+    }
+
+    /** Notes that this stream's later work comes after another stream's, and so vouches for that stream's downloads. */
+    void follow(PendingWork other) {
+        if (other.downloads > 0 || !other.upstream.isEmpty()) {
+            upstream.addAll(other.upstream);
+            upstream.add(other);
+            upstream.removeIf(earlier -> earlier == this || earlier.downloads == 0);
+        }
+    }
+
+    /** Copies on the finished downloads that were staged before this stream's work. */
+    void deliverDownloads() {
+        if (downloads > 0) {
+            reap();
+        }
+        if (stream.checkout().isExposed()) {
+            // Native code may have made it wait for any stream.
+            completions.downloads().deliver();
+        }
+        if (!upstream.isEmpty()) {
+            for (PendingWork earlier : upstream) {
+                earlier.reap();
+                // In this order, so that a download that another thread follows meanwhile is not forgotten.
+                if (earlier.downloads == 0 && upstream.remove(earlier) && earlier.downloads > 0) {
+                    upstream.add(earlier);
+                }
+            }
+        }
     }
 
     void reapIfMany() {
@@ -287,8 +342,7 @@ public final class PendingWork {
         }
         due.forEach(Runnable::run);
         if (!decisions.isEmpty()) {
-            // This stream may have waited for another stream's download.
-            completions.downloads().deliver();
+            deliverDownloads();
             decisions.forEach(Runnable::run);
         }
         return !due.isEmpty();

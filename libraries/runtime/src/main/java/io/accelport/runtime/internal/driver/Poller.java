@@ -113,7 +113,8 @@ final class Poller {
     /** It is at least as long as the polling took, so that many streams do not fill a core. */
     private long pause(long pollingSince) {
         long now = System.nanoTime();
-        long wanted = Math.max((now - lastNews) / WAITED_PER_PAUSE, 2 * (now - pollingSince));
-        return Math.max(SHORTEST_PAUSE_NANOS, Math.min(LONGEST_PAUSE_NANOS, wanted));
+        long wanted = Math.min(LONGEST_PAUSE_NANOS, (now - lastNews) / WAITED_PER_PAUSE);
+        long rest = Math.min(SWEEP_NANOS, 2 * (now - pollingSince));
+        return Math.max(SHORTEST_PAUSE_NANOS, Math.max(wanted, rest));
     }
 }

@@ -70,7 +70,7 @@ public final class Staging {
                 queueDownload(address + offset, chunk);
                 stream.synchronize();
                 queued = false;
-                stream.pending().completions().downloads().deliver();
+                stream.pending().deliverDownloads();
                 deliver.accept(chunk, offset);
             }
         } finally {
