@@ -74,6 +74,11 @@ int64_t setting(const char *name, int64_t otherwise);
     LOCKED;   \
     TRY(call_begin(__func__))
 
+/* capture.c */
+
+Status capture_exchange_mode(int *mode);
+Status capture_permits_call(void);
+
 /* objects.c: everything that can leak. A handle is never given out twice. */
 
 typedef enum {

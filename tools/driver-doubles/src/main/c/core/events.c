@@ -45,6 +45,7 @@ Status event_hold_back(Handle handle, Stream *stream) {
 
 Status event_query(Handle handle) {
     Event *event;
+    TRY(capture_permits_call());
     TRY(object_find(handle, EVENT, ANY_DEVICE, &event));
     TRY(device_usable(event->object.device));
     return mark_status(event->mark);

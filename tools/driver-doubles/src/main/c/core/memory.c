@@ -78,6 +78,7 @@ Status pinned_allocate(int device, size_t bytes, bool mapped, void **host) {
 }
 
 Status pinned_free(void *host) {
+    TRY(capture_permits_call());
     Region *region = region_starting((Address)host, PINNED);
     if (!region) return violation(BAD_ADDRESS, "%p is not the start of live pinned memory", host);
     if (object_peek(region->related, MEMORY)) return violation(BAD_VALUE, "%p is still registered", host);

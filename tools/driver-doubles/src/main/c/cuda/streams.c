@@ -88,6 +88,11 @@ CUresult cuEventQuery(CUevent event) {
     return cuda_code(event_query((Handle)event));
 }
 
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    ENTER_INITIALIZED;
+    return cuda_code(capture_exchange_mode((int *)mode));
+}
+
 CUresult cuEventSynchronize(CUevent event) {
     ENTER_BOUND;
     return cuda_code(event_synchronize((Handle)event));

@@ -114,6 +114,11 @@ hipError_t hipEventQuery(hipEvent_t event) {
     return hip_code(event_query((Handle)event));
 }
 
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode) {
+    ENTER;
+    return hip_code(capture_exchange_mode((int *)mode));
+}
+
 hipError_t hipEventSynchronize(hipEvent_t event) {
     ENTER;
     return hip_code(event_synchronize((Handle)event));

@@ -96,6 +96,9 @@ interface CudaApi extends GpuCalls {
     @Symbol("cuEventQuery")
     int queryEvent(long event);
 
+    @OptionalSymbol
+    int cuThreadExchangeStreamCaptureMode(long modeInOut);
+
     @Override
     @Symbol("cuEventSynchronize")
     int synchronizeEvent(long event);

@@ -33,6 +33,12 @@ record CudaMemory(CudaApi api, CallChecks checks, StreamProvider streams) implem
                 api.cuMemcpyDtoHAsync(target.address(), source, target.size(), stream), device, "cuMemcpyDtoHAsync");
     }
 
+    /** With pageable memory, the driver's asynchronous copies may wait for the stream. */
+    @Override
+    public boolean needsPinnedMemory() {
+        return true;
+    }
+
     @Override
     public void copy(int device, long stream, long source, long target, long bytes) {
         checks.check(api.cuMemcpyDtoDAsync(target, source, bytes, stream), device, "cuMemcpyDtoDAsync");

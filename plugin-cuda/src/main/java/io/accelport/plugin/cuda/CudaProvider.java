@@ -7,6 +7,7 @@ import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.MappedMemory;
 import io.accelport.plugin.support.backend.PluginFiles;
+import io.accelport.plugin.support.gpu.CaptureMode;
 import io.accelport.plugin.support.gpu.GpuAssertionMemory;
 import io.accelport.plugin.support.gpu.GpuCompiler;
 import io.accelport.plugin.support.gpu.GpuIpcMemory;
@@ -73,13 +74,16 @@ public final class CudaProvider implements BackendProvider {
         CudaApi api = session.library().bind(MethodHandles.lookup(), CudaApi.class);
         CallChecks checks = new CallChecks(CudaErrors.of(api), CudaApi.class);
         CudaDevices devices = CudaDevices.start(session, api, checks);
-        GpuStreams streams = new GpuStreams(api, checks);
+        CaptureMode captureMode = session.library().has("cuThreadExchangeStreamCaptureMode")
+                ? CaptureMode.exchangedBy(api::cuThreadExchangeStreamCaptureMode)
+                : CaptureMode.FIXED;
+        GpuStreams streams = new GpuStreams(api, checks, captureMode);
         int version = CallChecks.intIfKnown(api::cuDriverGetVersion).orElse(0);
         CudaToolkit toolkit = CudaToolkit.forDriver(version);
         GpuCompiler compiler =
                 new GpuCompiler(session, devices, toolkit::nvrtc, library -> Nvrtc.of(session.context(), library));
 
-        session.offer(new GpuPinnedMemory(session, api, checks, settings));
+        session.offer(new GpuPinnedMemory(session, api, checks, settings, captureMode));
         session.offer(new CudaPeerAccess(api, checks, devices));
         session.offer(new CudaKernels(session, api, checks, devices, compiler));
         session.offer(compiler);

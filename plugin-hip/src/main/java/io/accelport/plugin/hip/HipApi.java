@@ -105,6 +105,9 @@ interface HipApi extends GpuCalls {
     @Symbol("hipEventQuery")
     int queryEvent(long event);
 
+    @OptionalSymbol
+    int hipThreadExchangeStreamCaptureMode(long modeInOut);
+
     @Override
     @Symbol("hipEventSynchronize")
     int synchronizeEvent(long event);

@@ -28,6 +28,12 @@ record HipMemory(HipApi api, CallChecks checks) implements AllocatorHooks {
         queueCopy(device, stream, source, target.address(), target.size(), HipApi.DEVICE_TO_HOST);
     }
 
+    /** With pageable memory, the driver's asynchronous copies may wait for the stream. */
+    @Override
+    public boolean needsPinnedMemory() {
+        return true;
+    }
+
     @Override
     public void copy(int device, long stream, long source, long target, long bytes) {
         queueCopy(device, stream, source, target, bytes, HipApi.DEVICE_TO_DEVICE);

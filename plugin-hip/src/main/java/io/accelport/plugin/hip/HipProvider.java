@@ -8,6 +8,7 @@ import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.MappedMemory;
 import io.accelport.plugin.support.backend.PluginFiles;
+import io.accelport.plugin.support.gpu.CaptureMode;
 import io.accelport.plugin.support.gpu.GpuAssertionMemory;
 import io.accelport.plugin.support.gpu.GpuCompiler;
 import io.accelport.plugin.support.gpu.GpuIpcMemory;
@@ -75,11 +76,14 @@ public final class HipProvider implements BackendProvider {
         CallChecks checks = new CallChecks(HipErrors.of(api), HipApi.class);
         HipVersion version = HipVersion.of(api, session.library().location());
         HipDevices devices = HipDevices.start(session, api, checks, version);
-        GpuStreams streams = new GpuStreams(api, checks);
+        CaptureMode captureMode = session.library().has("hipThreadExchangeStreamCaptureMode")
+                ? CaptureMode.exchangedBy(api::hipThreadExchangeStreamCaptureMode)
+                : CaptureMode.FIXED;
+        GpuStreams streams = new GpuStreams(api, checks, captureMode);
         GpuCompiler compiler = new GpuCompiler(
                 session, devices, () -> Rocm.hiprtc(version.major()), library -> Hiprtc.of(session.context(), library));
 
-        session.offer(new GpuPinnedMemory(session, api, checks, settings));
+        session.offer(new GpuPinnedMemory(session, api, checks, settings, captureMode));
         session.offer(new HipPeerAccess(api, checks));
         session.offer(new GpuIpcMemory(session, api, checks, version.ipcLazyPeerAccess()));
         session.offer(new HipKernels(session, api, checks, devices, compiler));

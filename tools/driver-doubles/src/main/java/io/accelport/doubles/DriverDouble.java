@@ -356,6 +356,7 @@ public final class DriverDouble implements AutoCloseable {
          *   <li>{@code lag_micros}: how long work stays queued unless someone waits for it; 200.
          *   <li>{@code peers}, {@code virtual_memory}, {@code mapped_memory}: whether the devices have these; on.
          *   <li>{@code ipc}, {@code capability_major}: CUDA's attributes of these names; on and 8.
+         *   <li>{@code foreign_capture}: 1 while another library captures a graph in global mode.
          *   <li>{@code pinned_limit}: the largest pinned allocation; 8 GiB.
          *   <li>{@code version}: what the driver reports. BANG's and AscendCL's is major * 10000 + minor * 100 + patch.
          *   <li>{@code free_waits}: whether CUDA's and BANG's free waits for queued work, which neither promises; off.

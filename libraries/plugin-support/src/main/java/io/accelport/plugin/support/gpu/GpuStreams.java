@@ -5,6 +5,7 @@ import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.StreamProvider;
+import java.util.function.LongToIntFunction;
 
 /** Streams and events. The default stream is the driver's own, which other code in the process uses too. */
 public final class GpuStreams implements StreamProvider {
@@ -15,9 +16,22 @@ public final class GpuStreams implements StreamProvider {
 
     private final GpuCalls calls;
     private final CallChecks checks;
+    private final CaptureMode captureMode;
+    private final LongToIntFunction queryEvent;
 
     /** Wraps a driver's calls. */
     public GpuStreams(GpuCalls calls, CallChecks checks) {
+        this(calls, checks, CaptureMode.FIXED);
+    }
+
+    /**
+     * Wraps a driver's calls, and polls events without harm to a capture.
+     *
+     * @since 0.2
+     */
+    public GpuStreams(GpuCalls calls, CallChecks checks, CaptureMode captureMode) {
+        this.captureMode = captureMode;
+        this.queryEvent = calls::queryEvent;
         this.calls = calls;
         this.checks = checks;
     }
@@ -98,7 +112,7 @@ public final class GpuStreams implements StreamProvider {
 
     @Override
     public boolean isFinished(int device, long event) {
-        return isReady(calls.queryEvent(event), device, "queryEvent");
+        return isReady(captureMode.relaxed(queryEvent, event), device, "queryEvent");
     }
 
     private boolean isReady(int status, int device, String method) {
