@@ -47,7 +47,7 @@ public final class DriverResources {
 
         /** If the driver cannot be reached now, this leaves it for the backend's close. */
         public void destroy() {
-            Cleanup.unlessGone(() -> driver.run(backend -> {
+            Cleanup.unlessGone(() -> driver.runBlocking("to unload a module or end a library's handle", backend -> {
                 if (live.remove(this)) {
                     destroy.accept(backend, handle);
                 }

@@ -46,7 +46,7 @@ public final class PendingWork {
     private final NavigableSet<Entry> entries = new TreeSet<>(
             Comparator.<Entry>comparingLong(entry -> entry.place).thenComparingLong(entry -> entry.number));
 
-    /** The streams that this one has waited for, even through others, while they had staged downloads. */
+    /** The streams that this one has waited for, even through others, while they had staged downloads. Written under its own monitor. */
     private final Set<PendingWork> upstream = ConcurrentHashMap.newKeySet();
 
     // Written under the lock.
@@ -289,9 +289,11 @@ public final class PendingWork {
     /** Notes that this stream's later work comes after another stream's, and so vouches for that stream's downloads. */
     void follow(PendingWork other) {
         if (other.downloads > 0 || !other.upstream.isEmpty()) {
-            upstream.addAll(other.upstream);
-            upstream.add(other);
-            upstream.removeIf(earlier -> earlier == this || earlier.downloads == 0);
+            synchronized (upstream) {
+                upstream.addAll(other.upstream);
+                upstream.add(other);
+                forgetDelivered();
+            }
         }
     }
 
@@ -305,13 +307,14 @@ public final class PendingWork {
             completions.downloads().deliver();
         }
         if (!upstream.isEmpty()) {
-            for (PendingWork earlier : upstream) {
-                earlier.reap();
-                // In this order, so that a download that another thread follows meanwhile is not forgotten.
-                if (earlier.downloads == 0 && upstream.remove(earlier) && earlier.downloads > 0) {
-                    upstream.add(earlier);
-                }
-            }
+            upstream.forEach(PendingWork::reap);
+            forgetDelivered();
+        }
+    }
+
+    private void forgetDelivered() {
+        synchronized (upstream) {
+            upstream.removeIf(earlier -> earlier == this || earlier.downloads == 0);
         }
     }
 
