@@ -107,7 +107,21 @@ final class ComputeMutants {
                     "a broadcast that is always from rank 0",
                     "the elements of rank 1",
                     faults ->
-                            faults.replace("broadcast", call -> call.with(6, 0).proceed())));
+                            faults.replace("broadcast", call -> call.with(6, 0).proceed())),
+            mutant(
+                    "R7",
+                    "a non-blocking communicator that ignores its stream",
+                    "before the next copy",
+                    faults -> faults.before("beginJoin", joining -> faults.replace("allGather", Call::jumpTheQueue))),
+            mutant(
+                    "R8",
+                    "an exchange that swaps two sends",
+                    "the first send",
+                    faults -> faults.replace("exchange", call -> {
+                        List<?> all = (List<?>) call.arguments()[4];
+                        return call.with(4, List.of(all.get(1), all.get(0), all.get(2), all.get(3)))
+                                .proceed();
+                    })));
 
     private ComputeMutants() {}
 

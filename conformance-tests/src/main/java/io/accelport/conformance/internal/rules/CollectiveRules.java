@@ -11,10 +11,12 @@ import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.ElementType;
 import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.spi.collective.Collectives;
+import io.accelport.spi.collective.PeerTransfer;
 import io.accelport.spi.collective.Reduction;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** Two ranks get a process and a device each: some libraries take an id once in a process, and no device twice. */
@@ -35,9 +37,18 @@ final class CollectiveRules {
             amongTwo(
                     "R6",
                     "`broadcast`, `allGather`, `send` and `receive` move the right elements",
-                    CollectiveRules::moves));
+                    CollectiveRules::moves),
+            new Rule(
+                    "R7",
+                    "After `beginJoin`, an operation is on its stream once the communicator is ready",
+                    CollectiveRules::inOrderOnceReady),
+            amongTwo(
+                    "R8",
+                    "In an `exchange` both ranks may send first, and their transfers pair up in order",
+                    CollectiveRules::exchanges));
 
     private static final int COUNT = 256;
+    private static final long POLL_NANOS = 100_000;
 
     /** One rank of a communicator. Its number is also that of its device. */
     private record Member(Collectives library, Bench device, long stream, long communicator) {
@@ -139,6 +150,58 @@ final class CollectiveRules {
         library.allGather(0, stream, communicator, late.target(), gathered, LateWrite.SIZE / type.bytes(), type);
         device.copy(stream, gathered, witness, LateWrite.SIZE);
         device.expect("a lone rank's allGather to run between the copies around it", witness, late.news());
+    }
+
+    private static void inOrderOnceReady(Rig rig) {
+        Collectives library = rig.capability(Collectives.class);
+        Bench device = rig.device();
+        long communicator = library.beginJoin(0, newGroup(rig), 1, 0);
+        Runnable awaitReady = () -> {
+            while (!library.isReady(0, communicator)) {
+                LockSupport.parkNanos(POLL_NANOS);
+            }
+        };
+        try {
+            awaitReady.run();
+            ElementType type = commonestType(library);
+            LateWrite late = new LateWrite(device);
+            long gathered = device.blank(LateWrite.SIZE);
+            long witness = device.blank(LateWrite.SIZE);
+            long stream = late.queue();
+            library.allGather(0, stream, communicator, late.target(), gathered, LateWrite.SIZE / type.bytes(), type);
+            awaitReady.run();
+            device.copy(stream, gathered, witness, LateWrite.SIZE);
+            device.expect("an allGather that is ready to run before the next copy", witness, late.news());
+            library.beginLeave(0, communicator);
+            awaitReady.run();
+        } catch (RuntimeException e) {
+            rig.session().atEnd(() -> library.abort(0, communicator));
+            throw e;
+        }
+        library.leave(0, communicator);
+    }
+
+    private static void exchanges(Member member) {
+        Bench device = member.device;
+        int rank = member.rank();
+        int peer = 1 - rank;
+        ElementType type = commonestType(member.library);
+        int size = COUNT * type.bytes();
+        long first = device.blank(size);
+        long second = device.blank(size);
+        member.library.exchange(
+                rank,
+                member.stream,
+                member.communicator,
+                rank,
+                List.of(
+                        PeerTransfer.send(device.holding(Bytes.pattern(rank, size)), COUNT, type, peer),
+                        PeerTransfer.send(device.holding(Bytes.pattern(2 + rank, size)), COUNT, type, peer),
+                        PeerTransfer.receive(first, COUNT, type, peer),
+                        PeerTransfer.receive(second, COUNT, type, peer)));
+        device.expect("rank " + rank + "'s first receive to get the first send", first, Bytes.pattern(peer, size));
+        device.expect(
+                "rank " + rank + "'s second receive to get the second send", second, Bytes.pattern(2 + peer, size));
     }
 
     private static void aborts(Rig rig) {

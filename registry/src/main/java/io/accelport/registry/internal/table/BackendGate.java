@@ -253,6 +253,7 @@ public final class BackendGate {
     void close(GatedResources resources) {
         OpenBackend last = Objects.requireNonNull(serving);
         serving = null;
+        runThrough(last, resources::interrupt);
         last.awaitCalls();
         try {
             releaseThrough(last, resources);
@@ -261,11 +262,16 @@ public final class BackendGate {
         }
     }
 
-    /** Lets this thread alone through the gate, to a generation that stays open afterwards. */
+    /** Releases resources through a generation that stays open afterwards. */
     void releaseThrough(OpenBackend generation, GatedResources resources) {
+        runThrough(generation, resources::release);
+    }
+
+    /** Lets this thread alone through the gate. */
+    private void runThrough(OpenBackend generation, Runnable step) {
         teardown = new Teardown(Thread.currentThread(), generation);
         try {
-            watchdog.during(() -> info + " to release what it holds", resources::release);
+            watchdog.during(() -> info + " to release what it holds", step);
         } finally {
             teardown = null;
         }

@@ -26,6 +26,9 @@ public interface GatedResources {
     /** Fails whatever waits for the gate, which has ended for the given reason. May be called twice. */
     void abandon(String reason);
 
+    /** Ends work that may never finish by itself, before calls in flight are waited for. Only this thread gets through. */
+    default void interrupt() {}
+
     /** Gives everything back to the driver, going on past failures. Only this thread's calls get through by now. */
     void release();
 }

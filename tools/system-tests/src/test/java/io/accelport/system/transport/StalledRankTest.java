@@ -172,6 +172,20 @@ class StalledRankTest {
     }
 
     @Test
+    void closingAccelportAbortsWorkThatWaitsOnTheDeviceBeforeItWaitsForThatOrForAnyCaller() {
+        Rank rank = withWorkThatWaitsOnTheDevice(AN_HOUR);
+        long waits = rank.driver.calls("cuStreamSynchronize");
+        CompletableFuture<Throwable> waiter = aside(() -> catchThrowable(rank.stream::synchronize));
+        await(() -> rank.driver.calls("cuStreamSynchronize") > waits);
+
+        rank.port.close();
+
+        waiter.join();
+        assertThat(rank.driver.calls("ncclCommAbort")).isOne();
+        assertThat(rank.driver.calls("ncclCommDestroy")).isZero();
+    }
+
+    @Test
     void closingTimesOutOnWorkThatWaitsOnTheDevice() {
         Rank rank = withWorkThatWaitsOnTheDevice(Duration.ofSeconds(1));
         assertFails(catchThrowable(rank.communicator::close), Reason.TIMEOUT, "leave");

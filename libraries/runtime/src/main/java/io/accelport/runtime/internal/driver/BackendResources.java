@@ -211,8 +211,16 @@ public final class BackendResources implements GatedResources {
     }
 
     @Override
+    public void interrupt() {
+        try (Cleanup cleanup = new Cleanup(gate.info())) {
+            openHandles.interruptAll(cleanup);
+        }
+    }
+
+    @Override
     public void release() {
         drivers.forEach(DeviceDriver::beginRelease);
+        interrupt();
         try (Cleanup cleanup = new Cleanup(gate.info())) {
             openContexts().forEach(context -> cleanup.attempt(context::synchronize));
             completions.release(cleanup, gate.info() + " is gone: it has closed.");
