@@ -207,6 +207,17 @@ public final class Accelport implements AutoCloseable {
     }
 
     /**
+     * Runs an action when this instance starts to close, before leaks are reported and before any backend closes, or at
+     * once if it has started to. A library uses it to end its own waits and to give its handles back. The action runs on
+     * the closing thread, which waits for it.
+     *
+     * @since 0.2
+     */
+    public Registration onClose(Runnable action) {
+        return shutdown.first(Objects.requireNonNull(action, "action"));
+    }
+
+    /**
      * Waits for queued work, reports the handles that are still open as leaks, releases everything and closes every
      * backend. Listeners and release actions have run when it returns, unless one of them takes over ten seconds. That
      * holds for every caller, also an interrupted or a concurrent one. A call that races with it throws {@link

@@ -292,11 +292,32 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         if (size > 0) {
             driverStream.waitFor(origin.driverStream(), epochBefore(access));
         }
-        recordUse(driverStream);
         // Only now may others skip the wait. Two threads that get here at once both waited, which is harmless.
+        addUser(user, access);
+    }
+
+    /** Notes a stream that has been ordered after the work which its access depends on. */
+    void addUser(Checkout user, Access access) {
+        recordUse(user.driverStream());
         if (users != null || !USERS.compareAndSet(this, null, new BufferUsers(user, access))) {
             Objects.requireNonNull(users).add(user, access);
         }
+    }
+
+    /** Returns the streams that a read must wait for: its own, and on request all others with unfinished work on it. */
+    List<DriverStream> streamsAtWork(boolean ofAllUsers) {
+        List<DriverStream> busy = new ArrayList<>();
+        if (!origin.driverStream().progress().hasFinished(epochBefore(Access.READ))) {
+            busy.add(origin.driverStream());
+        }
+        BufferUsers known = users;
+        if (ofAllUsers && known != null) {
+            known.driverStreams().stream()
+                    .filter(user ->
+                            user.checkout().isExposed() || user.progress().isUsingOthersBuffers())
+                    .forEach(busy::add);
+        }
+        return busy;
     }
 
     /** Returns the last epoch of its own stream with work that another stream's access must come after. */

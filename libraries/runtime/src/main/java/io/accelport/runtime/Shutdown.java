@@ -6,6 +6,7 @@ import io.accelport.runtime.internal.driver.VirtualThreads;
 import io.accelport.spi.internal.CoreThreads;
 import io.accelport.spi.internal.Uninterruptibly;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -35,6 +36,7 @@ final class Shutdown {
     private final AtomicBoolean abandoned = new AtomicBoolean();
     private final Set<Thread> closingThreads = ConcurrentHashMap.newKeySet();
     private final AtomicReference<List<OpenHandle>> unreportedLeaks = new AtomicReference<>(List.of());
+    private final Map<Object, Runnable> firstActions = new ConcurrentHashMap<>();
     private final CountDownLatch over = new CountDownLatch(1);
     private volatile List<BackendResources> backends = List.of();
 
@@ -49,6 +51,26 @@ final class Shutdown {
         this.discovery = discovery;
         this.openHandles = openHandles;
         this.leakListener = leakListener;
+    }
+
+    Registration first(Runnable action) {
+        Object key = new Object();
+        firstActions.put(key, action);
+        if (begun.get()) {
+            runFirst(key);
+        }
+        return () -> firstActions.remove(key);
+    }
+
+    private void runFirst(Object key) {
+        Runnable action = firstActions.remove(key);
+        try {
+            if (action != null) {
+                action.run();
+            }
+        } catch (Throwable e) {
+            LoggerFactory.getLogger(Accelport.class).warn("An action that was given to onClose failed", e);
+        }
     }
 
     /** Tells whether everything was closed, and every callback has run. */
@@ -90,6 +112,10 @@ final class Shutdown {
 
     private void closeAll(Executor forEachType) {
         try (discovery) {
+            core.watchdog()
+                    .during(
+                            () -> "the actions that were given to onClose",
+                            () -> firstActions.keySet().forEach(this::runFirst));
             core.watchdog().during(() -> "a swap from a watched folder to end", discovery::stopWatching);
             try {
                 unreportedLeaks.set(openHandles.get());

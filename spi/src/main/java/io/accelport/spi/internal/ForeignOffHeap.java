@@ -3,6 +3,7 @@ package io.accelport.spi.internal;
 import static java.lang.invoke.MethodHandles.filterReturnValue;
 import static java.lang.invoke.MethodType.methodType;
 
+import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.Reference;
@@ -10,6 +11,7 @@ import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
@@ -164,6 +166,33 @@ final class ForeignOffHeap implements OffHeap {
         try {
             FREE.invokeExact(address);
         } catch (Throwable e) {
+            throw OffHeap.unchecked(e);
+        }
+    }
+
+    @Override
+    public Mapping map(FileChannel file, int bytes) throws IOException {
+        try {
+            Class<?> arenaType = foreign("Arena");
+            AutoCloseable arena =
+                    (AutoCloseable) arenaType.getMethod("ofShared").invoke(null);
+            Object segment = FileChannel.class
+                    .getMethod("map", FileChannel.MapMode.class, long.class, long.class, arenaType)
+                    .invoke(file, FileChannel.MapMode.READ_WRITE, 0L, (long) bytes, arena);
+            return new Mapping(
+                    (ByteBuffer)
+                            foreign("MemorySegment").getMethod("asByteBuffer").invoke(segment),
+                    () -> {
+                        try {
+                            arena.close();
+                        } catch (Exception e) {
+                            throw OffHeap.unchecked(e);
+                        }
+                    });
+        } catch (ReflectiveOperationException e) {
+            if (e.getCause() instanceof IOException refused) {
+                throw refused;
+            }
             throw OffHeap.unchecked(e);
         }
     }

@@ -1,7 +1,9 @@
 package io.accelport.spi.internal;
 
+import java.io.IOException;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import org.jspecify.annotations.Nullable;
 
 /** The operations on raw memory that Java 17 has no public API for. */
@@ -30,6 +32,12 @@ public interface OffHeap {
     long allocate(long bytes);
 
     void free(long address);
+
+    /** Maps the start of a file for reading and writing. The mapping outlives the channel. */
+    Mapping map(FileChannel file, int bytes) throws IOException;
+
+    /** Mapped memory that goes at once when asked, and not when the collector finds it. Nobody may touch it afterwards. */
+    record Mapping(ByteBuffer bytes, Runnable unmap) {}
 
     /** Passes on what a method handle threw; none of ours throws a checked exception. */
     static RuntimeException unchecked(Throwable thrown) {

@@ -2,12 +2,14 @@ package io.accelport.spi.internal;
 
 import static java.lang.invoke.MethodType.methodType;
 
+import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
 import org.jspecify.annotations.Nullable;
 
 /** Raw memory before Java 22. It reaches {@code Unsafe} by reflection, which needs no OSGi import. */
@@ -21,6 +23,7 @@ final class UnsafeOffHeap implements OffHeap {
     private static final MethodHandle PUT_INT;
     private static final MethodHandle ALLOCATE;
     private static final MethodHandle FREE;
+    private static final MethodHandle CLEAN;
     private static final long ADDRESS_FIELD;
     private static final long CAPACITY_FIELD;
     private static final long CLEANER_FIELD;
@@ -52,6 +55,7 @@ final class UnsafeOffHeap implements OffHeap {
             PUT_INT = lookup.bind(unsafe, "putInt", methodType(void.class, Object.class, long.class, int.class));
             ALLOCATE = lookup.bind(unsafe, "allocateMemory", methodType(long.class, long.class));
             FREE = lookup.bind(unsafe, "freeMemory", methodType(void.class, long.class));
+            CLEAN = lookup.bind(unsafe, "invokeCleaner", methodType(void.class, ByteBuffer.class));
             GET_OBJECT = lookup.bind(unsafe, "getObject", methodType(Object.class, Object.class, long.class));
             PUT_OBJECT =
                     lookup.bind(unsafe, "putObject", methodType(void.class, Object.class, long.class, Object.class));
@@ -153,5 +157,17 @@ final class UnsafeOffHeap implements OffHeap {
         } catch (Throwable e) {
             throw OffHeap.unchecked(e);
         }
+    }
+
+    @Override
+    public Mapping map(FileChannel file, int bytes) throws IOException {
+        ByteBuffer mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
+        return new Mapping(mapped, () -> {
+            try {
+                CLEAN.invokeExact(mapped);
+            } catch (Throwable e) {
+                throw OffHeap.unchecked(e);
+            }
+        });
     }
 }

@@ -1,6 +1,5 @@
 package io.accelport.transport.internal.wire;
 
-import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceSlice;
 import io.accelport.runtime.DeviceStream;
@@ -17,9 +16,8 @@ import io.accelport.transport.Tensor;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +41,6 @@ public final class Serialized extends Chunks implements OutgoingMessage {
 
     /** With {@code share}, each tensor that its backend can share is offered by a handle, and has no chunks. */
     public static Serialized of(Endpoint endpoint, Message message, List<DeviceStream> given, boolean share) {
-        Map<Device, DeviceStream> streams = new HashMap<>();
         List<Descriptor.Entry> entries = new ArrayList<>();
         List<DeviceSlice> ranges = new ArrayList<>();
         List<DeviceBuffer> copies = new ArrayList<>();
@@ -51,11 +48,13 @@ public final class Serialized extends Chunks implements OutgoingMessage {
         Lease lease = null;
         try {
             for (Tensor tensor : message.tensors()) {
-                DeviceStream stream = streams.computeIfAbsent(
-                        tensor.device(),
-                        device -> Endpoint.streamOn(device, given).orElseGet(device::currentStream));
                 DeviceSlice data = tensor.data();
                 if (data.buffer().isBorrowed()) {
+                    Optional<DeviceStream> named = Endpoint.streamOn(data.device(), given);
+                    DeviceStream stream = named.orElseGet(data.device()::currentStream);
+                    if (named.isEmpty()) {
+                        Lease.orderAfterUsers(stream, data);
+                    }
                     // A slow peer must not decide when the lender gets its memory back.
                     DeviceBuffer copy = stream.allocate(data.size());
                     copies.add(copy);
@@ -65,7 +64,7 @@ public final class Serialized extends Chunks implements OutgoingMessage {
                 ranges.add(data);
                 entries.add(describe(endpoint, tensor, share ? handleOf(data, shares) : Descriptor.Entry.NO_HANDLE));
             }
-            lease = Lease.of(ranges, List.copyOf(streams.values()));
+            lease = Lease.of(ranges, given);
             Descriptor descriptor =
                     new Descriptor(message.type(), message.id(), message.metadata(), message.payload(), entries);
             return new Serialized(descriptor, endpoint.limits(), lease, shares);
