@@ -54,6 +54,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
     <auto-service.version>1.1.1</auto-service.version>
+    <lwjgl.version>3.3.6</lwjgl.version>
     <langchain4j.version>1.19.0</langchain4j.version>
     <langchain4j.embeddings.version>${langchain4j.version}-beta29</langchain4j.embeddings.version>
     <mockito.version>5.24.0</mockito.version>

@@ -13,7 +13,6 @@
   <description>Shares buffers with LWJGL on an OpenCL device, with no copy.</description>
 
   <properties>
-    <lwjgl.version>3.3.6</lwjgl.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

@@ -1,6 +1,7 @@
 package io.accelport.benchmarks;
 
 import io.accelport.benchmarks.driver.DriverComparisons;
+import io.accelport.benchmarks.driver.OpenClLaunches;
 import io.accelport.benchmarks.embed.EmbedComparison;
 import io.accelport.benchmarks.harness.Bench;
 import io.accelport.benchmarks.harness.CannotRunException;
@@ -39,7 +40,7 @@ public final class Main implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "NAME",
-            description = "replay, allocate, threads, live, lookup, native, cuda, assertions, pipe, startup, "
+            description = "replay, allocate, threads, live, lookup, native, cuda, opencl, assertions, pipe, startup, "
                     + "embed, embed-opencl, lucene, lucene-opencl or stitched. All by default.")
     List<String> names = new ArrayList<>();
 
@@ -70,6 +71,7 @@ public final class Main implements Callable<Integer> {
         comparisons.put("lookup", LookupComparison::measure);
         comparisons.put("native", DriverComparisons::nativeCall);
         comparisons.put("cuda", DriverComparisons::cuda);
+        comparisons.put("opencl", OpenClLaunches::measure);
         comparisons.put("assertions", DriverComparisons::assertions);
         comparisons.put("pipe", PipeComparison::measure);
         comparisons.put("startup", StartupComparison::measure);
