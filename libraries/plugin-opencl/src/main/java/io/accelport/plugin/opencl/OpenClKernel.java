@@ -4,10 +4,14 @@ import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.ArgumentPacking;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.HostRegion;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelArguments.Kind;
 import io.accelport.spi.kernel.KernelParameter;
 import io.accelport.spi.kernel.LaunchShape;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /**
@@ -15,8 +19,15 @@ import java.util.stream.IntStream;
  * arguments. A block is a work-group. The kernel's one {@code __local} pointer parameter, if it has one, receives the
  * launch's shared memory and takes no argument. A launch that fits makes no garbage.
  */
-final class OpenClKernel implements OpenClStreams.Command {
+final class OpenClKernel {
     private static final int AXES = 3;
+
+    // Offsets in the kernel's native memory.
+    private static final int VALUE = 0;
+    private static final int EVENT = VALUE + Long.BYTES;
+    private static final int THREADS = EVENT + Long.BYTES;
+    private static final int BLOCK = THREADS + AXES * Long.BYTES;
+    private static final int ROOM_BYTES = BLOCK + AXES * Long.BYTES;
 
     private final OpenClApi api;
     private final DriverErrors errors;
@@ -36,11 +47,15 @@ final class OpenClKernel implements OpenClStreams.Command {
 
     /**
      * The address space of each parameter, or 0 where the driver does not tell. A kernel object holds its arguments until
-     * it is queued, so the array is also every generation's lock for a launch, and guards the two fields below.
+     * it is queued, so the array is also every generation's lock for a launch, and guards the fields below.
      */
     private final int[] spaces;
 
-    private LaunchShape pendingShape = LaunchShape.grid(1);
+    /** What a launch passes by address. The lock is held anyway, so this is cheaper than opening a {@link Scratch}. */
+    private final ByteBuffer room = ByteBuffer.allocateDirect(ROOM_BYTES).order(ByteOrder.nativeOrder());
+
+    private final long roomAddress = HostRegion.of(room).address();
+    private final LongSupplier enqueue = this::enqueue;
     private long pendingQueue;
 
     OpenClKernel(DriverErrors errors, int device, DeviceFacts facts, KernelInfo info, int[] spaces) {
@@ -84,21 +99,21 @@ final class OpenClKernel implements OpenClStreams.Command {
     void launch(OpenClStreams streams, long queue, LaunchShape shape, KernelArguments arguments) {
         checkFit(shape, arguments);
         synchronized (spaces) {
-            try (Scratch scratch = Scratch.open()) {
-                int next = 0;
-                for (int parameter = 0; parameter < spaces.length; parameter++) {
-                    if (spaces[parameter] == OpenClApi.CL_KERNEL_ARG_ADDRESS_LOCAL) {
-                        int status = api.clSetKernelArg(kernel, parameter, shape.sharedBytes(), 0);
-                        errors.check(status, device, "clSetKernelArg");
-                    } else {
-                        setArgument(scratch, parameter, arguments, next++);
-                    }
+            int next = 0;
+            for (int parameter = 0; parameter < spaces.length; parameter++) {
+                if (spaces[parameter] == OpenClApi.CL_KERNEL_ARG_ADDRESS_LOCAL) {
+                    errors.check(
+                            api.clSetKernelArg(kernel, parameter, shape.sharedBytes(), 0), device, "clSetKernelArg");
+                } else {
+                    setArgument(parameter, arguments, next++);
                 }
             }
-            pendingShape = shape;
+            putAxis(0, shape.gridX(), shape.blockX());
+            putAxis(1, shape.gridY(), shape.blockY());
+            putAxis(2, shape.gridZ(), shape.blockZ());
             pendingQueue = queue;
             try {
-                streams.submit(device, queue, "clEnqueueNDRangeKernel", this);
+                streams.submit(device, queue, enqueue);
             } catch (BadArgumentException e) {
                 throw new BadArgumentException(
                         subject() + " cannot be launched as " + shape + ": " + e.getMessage(), e);
@@ -106,20 +121,16 @@ final class OpenClKernel implements OpenClStreams.Command {
         }
     }
 
-    @Override
-    public int enqueue(Scratch scratch, long eventOut) {
-        LaunchShape shape = pendingShape;
-        long threads = scratch.allocate(2 * AXES * Long.BYTES);
-        long block = threads + AXES * Long.BYTES;
-        putAxis(scratch, threads, block, 0, shape.gridX(), shape.blockX());
-        putAxis(scratch, threads, block, 1, shape.gridY(), shape.blockY());
-        putAxis(scratch, threads, block, 2, shape.gridZ(), shape.blockZ());
-        return api.clEnqueueNDRangeKernel(pendingQueue, kernel, AXES, 0, threads, block, 0, 0, eventOut);
+    private void putAxis(int axis, long blocks, long side) {
+        room.putLong(THREADS + axis * Long.BYTES, blocks * side);
+        room.putLong(BLOCK + axis * Long.BYTES, side);
     }
 
-    private static void putAxis(Scratch scratch, long threads, long block, long axis, long blocks, long side) {
-        scratch.putLong(threads + axis * Long.BYTES, blocks * side);
-        scratch.putLong(block + axis * Long.BYTES, side);
+    private long enqueue() {
+        int status = api.clEnqueueNDRangeKernel(
+                pendingQueue, kernel, AXES, 0, roomAddress + THREADS, roomAddress + BLOCK, 0, 0, roomAddress + EVENT);
+        errors.check(status, device, "clEnqueueNDRangeKernel");
+        return room.getLong(EVENT);
     }
 
     private void checkFit(LaunchShape shape, KernelArguments arguments) {
@@ -156,7 +167,7 @@ final class OpenClKernel implements OpenClStreams.Command {
         }
     }
 
-    private void setArgument(Scratch scratch, int parameter, KernelArguments arguments, int index) {
+    private void setArgument(int parameter, KernelArguments arguments, int index) {
         Kind kind = arguments.kind(index);
         boolean isAddress = kind == Kind.ADDRESS;
         // A driver would take a number for a pointer as a cl_mem, and follow it.
@@ -172,14 +183,27 @@ final class OpenClKernel implements OpenClStreams.Command {
             errors.check(api.clSetKernelArgSVMPointer(kernel, parameter, address), device, "clSetKernelArgSVMPointer");
             return;
         }
-        int size = arguments.size(index);
-        long value = scratch.allocate(size);
-        ArgumentPacking.put(scratch, value, arguments, index);
-        int status = api.clSetKernelArg(kernel, parameter, size, value);
+        int status = kind == Kind.STRUCTURE
+                ? setStructure(parameter, arguments, index)
+                : setNumber(parameter, kind.bytes(), arguments.bits(index));
         if (status == OpenClApi.CL_INVALID_ARG_SIZE) {
             throw wrongKind("another size", parameter, index, kind);
         }
         errors.check(status, device, "clSetKernelArg");
+    }
+
+    private int setNumber(int parameter, int size, long bits) {
+        room.putLong(VALUE, bits);
+        int lowEnd = room.order() == ByteOrder.LITTLE_ENDIAN ? 0 : Long.BYTES - size;
+        return api.clSetKernelArg(kernel, parameter, size, roomAddress + VALUE + lowEnd);
+    }
+
+    private int setStructure(int parameter, KernelArguments arguments, int index) {
+        try (Scratch scratch = Scratch.open()) {
+            long value = scratch.allocate(arguments.size(index));
+            ArgumentPacking.put(scratch, value, arguments, index);
+            return api.clSetKernelArg(kernel, parameter, arguments.size(index), value);
+        }
     }
 
     private BadArgumentException wrongKind(String wanted, int parameter, int index, Kind kind) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -66,12 +67,19 @@ final class OpenClStreams implements StreamProvider {
 
     /** Queues a command and starts it. */
     void submit(int device, long queue, String call, Command command) {
+        submit(device, queue, () -> enqueue(device, call, command));
+    }
+
+    /** The same, for a function that queues a command and returns its event. */
+    void submit(int device, long queue, LongSupplier enqueue) {
         AtomicLong tail = tailsByQueue.get(device).get(queue);
         if (tail == null) {
-            api.clReleaseEvent(enqueue(device, call, command));
+            api.clReleaseEvent(enqueue.getAsLong());
         } else {
             synchronized (tail) {
-                releaseIfAny(tail.getAndSet(enqueue(device, call, command)));
+                long previous = tail.getPlain();
+                tail.setRelease(enqueue.getAsLong());
+                releaseIfAny(previous);
             }
         }
         errors.check(api.clFlush(queue), device, "clFlush");
