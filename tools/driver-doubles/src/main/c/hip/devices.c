@@ -24,6 +24,8 @@ bool hip_is_5_2(void) {
 static Status initialize(void) {
     if (!device_count()) return hip_is_5_2() ? hipErrorInvalidDevice : hipErrorNoDevice;
     driver_set_initialized(true);
+    /* From release 7 on, a fault of any device is the answer to every call. */
+    for (int device = 0; hip_version() >= 70000000 && device < device_count(); device++) TRY(device_usable(device));
     return OK;
 }
 
@@ -55,13 +57,6 @@ hipError_t hipRuntimeGetVersion(int *version) {
     return hipSuccess;
 }
 
-hipError_t hipDriverGetVersion(int *version) {
-    ENTER;
-    EXPECT(version);
-    *version = hip_version();
-    return hipSuccess;
-}
-
 hipError_t hipGetDeviceCount(int *count) {
     ENTER;
     EXPECT(count);
@@ -81,14 +76,6 @@ hipError_t hipGetDevice(int *device) {
     CHECK(initialize());
     EXPECT(device);
     *device = current_device();
-    return hipSuccess;
-}
-
-hipError_t hipDeviceGet(hipDevice_t *device, int ordinal) {
-    ENTER;
-    CHECK(known(ordinal));
-    EXPECT(device);
-    *device = ordinal;
     return hipSuccess;
 }
 
@@ -163,9 +150,4 @@ hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
     ENTER_BOUND;
     EXPECT(flags == 0);
     return hip_code(peer_enable(device, peer, true));
-}
-
-hipError_t hipDeviceDisablePeerAccess(int peer) {
-    ENTER_BOUND;
-    return hip_code(peer_enable(device, peer, false));
 }

@@ -37,7 +37,10 @@ static const Code CODES[] = {
     CODE(hipErrorNotSupported, "not supported"),
 };
 
-hipError_t hip_code(Status status) {
+/* From release 7 on, a thread's last failure stays until somebody asks for it. */
+static _Thread_local hipError_t last_error;
+
+static hipError_t translate(Status status) {
     switch (status) {
     case BAD_VALUE:
     case BAD_ADDRESS:
@@ -65,6 +68,12 @@ hipError_t hip_code(Status status) {
     }
 }
 
+hipError_t hip_code(Status status) {
+    hipError_t code = translate(status);
+    if (code != hipSuccess && code != hipErrorNotReady) last_error = code;
+    return code;
+}
+
 static const Code *describe(hipError_t code) {
     for (size_t i = 0; i < sizeof CODES / sizeof *CODES; i++) {
         if (CODES[i].code == code) return &CODES[i];
@@ -81,13 +90,10 @@ const char *hipGetErrorString(hipError_t code) {
     return hip_is_5_2() ? describe(code)->name : describe(code)->text;
 }
 
-/* What these two report has changed between releases, so a binding cannot rely on them. */
 hipError_t hipGetLastError(void) {
     ENTER;
-    return violation(hipSuccess, "use each call's own result");
-}
-
-hipError_t hipPeekAtLastError(void) {
-    ENTER;
-    return violation(hipSuccess, "use each call's own result");
+    if (hip_version() < 70000000) return hipSuccess;
+    hipError_t error = last_error;
+    last_error = hipSuccess;
+    return error;
 }

@@ -15,13 +15,6 @@ hipError_t hipMalloc(void **address, size_t bytes) {
     return bytes ? hip_code(memory_allocate(device, bytes, (Address *)address)) : hipSuccess;
 }
 
-hipError_t hipMallocManaged(void **address, size_t bytes, unsigned flags) {
-    ENTER_BOUND;
-    if (!setting("mapped_memory", 1)) return hipErrorNotSupported;
-    EXPECT(flags == hipMemAttachGlobal || flags == hipMemAttachHost);
-    return hip_code(memory_allocate_managed(device, bytes, (Address *)address));
-}
-
 hipError_t hipFree(void *address) {
     ENTER_BOUND;
     if (!address) return hipSuccess;
@@ -71,12 +64,6 @@ static hipError_t copy_of_kind(int device, Stream *stream, void *target, const v
     return hip_code(copy(device, stream, END(target, to), END(source, from), bytes));
 }
 
-hipError_t hipMemcpy(void *target, const void *source, size_t bytes, hipMemcpyKind kind) {
-    ENTER_STREAM(NULL);
-    TRY(copy_of_kind(device, stream, target, source, bytes, kind));
-    return hip_code(stream_synchronize(stream));
-}
-
 hipError_t hipMemcpyAsync(void *target, const void *source, size_t bytes, hipMemcpyKind kind, hipStream_t handle) {
     ENTER_STREAM(handle);
     return copy_of_kind(device, stream, target, source, bytes, kind);
@@ -88,25 +75,20 @@ static hipError_t copy_peer(int device, Stream *stream, End target, End source, 
     return hip_code(copy(device, stream, target, source, bytes));
 }
 
-hipError_t hipMemcpyPeer(void *target, int target_device, const void *source, int source_device, size_t bytes) {
-    ENTER_STREAM(NULL);
-    TRY(copy_peer(device, stream, END(target, target_device), END(source, source_device), bytes));
-    return hip_code(stream_synchronize(stream));
-}
-
 hipError_t hipMemcpyPeerAsync(void *target, int target_device, const void *source, int source_device, size_t bytes,
                               hipStream_t handle) {
     ENTER_STREAM(handle);
     return copy_peer(device, stream, END(target, target_device), END(source, source_device), bytes);
 }
 
-hipError_t hipMemset(void *address, int value, size_t bytes) {
-    ENTER_STREAM(NULL);
-    return hip_code(fill(device, stream, (Address)address, value, bytes));
-}
-
 hipError_t hipMemsetAsync(void *address, int value, size_t bytes, hipStream_t handle) {
     ENTER_STREAM(handle);
+    /* Before 6.4 the size is checked against one mapping, and not against the reservation. */
+    Address base;
+    size_t extent;
+    if (hip_version() < 60400000 && memory_range((Address)address, &base, &extent) == OK && mapped_bytes_at(base)) {
+        if ((Address)address + bytes > base + extent) return hipErrorInvalidValue;
+    }
     return hip_code(fill(device, stream, (Address)address, value, bytes));
 }
 

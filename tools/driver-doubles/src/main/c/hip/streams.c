@@ -5,12 +5,6 @@
 
 enum { LEAST_PRIORITY = 1, GREATEST_PRIORITY = -1, LEGACY_STREAM = 1, MAX_THREADS = 1024, MAX_SHARED_BYTES = 64 << 10 };
 
-typedef struct {
-    hipStreamCallback_t function;
-    hipStream_t stream;
-    void *data;
-} Callback;
-
 Status hip_stream(int device, hipStream_t handle, Stream **stream) {
     bool legacy = (Handle)handle == LEGACY_STREAM && !hip_is_5_2();
     if (handle != hipStreamPerThread) return stream_find(device, legacy ? 0 : (Handle)handle, stream);
@@ -33,11 +27,6 @@ static hipError_t create_stream(int device, hipStream_t *stream, unsigned flags,
     return hipSuccess;
 }
 
-hipError_t hipStreamCreate(hipStream_t *stream) {
-    ENTER_BOUND;
-    return create_stream(device, stream, hipStreamDefault, 0);
-}
-
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
     ENTER_BOUND;
     return create_stream(device, stream, flags, 0);
@@ -46,13 +35,6 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
 hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned flags, int priority) {
     ENTER_BOUND;
     return create_stream(device, stream, flags, priority);
-}
-
-hipError_t hipStreamGetPriority(hipStream_t handle, int *priority) {
-    ENTER_STREAM(handle);
-    EXPECT(priority);
-    *priority = stream_priority(stream);
-    return hipSuccess;
 }
 
 hipError_t hipStreamDestroy(hipStream_t handle) {
@@ -79,21 +61,6 @@ hipError_t hipStreamWaitEvent(hipStream_t handle, hipEvent_t event, unsigned fla
 hipError_t hipLaunchHostFunc(hipStream_t handle, hipHostFn_t function, void *data) {
     ENTER_STREAM(handle);
     return hip_code(stream_call(stream, function, data));
-}
-
-static void call_back(void *argument) {
-    Callback callback = *(Callback *)argument;
-    free(argument);
-    callback.function(callback.stream, hipSuccess, callback.data);
-}
-
-hipError_t hipStreamAddCallback(hipStream_t handle, hipStreamCallback_t function, void *data, unsigned flags) {
-    ENTER_STREAM(handle);
-    EXPECT(function && flags == 0);
-    Callback *callback = malloc(sizeof *callback);
-    if (!callback) return hipErrorOutOfMemory;
-    *callback = (Callback){function, handle, data};
-    return hip_code(stream_call(stream, call_back, callback));
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {

@@ -33,6 +33,8 @@ interface HipApi extends GpuCalls {
     @Nullable
     String hipGetErrorString(int status);
 
+    int hipGetLastError();
+
     int hipGetDeviceCount(long countOut);
 
     int hipGetDevice(long deviceOut);

@@ -12,6 +12,7 @@ import io.accelport.spi.DeviceKind;
 import io.accelport.spi.DeviceProperties;
 import io.accelport.spi.UnsupportedFeatureException;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -105,8 +106,11 @@ record HipDevices(HipApi api, CallChecks checks, int count, HipWarmUp warmUp) im
     }
 
     private int attribute(int device, int attribute) {
-        return CallChecks.intIfKnown(out -> api.hipDeviceGetAttribute(out, attribute, device))
-                .orElse(0);
+        OptionalInt value = CallChecks.intIfKnown(out -> api.hipDeviceGetAttribute(out, attribute, device));
+        if (value.isEmpty()) {
+            HipErrors.forget(api);
+        }
+        return value.orElse(0);
     }
 
     boolean allHave(int attribute) {

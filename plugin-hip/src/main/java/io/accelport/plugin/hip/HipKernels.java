@@ -3,6 +3,7 @@ package io.accelport.plugin.hip;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.ElfFile;
@@ -11,6 +12,7 @@ import io.accelport.plugin.support.gpu.CompiledKernels;
 import io.accelport.plugin.support.gpu.GpuCompiler;
 import io.accelport.plugin.support.gpu.ParameterSlot;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DriverException;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.LaunchShape;
@@ -77,7 +79,21 @@ final class HipKernels extends CompiledKernels {
             throw new BadArgumentException(
                     "HIP launches fewer than 2^32 threads along each axis, so it cannot launch " + shape + ".");
         }
-        checks.check(tryLaunch(stream, kernel, shape, arguments), device, "launch");
+        int status = tryLaunch(stream, kernel, shape, arguments);
+        // The code for a kernel that died is also the refusal of a block above the kernel's launch bounds.
+        if (status == HipErrors.LAUNCH_FAILURE && deviceStillAnswers()) {
+            throw new BadArgumentException(
+                    "HIP refused to launch " + shape + ". A block may not have more threads than the kernel's"
+                            + " __launch_bounds__.",
+                    new DriverException(checks.errors().describe(status, device, checks.symbol("launch"))));
+        }
+        checks.check(status, device, "launch");
+    }
+
+    private boolean deviceStillAnswers() {
+        try (Scratch scratch = Scratch.open()) {
+            return api.memoryInfo(scratch.word(), scratch.word()) == 0;
+        }
     }
 
     /** A code object is for one chip, so the self-test needs the compiler. */

@@ -6,7 +6,7 @@ import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.HostRegion;
 
 /** Device memory and copies. AMD promises no alignment, so none is claimed beyond the default. */
-record HipMemory(HipApi api, CallChecks checks) implements AllocatorHooks {
+record HipMemory(HipApi api, CallChecks checks, HipVersion version) implements AllocatorHooks {
     @Override
     public long allocate(int device, long bytes) {
         return checks.longFrom(device, "hipMalloc", out -> api.hipMalloc(out, bytes));
@@ -45,7 +45,28 @@ record HipMemory(HipApi api, CallChecks checks) implements AllocatorHooks {
 
     @Override
     public void fill(int device, long stream, long address, long bytes, byte value) {
-        checks.check(api.hipMemsetAsync(address, Byte.toUnsignedInt(value), bytes, stream), device, "hipMemsetAsync");
+        int pattern = Byte.toUnsignedInt(value);
+        int status = api.hipMemsetAsync(address, pattern, bytes, stream);
+        long end = address + bytes;
+        if (status == HipErrors.INVALID_VALUE && version.fillsStopAtMappings() && endOfPart(address, end) < end) {
+            status = 0;
+            for (long start = address; start < end && status == 0; ) {
+                long next = endOfPart(start, end);
+                status = api.hipMemsetAsync(start, pattern, next - start, stream);
+                start = next;
+            }
+        }
+        checks.check(status, device, "hipMemsetAsync");
+    }
+
+    /** Returns where a range leaves the mapping in which it starts, or its end if it does not. */
+    private long endOfPart(long start, long end) {
+        try (Scratch scratch = Scratch.open()) {
+            long base = scratch.word();
+            long size = scratch.word();
+            long limit = api.addressRange(base, size, start) == 0 ? scratch.getLong(base) + scratch.getLong(size) : end;
+            return limit > start ? Math.min(limit, end) : end;
+        }
     }
 
     @Override

@@ -15,7 +15,9 @@ record HipPeerAccess(HipApi api, CallChecks checks) implements PeerAccess {
     @Override
     public void enableAccess(int device, int peer) {
         int status = api.hipDeviceEnablePeerAccess(peer, 0);
-        if (status != HipApi.PEER_ALREADY_ENABLED) {
+        if (status == HipApi.PEER_ALREADY_ENABLED) {
+            HipErrors.forget(api);
+        } else {
             checks.check(status, device, "hipDeviceEnablePeerAccess");
         }
     }

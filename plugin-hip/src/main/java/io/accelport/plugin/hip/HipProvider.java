@@ -73,8 +73,8 @@ public final class HipProvider implements BackendProvider {
 
     private Backend assemble(DriverSession session) {
         HipApi api = session.library().bind(MethodHandles.lookup(), HipApi.class);
-        CallChecks checks = new CallChecks(HipErrors.of(api), HipApi.class);
         HipVersion version = HipVersion.of(api, session.library().location());
+        CallChecks checks = new CallChecks(HipErrors.of(api, version), HipApi.class);
         HipDevices devices = HipDevices.start(session, api, checks, version);
         CaptureMode captureMode = session.library().has("hipThreadExchangeStreamCaptureMode")
                 ? CaptureMode.exchangedBy(api::hipThreadExchangeStreamCaptureMode)
@@ -106,7 +106,7 @@ public final class HipProvider implements BackendProvider {
                             (device, address) -> isMapped(calls, device, address)))
                     .ifPresent(session::offer);
         }
-        return session.backend(version.toString(), devices, new HipMemory(api, checks), streams);
+        return session.backend(version.toString(), devices, new HipMemory(api, checks, version), streams);
     }
 
     /** {@code hipMemMap} only logs a failure, and unmapping such an address crashes the process. */

@@ -24,11 +24,25 @@ record HipVersion(int major, int minor, int patch) {
     }
 
     /**
-     * Earlier releases lay the allocation's properties out in another way, and are no use anyway: in 5.2.3, {@code
-     * hipMemMap} checks its arguments and reports success without mapping anything.
+     * Earlier releases export the calls too. But in 5.2 {@code hipMemMap} maps nothing, and in 6.1 {@code hipMemRelease}
+     * frees nothing.
      */
     boolean mayMapMemory() {
-        return major > 5 || minor >= 4;
+        return isAtLeast(6, 2);
+    }
+
+    /** Before 6.4, a fill is refused if it reaches past the end of one mapping. */
+    boolean fillsStopAtMappings() {
+        return mayMapMemory() && !isAtLeast(6, 4);
+    }
+
+    /** From 7 on, a GPU's fault no longer aborts the process. */
+    boolean returnsFaults() {
+        return major >= 7;
+    }
+
+    private boolean isAtLeast(int wantedMajor, int wantedMinor) {
+        return major > wantedMajor || (major == wantedMajor && minor >= wantedMinor);
     }
 
     @Override

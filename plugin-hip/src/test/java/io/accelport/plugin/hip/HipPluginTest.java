@@ -2,22 +2,39 @@ package io.accelport.plugin.hip;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.accelport.doubles.DriverDouble;
+import io.accelport.doubles.ModuleImage;
 import io.accelport.doubles.Vendor;
 import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.runtime.Accelport;
+import io.accelport.runtime.Device;
+import io.accelport.runtime.DeviceBuffer;
+import io.accelport.runtime.DeviceStream;
 import io.accelport.spi.BackendProvider;
+import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.DriverException;
+import io.accelport.spi.OutOfDeviceMemoryException;
+import io.accelport.spi.kernel.KernelArguments.Kind;
+import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
+import io.accelport.spi.memory.PeerAccess;
 import io.accelport.spi.memory.VirtualMemory;
+import io.accelport.vendortests.Arguments;
 import io.accelport.vendortests.GpuContract;
 import io.accelport.vendortests.Rig;
 import java.lang.invoke.MethodHandles;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HipPluginTest implements GpuContract {
+    static final int RELEASE_7 = 70_051_831;
+
     @Override
     public Vendor vendor() {
         return Vendor.HIP;
@@ -47,6 +64,70 @@ class HipPluginTest implements GpuContract {
         try (Rig rig = rig(DriverDouble.builder(vendor()).hip5())) {
             assertThat(rig.backend().driver()).startsWith("HIP runtime 5.2.21153");
             assertThat(rig.backend().capability(VirtualMemory.class)).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"50731921, false", "60140093, false", "60241134, true", "60443482, true"})
+    void offersVirtualMemoryFromRelease62On(int version, boolean offered) {
+        try (Rig rig = rig(DriverDouble.builder(vendor()).set("version", version))) {
+            assertThat(rig.backend().capability(VirtualMemory.class).isPresent())
+                    .isEqualTo(offered);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 218, 300, 999})
+    void onRelease7ACodeLosesTheDeviceOnlyIfItSticks(int code) {
+        try (DriverDouble driver =
+                        DriverDouble.builder(vendor()).set("version", RELEASE_7).build();
+                Accelport port = Accelport.open(options -> options.onlyGivenProviders()
+                        .provider(provider())
+                        .backendOption("hip", "library", driver.library().toString()))) {
+            Device device = port.device("hip:0");
+            DeviceStream stream = device.defaultStream();
+            try (DeviceBuffer buffer = stream.allocate(8)) {
+                driver.failNext("hipMemsetAsync", code);
+                assertThatThrownBy(() -> stream.fill(buffer, (byte) 1)).hasMessageContaining("code " + code);
+                assertThat(device.isLost()).isFalse();
+
+                driver.loseDevice(0, code);
+                assertThatThrownBy(() -> stream.fill(buffer, (byte) 1)).isInstanceOf(DeviceLostException.class);
+                assertThat(device.isLost()).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void onRelease7OtherCodeDoesNotFindAFailureThatThePluginDealtWith() {
+        try (Rig rig = rig(DriverDouble.builder(vendor()).set("version", RELEASE_7));
+                DriverLibrary library = Rig.load(rig.driver().library())) {
+            HipApi neighbour = library.bind(MethodHandles.lookup(), HipApi.class);
+            rig.on(0, () -> {
+                assertThatThrownBy(() -> rig.memory().allocate(0, 1L << 50))
+                        .isInstanceOf(OutOfDeviceMemoryException.class);
+                assertThat(neighbour.hipGetLastError()).isZero();
+
+                assertThat(neighbour.hipDeviceEnablePeerAccess(1, 0)).isZero();
+                rig.capability(PeerAccess.class).enableAccess(0, 1);
+                assertThat(neighbour.hipGetLastError()).isZero();
+            });
+        }
+    }
+
+    @Test
+    void aLaunchFailureLosesTheDeviceOnlyIfTheDeviceNoLongerAnswers() {
+        try (Rig rig = rig()) {
+            long kernel = rig.kernel(ModuleImage.of(), Kernels.SELF_TEST_KERNEL);
+            long stream = rig.stream(0);
+            Arguments arguments = new Arguments().and(Kind.ADDRESS, 0).and(Kind.INT64, 0);
+            Runnable launch =
+                    () -> rig.capability(Kernels.class).launch(0, stream, kernel, LaunchShape.grid(1), arguments);
+
+            rig.driver().failAlways("hipModuleLaunchKernel", HipErrors.LAUNCH_FAILURE);
+            assertThatThrownBy(() -> rig.on(0, launch)).isInstanceOf(BadArgumentException.class);
+            rig.driver().failNext("hipMemGetInfo", HipErrors.LAUNCH_FAILURE);
+            assertThatThrownBy(() -> rig.on(0, launch)).isInstanceOf(DeviceLostException.class);
         }
     }
 

@@ -63,6 +63,8 @@ class RealRuntimeTest {
                 PEER_ALREADY_ENABLED hipErrorPeerAccessAlreadyEnabled
                 NO_DEVICE hipErrorNoDevice
                 INVALID_DEVICE hipErrorInvalidDevice
+                INVALID_VALUE hipErrorInvalidValue
+                LAUNCH_FAILURE hipErrorLaunchFailure
                 """.formatted(orNext);
         Declarations.assertConstants(HeaderProbe.hip(), table, HipApi.class, GpuCalls.class, HipErrors.class);
     }
@@ -75,12 +77,10 @@ class RealRuntimeTest {
         HipVersion installed = installed();
 
         assertThat(values.get(flag)).isEqualTo(installed.ipcLazyPeerAccess());
-        assertThat(values.get(location)
-                        == Declarations.constants(GpuStructures.class)
-                                .get("PROPERTIES_LOCATION_TYPE")
-                                .longValue())
-                .as("the layout is the one that is used")
-                .isEqualTo(installed.mayMapMemory());
+        if (installed.mayMapMemory()) {
+            assertThat(Declarations.constants(GpuStructures.class))
+                    .containsEntry("PROPERTIES_LOCATION_TYPE", values.get(location));
+        }
     }
 
     @Test

@@ -31,7 +31,9 @@ public enum RealRuntime {
     /** PoCL 7, with two devices. */
     POCL_7,
     /** Intel's OpenCL driver for the CPU, with one device. */
-    INTEL;
+    INTEL,
+    /** AMD's HIP runtime 6.3 and its compiler, with two devices of the {@link HsaStandIn}, which runs no GPU code. */
+    HIP;
 
     private static final String VARIABLE = "ACCELPORT_TEST_RUNTIME";
 
@@ -42,7 +44,7 @@ public enum RealRuntime {
 
     /** Returns the type of the backend that serves it. */
     public String type() {
-        return "opencl";
+        return this == HIP ? "hip" : "opencl";
     }
 
     /** Returns the variables with which a new process finds this runtime, and no other of its type. */
@@ -52,6 +54,7 @@ public enum RealRuntime {
                     case POCL -> pocl(Prerequisites.pocl(), "pthread pthread");
                     case POCL_7 -> inConda("pocl7", "pocl-cpu=7.1", "pocl.icd");
                     case INTEL -> inConda("intel-opencl", "intel-opencl-rt=2026.2", "intel-ocl-cpu.icd");
+                    case HIP -> HsaStandIn.environment(Prerequisites.condaEnvironment("rocm", "hip-runtime-amd=6.3.3"));
                 });
         variables.put(VARIABLE, name());
         return variables;

@@ -78,7 +78,7 @@ final class Toolchain {
         }
     }
 
-    private static Path sources() {
+    static Path sources() {
         return module().resolve("src/main/c");
     }
 

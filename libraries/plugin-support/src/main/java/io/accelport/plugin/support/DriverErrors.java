@@ -11,6 +11,7 @@ import io.accelport.spi.UnsupportedFeatureException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +41,14 @@ public final class DriverErrors {
     private final Map<Integer, String> names;
     private final IntFunction<@Nullable String> driverText;
 
+    private final BiFunction<Integer, Kind, Kind> review;
+
     private DriverErrors(Builder builder) {
         type = builder.type;
         kinds = Map.copyOf(builder.kinds);
         names = Map.copyOf(builder.names);
         driverText = builder.driverText;
+        review = builder.review;
     }
 
     /** Starts the table for a device type. */
@@ -67,7 +71,7 @@ public final class DriverErrors {
     /** Returns the exception for a status. Call it at once on the failing thread, since it asks the driver for text. */
     public AccelportException failure(int status, int device, String call) {
         DriverError error = describe(status, device, call);
-        return switch (kind(status)) {
+        return switch (review.apply(status, kind(status))) {
             case OUT_OF_MEMORY -> new OutOfDeviceMemoryException(error);
             case DEVICE_LOST -> new DeviceLostException(error);
             case UNAVAILABLE -> new BackendUnavailableException(error.toString(), new DriverException(error));
@@ -113,6 +117,7 @@ public final class DriverErrors {
         private final Map<Integer, Kind> kinds = new HashMap<>();
         private final Map<Integer, String> names = new HashMap<>();
         private IntFunction<@Nullable String> driverText = status -> null;
+        private BiFunction<Integer, Kind, Kind> review = (status, kind) -> kind;
 
         private Builder(String type) {
             this.type = type;
@@ -142,6 +147,17 @@ public final class DriverErrors {
         /** Sets how to ask the driver about a code. The function gives null where the driver has nothing to say. */
         public Builder text(IntFunction<@Nullable String> driverText) {
             this.driverText = driverText;
+            return this;
+        }
+
+        /**
+         * Sets a step that runs on the failing thread for each {@link DriverErrors#failure}, for a driver whose code alone
+         * does not tell what happened. The function takes the status and its kind in the table, and gives the kind to throw.
+         *
+         * @since 0.2
+         */
+        public Builder review(BiFunction<Integer, Kind, Kind> review) {
+            this.review = review;
             return this;
         }
 
