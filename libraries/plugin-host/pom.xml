@@ -26,6 +26,11 @@
       <artifactId>auto-service-annotations</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-driver-doubles</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -20,6 +20,14 @@ final class OpenBlas {
     private static final int TRANSPOSED = 112;
     private static final int PTHREADS_BUILD = 1;
 
+    /**
+     * OpenBLAS's thread count belongs to the process, and all that copies of this class share is the JDK. So the number of
+     * running products and the count to restore are system properties, and their lock is the interned key.
+     */
+    private static final String RUNNING = "io.accelport.openblas.running";
+
+    private static final String THREADS_BEFORE = "io.accelport.openblas.threads";
+
     interface Api {
         @Symbol("cblas_sgemm")
         void sgemm(
@@ -71,8 +79,6 @@ final class OpenBlas {
     private final String name;
     private final boolean splittable;
     private final AtomicInteger users = new AtomicInteger(1);
-    private int running;
-    private int threadsBefore;
 
     private OpenBlas(DriverLibrary library) {
         this.library = library;
@@ -114,6 +120,8 @@ final class OpenBlas {
             long result = scratch.word();
             api.sgemm(ROW_MAJOR, AS_STORED, AS_STORED, 1, 1, 1, 1, zero, 1, zero, 1, 0, result, 1);
             api.sgemv(ROW_MAJOR, AS_STORED, 1, 1, 1, zero, 1, zero, 1, 0, result, 1);
+        }
+        synchronized (RUNNING) {
             api.setThreads(api.threads());
         }
     }
@@ -131,20 +139,30 @@ final class OpenBlas {
      * Keeps OpenBLAS's own threads out of the calls until {@link #restoreThreads}. They spin after each product, and so
      * would take the cores from the kernel that comes next; and they cannot share out a batch of small products.
      */
-    synchronized void useCallingThreadsOnly() {
-        running++;
-        int threads = api.threads();
-        if (threads > 1) {
-            threadsBefore = threads;
-            api.setThreads(1);
+    void useCallingThreadsOnly() {
+        synchronized (RUNNING) {
+            System.setProperty(RUNNING, Integer.toString(Integer.getInteger(RUNNING, 0) + 1));
+            int threads = api.threads();
+            if (threads > 1) {
+                System.setProperty(THREADS_BEFORE, Integer.toString(threads));
+                api.setThreads(1);
+            }
         }
     }
 
-    /** The count belongs to the process, so other users of the library get theirs back. */
-    synchronized void restoreThreads() {
-        if (--running == 0 && threadsBefore > 1) {
-            api.setThreads(threadsBefore);
-            threadsBefore = 0;
+    /** Gives other users of the library their count back, once no backend in the process runs a product. */
+    void restoreThreads() {
+        synchronized (RUNNING) {
+            int running = Integer.getInteger(RUNNING, 1) - 1;
+            if (running > 0) {
+                System.setProperty(RUNNING, Integer.toString(running));
+                return;
+            }
+            System.clearProperty(RUNNING);
+            String before = System.clearProperty(THREADS_BEFORE);
+            if (before != null) {
+                api.setThreads(Integer.parseInt(before));
+            }
         }
     }
 

@@ -59,6 +59,7 @@ final class WorkerClasses {
                 HostRegion.class,
                 IndexOutOfBoundsException.class,
                 IntBuffer.class,
+                Integer.class,
                 InterruptedException.class,
                 InvertKernel.class,
                 JavaKernel.class,
