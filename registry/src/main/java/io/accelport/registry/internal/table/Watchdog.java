@@ -2,6 +2,7 @@ package io.accelport.registry.internal.table;
 
 import io.accelport.spi.internal.CoreThreads;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -19,9 +21,17 @@ import org.slf4j.LoggerFactory;
 public final class Watchdog implements AutoCloseable {
     private static final int MOST_NAMED = 10;
     private static final int CHECKS_PER_PERIOD = 5;
+    private static final int SLOTS = 32;
+
+    /** Keeps each slot on a cache line of its own. */
+    private static final int SPACING = 16;
 
     private final long periodNanos;
-    private final Set<Wait> waits = ConcurrentHashMap.newKeySet();
+
+    /** Most waits are short, and find their thread's slot empty. That takes one atomic step, and the set five. */
+    private final AtomicReferenceArray<@Nullable Wait> slots = new AtomicReferenceArray<>(SLOTS * SPACING);
+
+    private final Set<Wait> others = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean running = new AtomicBoolean();
     private volatile @Nullable Thread thread;
     private volatile boolean closed;
@@ -49,7 +59,7 @@ public final class Watchdog implements AutoCloseable {
     /** Watches a wait until it is ended. The waiter is a thread, or else a text that names it. */
     public Wait begin(Object waiter, Supplier<String> subject) {
         Wait wait = new Wait(waiter, subject);
-        if (!closed && waits.add(wait) && !running.get() && running.compareAndSet(false, true)) {
+        if (!closed && wait.enter() && !running.get() && running.compareAndSet(false, true)) {
             CoreThreads.start("accelport-watchdog", this::run);
         }
         return wait;
@@ -57,7 +67,18 @@ public final class Watchdog implements AutoCloseable {
 
     /** Describes the present waits, the longest first. */
     public String describeWaits() {
-        return describe(List.copyOf(waits));
+        return describe(waits());
+    }
+
+    private List<Wait> waits() {
+        List<Wait> waits = new ArrayList<>(others);
+        for (int slot = 0; slot < slots.length(); slot += SPACING) {
+            Wait wait = slots.get(slot);
+            if (wait != null) {
+                waits.add(wait);
+            }
+        }
+        return waits;
     }
 
     private static String describe(List<Wait> waits) {
@@ -77,14 +98,14 @@ public final class Watchdog implements AutoCloseable {
                 Thread.interrupted();
                 LockSupport.parkNanos(closed ? 0 : periodNanos / CHECKS_PER_PERIOD);
                 report();
-            } while (!closed && !waits.isEmpty());
+            } while (!closed && !waits().isEmpty());
             running.set(false);
-        } while (!closed && !waits.isEmpty() && running.compareAndSet(false, true));
+        } while (!closed && !waits().isEmpty() && running.compareAndSet(false, true));
     }
 
     private void report() {
         long now = System.nanoTime();
-        List<Wait> due = waits.stream()
+        List<Wait> due = waits().stream()
                 .filter(wait -> now - wait.lastReport >= periodNanos)
                 .toList();
         if (!due.isEmpty() && !closed) {
@@ -104,6 +125,7 @@ public final class Watchdog implements AutoCloseable {
         private final Object waiter;
         private final Supplier<String> subject;
         private final long start = System.nanoTime();
+        private final int slot = ((int) Thread.currentThread().getId() & (SLOTS - 1)) * SPACING;
         private long lastReport = start;
 
         private Wait(Object waiter, Supplier<String> subject) {
@@ -111,8 +133,16 @@ public final class Watchdog implements AutoCloseable {
             this.subject = subject;
         }
 
+        private boolean enter() {
+            return slots.compareAndSet(slot, null, this) || others.add(this);
+        }
+
         public void end() {
-            waits.remove(this);
+            if (slots.get(slot) == this) {
+                slots.lazySet(slot, null);
+            } else {
+                others.remove(this);
+            }
         }
 
         private String describe(long now) {
