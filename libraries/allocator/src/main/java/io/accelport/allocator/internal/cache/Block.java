@@ -43,6 +43,10 @@ public final class Block {
     }
 
     final BlockPool pool;
+
+    /** Its pool's home, which is one load nearer here on the way to the lock. */
+    final StreamCache home;
+
     Segment segment;
     long address;
     long size;
@@ -94,6 +98,7 @@ public final class Block {
 
     Block(BlockPool pool, Segment segment, int priority) {
         this.pool = pool;
+        this.home = pool.home;
         this.segment = segment;
         this.priority = priority;
     }
@@ -118,7 +123,7 @@ public final class Block {
 
     /** Returns the stream that it was handed out to. */
     StreamCache stream() {
-        return user == null ? pool.home : user;
+        return user == null ? home : user;
     }
 
     boolean isLive(long expectedTicket) {

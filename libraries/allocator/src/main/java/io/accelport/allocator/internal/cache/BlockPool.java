@@ -36,6 +36,7 @@ final class BlockPool {
     private @Nullable Block spares;
 
     private int priority = 1;
+    private boolean everMapped;
 
     BlockPool(StreamCache home, @Nullable PrivatePool owner, PoolKind kind) {
         this.home = home;
@@ -56,7 +57,7 @@ final class BlockPool {
     @Nullable
     Block bestFit(long size, SizeRules rules) {
         Block block = free.ceiling(size);
-        if (block != null && !block.segment.isPlain()) {
+        if (block != null && !isPlain(block)) {
             if (stitches != null) {
                 return stitches.choose(block, size);
             }
@@ -289,6 +290,7 @@ final class BlockPool {
         Block block = newBlock(segment, segment.address, segment.size);
         segment.first = block;
         segments.add(segment);
+        everMapped |= !segment.isPlain();
         return segment.isPlain() ? release(block) : markUnmapped(block);
     }
 
@@ -365,7 +367,7 @@ final class BlockPool {
     }
 
     private void countSplit(Block block, long blocks, long bytes) {
-        if (block.segment.isPlain()) {
+        if (isPlain(block)) {
             long room = all.change(Tally.SPLIT_BYTES, bytes) | own.change(Tally.SPLIT_BYTES, bytes);
             if (blocks != 0) {
                 room |= all.change(Tally.SPLIT_BLOCKS, blocks) | own.change(Tally.SPLIT_BLOCKS, blocks);
@@ -374,6 +376,11 @@ final class BlockPool {
                 home.overdrawn = true;
             }
         }
+    }
+
+    /** Most pools never get a range, and then the segment need not be loaded. */
+    private boolean isPlain(Block block) {
+        return !everMapped || block.segment.isPlain();
     }
 
     private Block insertBefore(Block block, long size) {

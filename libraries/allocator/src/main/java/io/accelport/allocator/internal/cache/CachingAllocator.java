@@ -242,7 +242,7 @@ public final class CachingAllocator {
 
     /** Notes that another stream uses a block too. It does nothing for a stale ticket, or for the block's own stream. */
     public void recordStream(Block block, long ticket, StreamCache stream) {
-        StreamCache home = block.pool.home;
+        StreamCache home = block.home;
         if (stream == home) {
             return;
         }
@@ -280,7 +280,7 @@ public final class CachingAllocator {
 
     private boolean giveBack(Block block, long ticket) {
         List<StackTraceElement> frames = journal.capture(Stacks.ALL);
-        StreamCache home = block.pool.home;
+        StreamCache home = block.home;
         boolean waits;
         home.lock();
         try {

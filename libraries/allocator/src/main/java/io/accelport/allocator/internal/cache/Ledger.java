@@ -159,7 +159,10 @@ final class Ledger {
         visit(() -> forEachQuantity((group, quantity) -> {
             peaks[group][quantity] = stat(group, quantity).current();
             reserve[group][quantity] = 0;
-            active.forEach(stream -> tally(stream, group).setRoom(quantity, 0));
+            for (StreamCache stream : active) {
+                Tally tally = tally(stream, group);
+                tally.addRoom(quantity, -tally.room(quantity));
+            }
         }));
         driver.resetPeaks();
     }
@@ -252,18 +255,21 @@ final class Ledger {
 
     /** Takes room from the reserve and the other streams, and raises the peak by what they cannot give. */
     private void cover(Tally debtor, int group, int quantity) {
-        long room = drawOnReserve(debtor.room(quantity), debtor, group, quantity);
-        for (int i = 0; room < 0 && i < active.size(); i++) {
+        long before = drawOnReserve(debtor.room(quantity), debtor, group, quantity);
+        long room = before;
+        for (int i = 0; i < active.size(); i++) {
             Tally donor = tally(active.get(i), group);
-            long spare = donor.room(quantity);
-            if (spare > 0) {
-                long taken = share(spare, -room);
-                donor.setRoom(quantity, spare - taken);
-                room += taken;
-            }
+            long taken = share(positive(donor.room(quantity)), positive(-room)) & (room >> 63);
+            donor.addRoom(quantity, -taken);
+            room += taken;
         }
-        peaks[group][quantity] -= Math.min(room, 0);
-        debtor.setRoom(quantity, Math.max(room, 0));
+        peaks[group][quantity] += positive(-room);
+        debtor.addRoom(quantity, positive(room) - before);
+    }
+
+    /** Without a branch, which would be mispredicted half the time and cost more than all of the arithmetic. */
+    private static long positive(long value) {
+        return value & ~(value >> 63);
     }
 
     /** Returns the room that the tally has afterwards. */
@@ -273,13 +279,13 @@ final class Ledger {
         }
         long taken = share(reserve[group][quantity], -room);
         reserve[group][quantity] -= taken;
-        tally.setRoom(quantity, room + taken);
+        tally.addRoom(quantity, taken);
         return room + taken;
     }
 
     /** Half of the surplus comes along, so that a growing stream is not back at once. */
     private static long share(long spare, long needed) {
-        return spare <= needed ? spare : needed + (spare - needed) / 2;
+        return spare - ((positive(spare - needed) + 1) >> 1);
     }
 
     private static Tally tally(StreamCache stream, int group) {

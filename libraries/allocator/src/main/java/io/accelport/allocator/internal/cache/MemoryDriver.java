@@ -28,6 +28,15 @@ public interface MemoryDriver {
 
     boolean isFinished(long event);
 
+    /** Returns the index of the first of some events that has finished, or their count if none has. */
+    default int firstFinished(long[] events, int count) {
+        int index = 0;
+        while (index < count && !isFinished(events[index])) {
+            index++;
+        }
+        return index;
+    }
+
     void synchronize(long event);
 
     void recycle(long event);

@@ -7,16 +7,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Freed blocks that other streams may still use. Each waits for one event on each of those streams. A block whose events
  * cannot be recorded now is <em>deferred</em>, which is safe because a later event covers the same work.
  */
 final class PendingFrees {
+    private static final int QUERIED_TOGETHER = 4;
+
     private final DeviceState device;
     private final MemoryDriver driver;
-    private final ReentrantLock lock = new ReentrantLock();
+    private final SpinLock lock = new SpinLock();
     private final List<StreamCache> busyStreams = new ArrayList<>();
     private final ArrayDeque<Block> deferred = new ArrayDeque<>();
     /** Finished events that a thread may be waiting for outside the lock. */
@@ -25,8 +27,10 @@ final class PendingFrees {
     /** Where the next poll starts, if there are too many busy streams to ask all. */
     private int cursor;
 
-    private volatile int busyCount;
-    private volatile boolean empty = true;
+    private final long[] oldestEvents = new long[QUERIED_TOGETHER];
+
+    /** The number of busy streams, and 1 more if any block is deferred. Reading an old value only puts a poll off. */
+    private final AtomicInteger waiting = new AtomicInteger();
 
     PendingFrees(DeviceState device) {
         this.device = device;
@@ -34,12 +38,12 @@ final class PendingFrees {
     }
 
     boolean isEmpty() {
-        return empty;
+        return waiting.get() == 0;
     }
 
-    /** Returns how many streams have events that blocks wait for. */
+    /** Returns about how many streams have events that blocks wait for. */
     int busyCount() {
-        return busyCount;
+        return waiting.get();
     }
 
     /** Takes over a pending block. If the driver fails, the block is deferred and the failure thrown. */
@@ -68,19 +72,43 @@ final class PendingFrees {
             return;
         }
         try {
-            recordDeferred();
-            int next = busyStreams.size() <= mostBusy ? 0 : cursor;
-            for (int left = busyStreams.size(), busy = 0; left > 0 && busy < mostBusy; left--) {
-                next = next < busyStreams.size() ? next : 0;
-                if (!advance(busyStreams.get(next))) {
-                    busy++;
-                    next++;
-                }
+            if (!deferred.isEmpty()) {
+                recordDeferred();
             }
-            cursor = next;
+            int count = busyStreams.size();
+            if (count > Math.min(mostBusy, QUERIED_TOGETHER)) {
+                cursor = advanceFrom(count <= mostBusy ? 0 : cursor, count, mostBusy);
+            } else if (count > 0) {
+                pollTogether(count);
+            }
         } finally {
             unlock();
         }
+    }
+
+    /** Most polls find nothing, and then enter the driver only once. */
+    private void pollTogether(int count) {
+        for (int i = 0; i < count; i++) {
+            oldestEvents[i] = busyStreams.get(i).events.oldestEvent();
+        }
+        int first = driver.firstFinished(oldestEvents, count);
+        if (first < count) {
+            finishOldest(busyStreams.get(first));
+            advanceFrom(first, busyStreams.size() - first, count);
+        }
+    }
+
+    /** Goes round the busy streams from an index on, and returns where it stopped. */
+    private int advanceFrom(int index, int mostStreams, int mostBusy) {
+        int next = index;
+        for (int left = mostStreams, busy = 0; left > 0 && busy < mostBusy; left--) {
+            next = next < busyStreams.size() ? next : 0;
+            if (!advance(busyStreams.get(next))) {
+                busy++;
+                next++;
+            }
+        }
+        return next;
     }
 
     /** Completes what one stream has finished. */
@@ -211,7 +239,7 @@ final class PendingFrees {
         if (block.unfinishedEvents > 0 || block.useCount > 0) {
             return;
         }
-        StreamCache home = block.pool.home;
+        StreamCache home = block.home;
         home.lock();
         try {
             block.pool.dropHold(block);
@@ -221,12 +249,9 @@ final class PendingFrees {
     }
 
     private void unlock() {
-        boolean nowEmpty = busyStreams.isEmpty() && deferred.isEmpty();
-        if (busyCount != busyStreams.size()) {
-            busyCount = busyStreams.size();
-        }
-        if (empty != nowEmpty) {
-            empty = nowEmpty;
+        int count = busyStreams.size() + (deferred.isEmpty() ? 0 : 1);
+        if (waiting.getPlain() != count) {
+            waiting.setRelease(count);
         }
         lock.unlock();
     }

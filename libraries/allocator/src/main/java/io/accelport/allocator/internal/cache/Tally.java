@@ -23,6 +23,8 @@ final class Tally {
     static final int OVERSIZE = 7;
     static final int QUANTITIES = 8;
 
+    private static final int TO_ACTIVE = ACTIVE_BLOCKS - ALLOCATIONS;
+
     // Unused cells on both sides keep other streams' objects off these cache lines.
     private static final int LIMIT = 6;
     private static final int ADDED = LIMIT + QUANTITIES;
@@ -69,32 +71,39 @@ final class Tally {
         return 0;
     }
 
+    /** Does not branch, since which quantity is asked for cannot be predicted. */
     long room(int quantity) {
         int base = baseOf(quantity);
-        return cells[LIMIT + base] - cells[ADDED + base] + (base == quantity ? 0 : cells[LIMIT + quantity]);
+        return cells[LIMIT + base] - cells[ADDED + base] + (cells[LIMIT + quantity] & -isActive(quantity));
     }
 
     /** Returns a bit for each quantity whose room is negative. */
     int debts() {
-        int debts = 0;
-        for (int quantity = 0; quantity < QUANTITIES; quantity++) {
-            debts |= (int) (room(quantity) >>> 63) << quantity;
-        }
-        return debts;
+        long[] c = cells;
+        long blocksRoom = c[LIMIT + ALLOCATIONS] - c[ADDED + ALLOCATIONS];
+        long bytesRoom = c[LIMIT + ALLOCATED_BYTES] - c[ADDED + ALLOCATED_BYTES];
+        return debt(blocksRoom, ALLOCATIONS)
+                | debt(bytesRoom, ALLOCATED_BYTES)
+                | debt(blocksRoom + c[LIMIT + ACTIVE_BLOCKS], ACTIVE_BLOCKS)
+                | debt(bytesRoom + c[LIMIT + ACTIVE_BYTES], ACTIVE_BYTES)
+                | debt(room(REQUESTED_BYTES), REQUESTED_BYTES)
+                | debt(room(SPLIT_BLOCKS), SPLIT_BLOCKS)
+                | debt(room(SPLIT_BYTES), SPLIT_BYTES)
+                | debt(room(OVERSIZE), OVERSIZE);
+    }
+
+    private static int debt(long room, int quantity) {
+        return (int) (room >>> 63) << quantity;
     }
 
     void clear() {
         Arrays.fill(cells, 0);
     }
 
-    void setRoom(int quantity, long room) {
-        long more = room - room(quantity);
+    void addRoom(int quantity, long more) {
         cells[LIMIT + quantity] += more;
-        if (quantity == ALLOCATIONS) {
-            cells[LIMIT + ACTIVE_BLOCKS] -= more;
-        } else if (quantity == ALLOCATED_BYTES) {
-            cells[LIMIT + ACTIVE_BYTES] -= more;
-        }
+        // An active quantity's room is stored relative to the allocated one's, and must stay as it is.
+        cells[LIMIT + quantity + TO_ACTIVE] -= more & -isActive(quantity + TO_ACTIVE);
     }
 
     long added(int quantity) {
@@ -103,6 +112,11 @@ final class Tally {
 
     /** A block becomes allocated and active in one step, so that is counted once. */
     private static int baseOf(int quantity) {
-        return quantity == ACTIVE_BLOCKS ? ALLOCATIONS : quantity == ACTIVE_BYTES ? ALLOCATED_BYTES : quantity;
+        return quantity - TO_ACTIVE * isActive(quantity);
+    }
+
+    /** Returns 1 or 0. */
+    private static int isActive(int quantity) {
+        return (((1 << ACTIVE_BLOCKS) | (1 << ACTIVE_BYTES)) >> quantity) & 1;
     }
 }

@@ -91,6 +91,11 @@ final class CacheDriver implements MemoryDriver {
     }
 
     @Override
+    public int firstFinished(long[] indices, int count) {
+        return driver.firstFinished(events, indices, count);
+    }
+
+    @Override
     public void synchronize(long event) {
         events.byIndex((int) event).synchronize();
     }

@@ -9,6 +9,7 @@ import io.accelport.spi.Capability;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.DriverException;
+import io.accelport.spi.StreamProvider;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
@@ -78,10 +79,21 @@ public final class DeviceDriver {
 
     /** As {@link #call}, without a result. */
     public void run(Consumer<OpenBackend> calls) {
-        call(generation -> {
-            calls.accept(generation);
-            return true;
-        });
+        OpenBackend generation = enter();
+        try {
+            long token = generation.devices().bind(id.ordinal());
+            try {
+                calls.accept(generation);
+            } catch (Throwable e) {
+                restoreAfter(e, generation, token);
+                throw e;
+            }
+            generation.devices().restore(token);
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
     }
 
     /** As {@link #run}, for calls that may wait for the whole device. The purpose completes "waited for cuda:0". */
@@ -193,6 +205,51 @@ public final class DeviceDriver {
             }
             generation.devices().restore(token);
             return finished;
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
+    }
+
+    /** Queries a pool's events in one call, and returns the place of the first that has finished, or else the count. */
+    int firstFinished(EventPool pool, long[] indices, int count) {
+        OpenBackend generation = enter();
+        try {
+            StreamProvider streams = generation.streams();
+            long token = generation.devices().bind(id.ordinal());
+            int place = 0;
+            try {
+                while (place < count
+                        && !streams.isFinished(
+                                id.ordinal(), pool.byIndex((int) indices[place]).handle())) {
+                    place++;
+                }
+            } catch (Throwable e) {
+                restoreAfter(e, generation, token);
+                throw e;
+            }
+            generation.devices().restore(token);
+            return place;
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
+    }
+
+    /** Written out, as {@link #isFinished} is. */
+    void record(DriverEvent event, long stream) {
+        OpenBackend generation = enter();
+        try {
+            long token = generation.devices().bind(id.ordinal());
+            try {
+                event.setHandle(generation.streams().record(id.ordinal(), event.handle(), stream));
+            } catch (Throwable e) {
+                restoreAfter(e, generation, token);
+                throw e;
+            }
+            generation.devices().restore(token);
         } catch (RuntimeException | LinkageError e) {
             throw translate(e);
         } finally {

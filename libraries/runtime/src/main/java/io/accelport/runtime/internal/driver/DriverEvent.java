@@ -11,8 +11,8 @@ public final class DriverEvent {
     private final int index;
     private final boolean timed;
 
-    /** Changes only while one thread owns the driver event. */
-    private volatile long handle;
+    /** Changes only while one thread owns the driver event, and reaches other threads as the event does. */
+    private long handle;
 
     /** The stream that it was recorded on, and the epoch that it ends; null for the allocator's events. */
     private @Nullable StreamProgress stream;

@@ -100,7 +100,7 @@ public final class DriverStream {
         fenceLock.lock();
         try {
             retired = true;
-            replaceFence(null);
+            dropFence();
         } finally {
             fenceLock.unlock();
             lock.unlock();
@@ -220,8 +220,7 @@ public final class DriverStream {
             DriverEvent event = fence;
             if (event == null || fenceEpoch < through) {
                 long epoch = progress.now();
-                event = mark(false);
-                replaceFence(event);
+                event = markFence();
                 fenceEpoch = epoch;
             } else if (event.isFinished()) {
                 return;
@@ -232,9 +231,24 @@ public final class DriverStream {
         }
     }
 
-    private void replaceFence(@Nullable DriverEvent next) {
+    /** Records the same event again, which leaves the waits that were queued for it as they are. */
+    private DriverEvent markFence() {
+        DriverEvent event = fence;
+        if (event == null) {
+            event = mark(false);
+            fence = event;
+        } else {
+            long sealed = progress.seal();
+            fenceEpoch = 0;
+            driver.record(event, handle);
+            event.ends(progress, sealed);
+        }
+        return event;
+    }
+
+    private void dropFence() {
         DriverEvent old = fence;
-        fence = next;
+        fence = null;
         if (old != null) {
             old.recycle();
         }

@@ -47,8 +47,7 @@ final class EventPool {
         }
         DriverEvent driverEvent = idle != null ? idle : create(timed);
         try {
-            driver.run(backend ->
-                    driverEvent.setHandle(backend.streams().record(driver.ordinal(), driverEvent.handle(), stream)));
+            driver.record(driverEvent, stream);
             return driverEvent;
         } catch (RuntimeException e) {
             recycle(driverEvent);
