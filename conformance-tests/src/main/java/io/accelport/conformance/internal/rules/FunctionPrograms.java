@@ -72,6 +72,28 @@ public final class FunctionPrograms {
             new Real("(float)isnan(sqrt(y))", (x, y) -> y < 0 ? 1 : 0),
             new Real("(float)isinf(y < 0 ? -INFINITY : FLT_MAX)", (x, y) -> y < 0 ? 1 : 0),
             new Real("(float)isfinite(y < 0 ? NAN : FLT_MIN)", (x, y) -> y < 0 ? 0 : 1),
+            new Real("asinh(x)", (x, y) -> Math.log(x + Math.hypot(x, 1))),
+            new Real("acosh(2 + x)", (x, y) -> Math.log(2 + x + Math.sqrt((2 + x) * (2 + x) - 1))),
+            new Real("atanh(x)", (x, y) -> Math.log((1 + x) / (1 - x)) / 2),
+            new Real("sinpi(y)", (x, y) -> Math.sin(Math.PI * y)),
+            new Real("cospi(y)", (x, y) -> Math.cos(Math.PI * y)),
+            new Real("tgamma(1 + x) / tgamma(x)", (x, y) -> x),
+            new Real("fdim(y, x)", (x, y) -> Math.max(y - x, 0)),
+            new Real("remainder(y, 1.5f)", (x, y) -> Math.IEEEremainder(y, 1.5)),
+            new Real("pown(y, 3)", (x, y) -> y * y * y),
+            new Real("powr(x, y)", Math::pow),
+            new Real("ldexp(y, 5)", (x, y) -> 32 * y),
+            new Real("(float)ilogb(x)", (x, y) -> Math.getExponent(x)),
+            new Real("smoothstep(0.0f, 1.0f, x)", (x, y) -> x * x * (3 - 2 * x)),
+            new Real("degrees(y)", (x, y) -> Math.toDegrees(y)),
+            new Real("radians(y)", (x, y) -> Math.toRadians(y)),
+            new Real("select(x, y, y < 0)", (x, y) -> y < 0 ? y : x),
+            new Real("(float)signbit(y)", (x, y) -> y < 0 ? 1 : 0),
+            new Real("convert_float(convert_int(y))", (x, y) -> (int) y),
+            new Real("(float)convert_int_rte(y)", (x, y) -> Math.rint(y)),
+            new Real("(float)convert_int_rtn(y)", (x, y) -> Math.floor(y)),
+            new Real("(float)convert_int_rtp(y)", (x, y) -> Math.ceil(y)),
+            new Real("(float)convert_char_sat(100 * y)", (x, y) -> Math.min(Math.max(100 * y, -128), 127)),
             new Real("M_PI_F * x", (x, y) -> Math.PI * x),
             new Real("x / FLT_EPSILON", (x, y) -> x * 0x1p23),
             new Real("native_exp(y)", (x, y) -> Math.exp(y)),
@@ -102,6 +124,18 @@ public final class FunctionPrograms {
             new Whole("rotate(u, v)", Integer::rotateLeft),
             new Whole("as_int((float)(a >> 10))", (a, b) -> Float.floatToRawIntBits((float) (a >> 10))),
             new Whole("as_uint(-as_float(u >> 3 | 0x20000000u))", (a, b) -> (a >>> 3) | 0xa0000000),
+            new Whole("abs_diff(a, b)", (a, b) -> (int) Math.abs((long) a - b)),
+            new Whole("add_sat(a, b)", (a, b) -> saturated((long) a + b)),
+            new Whole("sub_sat(a, b)", (a, b) -> saturated((long) a - b)),
+            new Whole("add_sat(u, v)", (a, b) -> Integer.compareUnsigned(a + b, a) < 0 ? -1 : a + b),
+            new Whole("sub_sat(u, v)", (a, b) -> Integer.compareUnsigned(a, b) < 0 ? 0 : a - b),
+            new Whole("hadd(a, b)", (a, b) -> (int) (((long) a + b) >> 1)),
+            new Whole("rhadd(a, b)", (a, b) -> (int) (((long) a + b + 1) >> 1)),
+            new Whole("mad_hi(a >> 1, b, 7)", (a, b) -> (int) (((long) (a >> 1) * b) >> 32) + 7),
+            new Whole("select(a, b, a < b)", Math::max),
+            new Whole("bitselect(u, v, 0xff00u)", (a, b) -> (a & ~0xff00) | (b & 0xff00)),
+            new Whole("convert_uchar_sat(a >> 22)", (a, b) -> Math.min(Math.max(a >> 22, 0), 255)),
+            new Whole("convert_int_sat(u)", (a, b) -> saturated(Integer.toUnsignedLong(a))),
             new Whole("a < 0 ? INT_MIN : INT_MAX", (a, b) -> a < 0 ? Integer.MIN_VALUE : Integer.MAX_VALUE),
             new Whole("UINT_MAX - u", (a, b) -> ~a));
 
@@ -161,6 +195,10 @@ public final class FunctionPrograms {
                 + "}\n";
         return new SubsetProgram(
                 name, KernelImage.ofPortable(source), LaunchShape.grid(2).withBlock(ITEMS / 2), input, output);
+    }
+
+    private static int saturated(long value) {
+        return (int) Math.min(Math.max(value, Integer.MIN_VALUE), Integer.MAX_VALUE);
     }
 
     /** The Maclaurin series, which converges quickly below 1. */

@@ -68,7 +68,7 @@ ACCELPORT_ATOMIC(float, atomic_xchg, atomicExch)
 
 #define ACCELPORT_UNARY(T, f, name) ACCELPORT_FUNCTION T name(T x) { return ::name##f(x); }
 #define ACCELPORT_BINARY(T, f, name) ACCELPORT_FUNCTION T name(T x, T y) { return ::name##f(x, y); }
-#define ACCELPORT_MATHS(T, f, Bits, smallest, below_one) \
+#define ACCELPORT_MATHS(T, f, smallest, below_one) \
     ACCELPORT_UNARY(T, f, acos) ACCELPORT_UNARY(T, f, acosh) ACCELPORT_UNARY(T, f, asin) ACCELPORT_UNARY(T, f, asinh) \
     ACCELPORT_UNARY(T, f, atan) ACCELPORT_UNARY(T, f, atanh) ACCELPORT_UNARY(T, f, cbrt) ACCELPORT_UNARY(T, f, ceil) \
     ACCELPORT_UNARY(T, f, cos) ACCELPORT_UNARY(T, f, cosh) ACCELPORT_UNARY(T, f, cospi) ACCELPORT_UNARY(T, f, erf) \
@@ -110,9 +110,9 @@ ACCELPORT_ATOMIC(float, atomic_xchg, atomicExch)
     ACCELPORT_FUNCTION T sign(T x) { return x > 0 ? 1 : x < 0 ? -1 : isnan(x) ? 0 : x; } \
     ACCELPORT_FUNCTION T degrees(T x) { return x * (T)57.295779513082320877; } \
     ACCELPORT_FUNCTION T radians(T x) { return x * (T)0.017453292519943295769; } \
-    ACCELPORT_FUNCTION T select(T no, T yes, Bits condition) { return condition ? yes : no; }
-ACCELPORT_MATHS(float, f, int, 1.17549435e-38f, 0.99999994f)
-ACCELPORT_MATHS(double, , long long, 2.2250738585072014e-308, 0.99999999999999989)
+    template <class Condition> ACCELPORT_FUNCTION T select(T no, T yes, Condition condition) { return condition ? yes : no; }
+ACCELPORT_MATHS(float, f, 1.17549435e-38f, 0.99999994f)
+ACCELPORT_MATHS(double, , 2.2250738585072014e-308, 0.99999999999999989)
 
 #define ACCELPORT_FAST(name, parameters, result) \
     ACCELPORT_FUNCTION float native_##name parameters { return result; } \
@@ -189,7 +189,7 @@ ACCELPORT_REAL(float) ACCELPORT_REAL(double)
         return range<T>::is_signed ? (T)__mul64hi((long long)x, (long long)y) : (T)__umul64hi((ulong)x, (ulong)y); \
     } \
     ACCELPORT_FUNCTION T mad_hi(T x, T y, T z) { return (T)((U)mul_hi(x, y) + (U)z); } \
-    ACCELPORT_FUNCTION T select(T no, T yes, U condition) { return condition ? yes : no; } \
+    template <class Condition> ACCELPORT_FUNCTION T select(T no, T yes, Condition condition) { return condition ? yes : no; } \
     ACCELPORT_FUNCTION T bitselect(T no, T yes, T mask) { return (T)((no & ~mask) | (yes & mask)); }
 ACCELPORT_INTEGER(signed char, uchar, char) ACCELPORT_INTEGER(uchar, uchar, uchar)
 ACCELPORT_INTEGER(short, ushort, short) ACCELPORT_INTEGER(ushort, ushort, ushort)
