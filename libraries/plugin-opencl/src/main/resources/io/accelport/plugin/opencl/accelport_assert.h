@@ -49,7 +49,7 @@ typedef struct {
         } \
     } while (0)
 
-static inline void accelport_keep(__global char *room, __constant char *text) {
+static inline void accelport_keep(__global char *room, const __constant char *text) {
     __global char *last = room + ACCELPORT_ASSERTION_TEXT_BYTES - 1;
     while (room < last && *text) {
         *room++ = *text++;
@@ -57,8 +57,8 @@ static inline void accelport_keep(__global char *room, __constant char *text) {
     *room = 0;
 }
 
-static inline void accelport_fail(ACCELPORT_ASSERT_PARAMETERS, __constant char *message, __constant char *file,
-                                  __constant char *function, int line) {
+static inline void accelport_fail(ACCELPORT_ASSERT_PARAMETERS, const __constant char *message,
+                                  const __constant char *file, const __constant char *function, int line) {
     /* Counting stops well before it could wrap round to a record in use. */
     if (!accelport_failures || *(volatile __global uint *)&accelport_failures->count >= 0x70000000u) {
         return;
@@ -70,10 +70,13 @@ static inline void accelport_fail(ACCELPORT_ASSERT_PARAMETERS, __constant char *
         accelport_keep(record->texts[1], file);
         accelport_keep(record->texts[2], function);
         record->launch = accelport_launch;
-        for (uint axis = 0; axis < 3; axis++) {
-            record->group[axis] = (int)get_group_id(axis);
-            record->item[axis] = (int)get_local_id(axis);
-        }
+        /* With a loop over the axes, PoCL 7.1 leaves a symbol undefined and cannot load the kernel. */
+        record->group[0] = (int)get_group_id(0);
+        record->group[1] = (int)get_group_id(1);
+        record->group[2] = (int)get_group_id(2);
+        record->item[0] = (int)get_local_id(0);
+        record->item[1] = (int)get_local_id(1);
+        record->item[2] = (int)get_local_id(2);
         /* A record is whole once its line is set. */
         mem_fence(CLK_GLOBAL_MEM_FENCE);
         atomic_xchg(&record->line, line);
