@@ -10,11 +10,14 @@ import io.accelport.plugin.sim.Simulator;
 import io.accelport.spi.BackendGoneException;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -163,12 +166,36 @@ class ClosingTest extends SimulatedTest {
                 stream -> stream.device().memory().emptyCache(),
                 stream -> stream.device().synchronize(),
                 stream -> port.devices(),
+                stream -> stream.tryAllocate(100).ifPresent(DeviceBuffer::close),
+                stream -> stream.device()
+                        .memory()
+                        .rawFree(stream.device().memory().rawAllocate(100, stream)),
+                stream -> stream.waitFor(stream.device().defaultStream()),
+                stream -> stream.guard().close(),
+                stream -> stream.device().memory().newPool().close(),
+                stream -> {
+                    try {
+                        stream.completion().join();
+                    } catch (CompletionException e) {
+                        throw (RuntimeException) e.getCause();
+                    }
+                },
+                stream -> {
+                    try (HostBuffer host = stream.device().allocateHost(100);
+                            DeviceBuffer buffer = stream.allocate(100);
+                            DeviceEvent event = stream.record()) {
+                        host.write(ByteBuffer.allocate(100));
+                        stream.copy(host, buffer);
+                        stream.copy(buffer, ByteBuffer.allocateDirect(100));
+                        event.synchronize();
+                    }
+                },
                 stream -> {
                     try (DeviceBuffer buffer = upload(stream, new byte[100])) {
                         download(stream, buffer);
                     }
                 });
-        for (int round = 0; round < 10; round++) {
+        for (int round = 0; round < Integer.getInteger("accelport.close.races", 10); round++) {
             open();
             CountDownLatch running = new CountDownLatch(calls.size());
             List<CompletableFuture<Void>> racers = calls.stream()
@@ -178,7 +205,7 @@ class ClosingTest extends SimulatedTest {
                                     running.countDown();
                                     while (true) {
                                         call.accept(stream);
-                                        Thread.onSpinWait();
+                                        LockSupport.parkNanos(1000);
                                     }
                                 }))
                                 .isInstanceOf(BackendGoneException.class));

@@ -1,6 +1,6 @@
 package io.accelport.allocator.internal.cache;
 
-import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.BackendGoneException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
@@ -50,6 +50,10 @@ final class DeviceState {
     private final NavigableSet<Long> releases = new TreeSet<>();
 
     private long lastRelease;
+
+    /** The thread that is releasing everything. Guarded by the lock. */
+    @Nullable
+    Thread closer;
 
     DeviceState(MemoryDriver driver, CacheSettings settings) {
         this.driver = driver;
@@ -102,6 +106,11 @@ final class DeviceState {
 
     /** Makes driver calls that give claimed memory back. They wait for the device, so other requests go on meanwhile. */
     void release(Runnable calls) {
+        if (closer != null && closer != Thread.currentThread()) {
+            // The closer would pass over this memory while it is claimed, and only the closer can still reach the
+            // driver.
+            requireOpen();
+        }
         Long number = ++lastRelease;
         releases.add(number);
         try {
@@ -161,7 +170,7 @@ final class DeviceState {
 
     void requireOpen() {
         if (closed) {
-            throw new BadArgumentException("The memory of " + driver.device() + " has been released for good.");
+            throw new BackendGoneException("The memory of " + driver.device() + " is gone: its backend has closed.");
         }
     }
 }

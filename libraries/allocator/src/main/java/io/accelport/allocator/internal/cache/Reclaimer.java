@@ -178,6 +178,7 @@ final class Reclaimer {
     /** Ends every block and releases everything. Calling it again retries what the driver refused. */
     void releaseEverything() {
         device.closed = true;
+        device.closer = Thread.currentThread();
         device.awaitAllReleases();
         Failures failures = new Failures();
         pending.abandon(failures);

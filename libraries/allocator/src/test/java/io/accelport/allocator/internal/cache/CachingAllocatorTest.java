@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.accelport.allocator.MemorySnapshot;
 import io.accelport.allocator.MemoryStats;
 import io.accelport.allocator.PoolId;
+import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.OutOfDeviceMemoryException;
@@ -100,7 +101,7 @@ class CachingAllocatorTest extends AllocatorFixture {
         assertThatThrownBy(allocator::releaseEverything).isInstanceOf(DriverException.class);
         assertThat(driver.segments).containsOnlyKeys(stuck);
         assertThat(allocator.free(live, ticket)).isFalse();
-        assertThatThrownBy(() -> allocate(20 * MIB)).isInstanceOf(BadArgumentException.class);
+        assertThatThrownBy(() -> allocate(20 * MIB)).isInstanceOf(BackendGoneException.class);
 
         allocator.releaseEverything();
         assertThat(driver.holdsNothing()).isTrue();

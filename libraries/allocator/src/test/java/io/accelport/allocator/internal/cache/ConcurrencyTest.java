@@ -20,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,30 @@ class ConcurrencyTest extends AllocatorFixture {
     @AfterEach
     void stopThreads() {
         threads.shutdownNow();
+    }
+
+    @Test
+    void onlyTheClosingThreadGivesMemoryBackOnceItHasBegun() throws InterruptedException {
+        Block first = allocate(20 * MIB);
+        free(allocate(20 * MIB));
+        free(first);
+        Set<Thread> callers = ConcurrentHashMap.newKeySet();
+        Thread racer = new Thread(() -> catchThrowable(allocator::emptyCache));
+        driver.beforeCall = call -> {
+            callers.add(Thread.currentThread());
+            if (racer.getState() == Thread.State.NEW) {
+                racer.start();
+                while (racer.isAlive() && racer.getState() != Thread.State.WAITING) {
+                    LockSupport.parkNanos(100_000);
+                }
+            }
+        };
+
+        allocator.releaseEverything();
+        racer.join();
+
+        assertThat(callers).containsExactly(Thread.currentThread());
+        assertThat(driver.holdsNothing()).isTrue();
     }
 
     @ParameterizedTest
