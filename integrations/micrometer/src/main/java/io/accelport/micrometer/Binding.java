@@ -127,6 +127,12 @@ final class Binding {
         total(id, "driver.frees", "Frees that reached the driver", MemoryStats::driverFrees);
         count(id, "device.lost", "1 if the device is lost", monitor -> monitor.isLost() && !monitor.isDraining());
         count(id, "device.draining", "Old backends that still hold the device", DeviceMonitor::isDraining);
+        totalOf(
+                id,
+                "allocation.refusals",
+                "Requests that were refused without waiting",
+                DeviceMonitor::refusedAllocations);
+        meters.addAll(BoundMeters.register(port, registry, tags, id, devices.size() == 1));
     }
 
     private void bytes(DeviceId id, String name, String description, ToLongFunction<MemoryStats> value) {
@@ -152,6 +158,14 @@ final class Binding {
     }
 
     private void total(DeviceId id, String name, String description, ToLongFunction<MemoryStats> value) {
+        totalOf(
+                id,
+                name,
+                description,
+                monitor -> monitor.memoryStats().map(value::applyAsLong).orElse(0L));
+    }
+
+    private void totalOf(DeviceId id, String name, String description, ToLongFunction<DeviceMonitor> value) {
         RunningTotal total = new RunningTotal(() -> monitorsOf(id).toList(), value);
         total.update();
         totals.add(total);

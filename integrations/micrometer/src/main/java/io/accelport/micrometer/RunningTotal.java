@@ -1,6 +1,5 @@
 package io.accelport.micrometer;
 
-import io.accelport.allocator.MemoryStats;
 import io.accelport.runtime.DeviceMonitor;
 import java.util.HashMap;
 import java.util.List;
@@ -11,11 +10,11 @@ import java.util.function.ToLongFunction;
 /** One count of one device that never goes down, though a swap or a reset starts the allocator's own from 0. */
 final class RunningTotal {
     private final Supplier<List<DeviceMonitor>> liveMonitors;
-    private final ToLongFunction<MemoryStats> count;
+    private final ToLongFunction<DeviceMonitor> count;
     private final Map<DeviceMonitor, Long> lastSeen = new HashMap<>();
     private long total;
 
-    RunningTotal(Supplier<List<DeviceMonitor>> liveMonitors, ToLongFunction<MemoryStats> count) {
+    RunningTotal(Supplier<List<DeviceMonitor>> liveMonitors, ToLongFunction<DeviceMonitor> count) {
         this.liveMonitors = liveMonitors;
         this.count = count;
     }
@@ -25,7 +24,7 @@ final class RunningTotal {
         List<DeviceMonitor> live = liveMonitors.get();
         live.forEach(monitor -> lastSeen.putIfAbsent(monitor, 0L));
         for (Map.Entry<DeviceMonitor, Long> seen : lastSeen.entrySet()) {
-            long now = seen.getKey().memoryStats().map(count::applyAsLong).orElse(0L);
+            long now = count.applyAsLong(seen.getKey());
             long before = seen.setValue(now);
             total += now >= before ? now - before : now;
         }

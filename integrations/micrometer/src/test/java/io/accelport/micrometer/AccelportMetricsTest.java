@@ -7,13 +7,17 @@ import io.accelport.plugin.sim.Call;
 import io.accelport.plugin.sim.Simulator;
 import io.accelport.registry.BackendEvent;
 import io.accelport.runtime.Accelport;
+import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceBuffer;
+import io.accelport.runtime.DeviceStream;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -98,6 +102,48 @@ class AccelportMetricsTest {
         assertThat(value("memory.requested")).isEqualTo(1000);
         assertThat(value("memory.allocated")).isEqualTo(1024);
         assertThat(value("memory.reserved")).isEqualTo((double) sim.bytesHeld(0));
+    }
+
+    @Test
+    void showsWhatTheRuntimeBounds() throws InterruptedException {
+        Device device = port.device("sim:0");
+        await(BackendEvent.Kind.ARRIVED);
+        device.memory().setBudget(8 << 20);
+        DeviceStream stalled = device.newStream();
+        DeviceStream finished = device.newStream();
+        sim.pause(0, stalled.nativeHandle());
+        stalled.copy(new byte[1024], stalled.allocate(1024));
+        CompletableFuture<Void> future = stalled.completion();
+        assertThat(finished.tryAllocate(64 << 20)).isEmpty();
+        device.allocateHost(4096).close();
+        finished.close();
+        stalled.close();
+
+        assertThat(value("memory.budget")).isEqualTo(8 << 20);
+        assertThat(value("allocation.refusals")).isEqualTo(1);
+        assertThat(value("streams")).isEqualTo(2);
+        assertThat(value("streams.idle")).isEqualTo(1);
+        assertThat(value("streams.draining")).isEqualTo(1);
+        assertThat(value("events")).isEqualTo(sim.liveEvents()).isPositive();
+        assertThat(value("futures.pending")).isEqualTo(1);
+        assertThat(value("history.undelivered") + value("history.dropped")).isZero();
+        assertThat(onlyGauge("host.staging")).isEqualTo(1024);
+        assertThat(onlyGauge("host.cached")).isEqualTo(4096);
+        assertThat(onlyGauge("host.reserved")).isEqualTo((double) sim.pinnedBytesHeld());
+        assertThat(onlyGauge("host.budget")).isEqualTo((double) Long.MAX_VALUE);
+
+        CompletableFuture<Double> inStage = future.thenApply(done -> onlyGauge("callbacks.running"));
+        CountDownLatch ran = new CountDownLatch(1);
+        var unused = inStage.thenRun(ran::countDown);
+        sim.resumeAll();
+        ran.await();
+        assertThat(inStage.join()).isPositive();
+        assertThat(onlyGauge("callbacks.queued")).isZero();
+    }
+
+    private double onlyGauge(String name) {
+        assertThat(registry.get("accelport." + name).gauges()).hasSize(1);
+        return registry.get("accelport." + name).gauge().value();
     }
 
     @Test

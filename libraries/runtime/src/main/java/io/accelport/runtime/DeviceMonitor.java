@@ -61,6 +61,56 @@ public final class DeviceMonitor {
     }
 
     /**
+     * Returns the most device memory that the allocator may hold, as {@link DeviceMemory#budget}; 0 until the device is first used.
+     *
+     * @since 0.2
+     */
+    public long budgetBytes() {
+        DeviceContext context = backendResources.contextIfOpen(driver.ordinal());
+        return context == null ? 0 : context.allocator().limit();
+    }
+
+    /**
+     * Returns {@link DeviceMemory#refusedAllocations}.
+     *
+     * @since 0.2
+     */
+    public long refusedAllocations() {
+        DeviceContext context = backendResources.contextIfOpen(driver.ordinal());
+        return context == null ? 0 : context.allocator().refusals();
+    }
+
+    /**
+     * Returns how many of the driver's streams Accelport has created for the device and not destroyed: open, draining or idle.
+     *
+     * @since 0.2
+     */
+    public int streams() {
+        DeviceContext context = backendResources.contextIfOpen(driver.ordinal());
+        return context == null ? 0 : context.driverStreams().createdCount();
+    }
+
+    /**
+     * Returns how many closed streams are pooled for reuse.
+     *
+     * @since 0.2
+     */
+    public int idleStreams() {
+        DeviceContext context = backendResources.contextIfOpen(driver.ordinal());
+        return context == null ? 0 : context.driverStreams().idleCount();
+    }
+
+    /**
+     * Returns how many closed streams still had work when they were last asked.
+     *
+     * @since 0.2
+     */
+    public int drainingStreams() {
+        DeviceContext context = backendResources.contextIfOpen(driver.ordinal());
+        return context == null ? 0 : context.driverStreams().drainingCount();
+    }
+
+    /**
      * Returns how many of the driver's events exist for the device, in use or pooled.
      *
      * @since 0.2
