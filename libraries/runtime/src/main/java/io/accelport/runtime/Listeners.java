@@ -7,7 +7,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** The listeners for one kind of news, which each hears in order, on a callback thread and at its own pace. */
+/** The listeners for one kind of news, which they hear in order and on a callback thread. */
 final class Listeners<L> {
     private final Callbacks callbacks;
     private final List<Entry<L>> entries = new CopyOnWriteArrayList<>();

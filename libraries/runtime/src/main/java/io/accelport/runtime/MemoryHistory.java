@@ -79,7 +79,7 @@ public final class MemoryHistory {
     public Registration track(Consumer<? super HistoryEntry> tracker) {
         Objects.requireNonNull(tracker, "tracker");
         DeviceContext context = device.context();
-        Executor queue = context.backendResources().services().callbacks().newListenerQueue();
+        Executor queue = context.backendResources().services().callbacks().newTrackerQueue();
         return context.memoryChoices().addTracker(tracker, queue)::run;
     }
 

@@ -13,6 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -31,6 +32,22 @@ class CallbackIsolationTest extends SimulatedTest {
     private void borrowAndClose(Runnable release) {
         DeviceStream stream = device.defaultStream();
         stream.borrow(stream.allocate(64).address(), 64, release).close();
+    }
+
+    @Test
+    void listenersThatDoNotBlockHearInTheOrderOfTheirRegistration() {
+        sim = simulator(model -> model);
+        openEmpty(options -> {});
+        List<Integer> heard = new CopyOnWriteArrayList<>();
+        IntStream.range(0, 10)
+                .forEach(listener -> port.onBackendEvent(event -> {
+                    heard.add(listener);
+                }));
+        port.install(sim.provider());
+        port.device("sim:0");
+
+        Eventually.holds(() -> heard.size() == 10);
+        assertThat(heard).isSorted();
     }
 
     @Test

@@ -3,7 +3,9 @@ package io.accelport.runtime.internal.driver;
 import io.accelport.spi.internal.CoreThreads;
 import io.accelport.spi.internal.LimitedExecutor;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
@@ -36,7 +38,12 @@ public final class Callbacks {
     private final Kind stages = new Kind(64);
     private final Kind listeners = new Kind(16);
     private final Kind releases = new Kind(8);
-    private final ReleaseQueue releaseQueue = new ReleaseQueue(threads, releases::start);
+    private final Kind trackers = new Kind(16);
+    private final OrderedCallbacks listenerCalls = new OrderedCallbacks(threads, listeners::start);
+
+    /** In order, since a buffer's release may need the stream that a later action destroys. */
+    private final OrderedCallbacks releaseQueue = new OrderedCallbacks(threads, releases::start);
+
     private final Map<Thread, Kind> running = new ConcurrentHashMap<>();
     private volatile long lastProgress;
 
@@ -50,10 +57,24 @@ public final class Callbacks {
         stages.execute(complete);
     }
 
-    /** Returns an executor for the calls of one listener or tracker, which it runs one at a time and in order. */
+    /**
+     * Returns an executor for the calls of one listener, which it runs one at a time and in order. They also keep their
+     * order with the calls of other listeners, unless one of those blocks.
+     */
     public Executor newListenerQueue() {
-        Executor serial = LimitedExecutor.serial(listeners::start, Callbacks::report);
-        return call -> serial.execute(listeners.counted(call));
+        Queue<Runnable> calls = new ConcurrentLinkedQueue<>();
+        Executor oneAtATime = LimitedExecutor.serial(Runnable::run, Callbacks::report);
+        Runnable next = () -> oneAtATime.execute(() -> calls.remove().run());
+        return call -> {
+            calls.add(listeners.counted(call));
+            listenerCalls.add(next);
+        };
+    }
+
+    /** Returns an executor for the deliveries to one tracker, which it runs one at a time and in order. */
+    public Executor newTrackerQueue() {
+        Executor serial = LimitedExecutor.serial(trackers::start, Callbacks::report);
+        return delivery -> serial.execute(trackers.counted(delivery));
     }
 
     /** Runs an owner's release action after those that came before it, unless one of them blocks. */
@@ -80,7 +101,10 @@ public final class Callbacks {
     }
 
     private int unfinished() {
-        return stages.unfinished.get() + listeners.unfinished.get() + releases.unfinished.get();
+        return stages.unfinished.get()
+                + listeners.unfinished.get()
+                + trackers.unfinished.get()
+                + releases.unfinished.get();
     }
 
     /** Lets the threads end as soon as they are idle. A later callback still runs. */

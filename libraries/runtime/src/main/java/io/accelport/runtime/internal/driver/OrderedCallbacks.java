@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs release actions in order, since a buffer's may need the stream that a later one destroys. An action that blocks
- * is left to its thread, and another thread goes on with the rest, so that one owner cannot keep the memory of all.
+ * Runs callbacks in the order in which they came. A callback that blocks is left to its thread, and another thread goes on
+ * with the rest, so that one user's code cannot hold up everyone's.
  */
-final class ReleaseQueue {
+final class OrderedCallbacks {
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Queue<Runnable> actions = new ConcurrentLinkedQueue<>();
     private final Executor supervisor;
     private final Executor workers;
 
-    ReleaseQueue(Executor ownThreads, Executor workers) {
+    OrderedCallbacks(Executor ownThreads, Executor workers) {
         this.supervisor = LimitedExecutor.serial(
-                ownThreads, e -> LoggerFactory.getLogger(ReleaseQueue.class).warn("Cannot run release actions", e));
+                ownThreads, e -> LoggerFactory.getLogger(OrderedCallbacks.class).warn("Cannot run callbacks", e));
         this.workers = workers;
     }
 
