@@ -3,6 +3,7 @@ package io.accelport.benchmarks;
 import io.accelport.benchmarks.driver.DriverComparisons;
 import io.accelport.benchmarks.driver.OpenClLaunches;
 import io.accelport.benchmarks.embed.EmbedComparison;
+import io.accelport.benchmarks.futures.FutureComparison;
 import io.accelport.benchmarks.harness.Bench;
 import io.accelport.benchmarks.harness.CannotRunException;
 import io.accelport.benchmarks.harness.Comparison;
@@ -40,8 +41,9 @@ public final class Main implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "NAME",
-            description = "replay, allocate, threads, live, lookup, native, cuda, opencl, assertions, pipe, startup, "
-                    + "embed, embed-opencl, lucene, lucene-opencl or stitched. All by default.")
+            description =
+                    "replay, allocate, threads, live, lookup, native, cuda, opencl, assertions, futures, pipe, startup, "
+                            + "embed, embed-opencl, lucene, lucene-opencl or stitched. All by default.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--rounds", paramLabel = "N", description = "How often each side runs; 3 by default.")
@@ -73,6 +75,7 @@ public final class Main implements Callable<Integer> {
         comparisons.put("cuda", DriverComparisons::cuda);
         comparisons.put("opencl", OpenClLaunches::measure);
         comparisons.put("assertions", DriverComparisons::assertions);
+        comparisons.put("futures", FutureComparison::measure);
         comparisons.put("pipe", PipeComparison::measure);
         comparisons.put("startup", StartupComparison::measure);
         comparisons.put("embed", EmbedComparison::onHost);

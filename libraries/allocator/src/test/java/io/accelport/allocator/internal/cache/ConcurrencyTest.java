@@ -43,7 +43,9 @@ class ConcurrencyTest extends AllocatorFixture {
         free(allocate(20 * MIB));
         free(first);
         Set<Thread> callers = ConcurrentHashMap.newKeySet();
-        Thread racer = new Thread(() -> catchThrowable(allocator::emptyCache));
+        Thread racer = new Thread(() -> {
+            var unused = catchThrowable(allocator::emptyCache);
+        });
         driver.beforeCall = call -> {
             callers.add(Thread.currentThread());
             if (racer.getState() == Thread.State.NEW) {
