@@ -147,6 +147,15 @@ JAVA
   "${jdk}java" -cp 'module:lib/*' app.Main "$jar" || fail "the template does not work as a bundle"
 )
 
+check_kotlin_template() (
+  cp -r "$work/first/examples/vendor-template-kotlin" "$work/acme-kotlin"
+  cd "$work/acme-kotlin"
+  maven package
+  grep -q 'L2 An open backend has a device' target/surefire-reports/TEST-*.xml || fail "the template ran no rules"
+  "${jdk}java" -cp "$work/server/lib/*" "$checkout/.ci/programs/SwapTemplate.java" target/*.jar ||
+    fail "the Kotlin template does not swap"
+)
+
 checksums() (
   cd "$1"
   find . -regex '.*/target/accelport-[^/]*\.\(jar\|zip\|tar\.gz\)' -exec sha256sum {} + | sort -k 2
@@ -165,7 +174,7 @@ layer_repository
 TZ=UTC build_clone "$work/first"
 version=$(basename "$installed"/accelport-bom/[0-9]*)
 for check in what_is_installed runtime_footprint readme_example archive vendor_template \
-  template_as_module_and_bundle second_build; do
+  template_as_module_and_bundle kotlin_template second_build; do
   echo "-- ${check//_/ }"
   "check_$check"
 done

@@ -1,0 +1,7 @@
+package com.acme.accelport
+
+import io.accelport.conformance.BackendConformance
+
+class AcmeConformanceTest : BackendConformance {
+    override fun provider() = AcmeProvider()
+}
