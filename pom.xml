@@ -43,6 +43,7 @@
     <module>examples/search</module>
     <module>integrations/dlpack</module>
     <module>integrations/kotlin</module>
+    <module>examples/kotlin</module>
     <module>tools/benchmarks</module>
     <module>integrations/micrometer</module>
     <module>integrations/lucene</module>
@@ -55,6 +56,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <auto-service.version>1.1.1</auto-service.version>
     <lwjgl.version>3.3.6</lwjgl.version>
+    <kotlin.version>2.4.21</kotlin.version>
+    <!-- The compiler's daemon would outlive the build. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <langchain4j.version>1.19.0</langchain4j.version>
     <langchain4j.embeddings.version>${langchain4j.version}-beta29</langchain4j.embeddings.version>
     <mockito.version>5.24.0</mockito.version>
@@ -346,6 +350,21 @@
                 <version>2.103.0</version>
               </palantirJavaFormat>
             </java>
+            <kotlin>
+              <ktfmt>
+                <version>0.64</version>
+                <style>KOTLINLANG</style>
+                <maxWidth>120</maxWidth>
+              </ktfmt>
+            </kotlin>
+          </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.jetbrains.kotlin</groupId>
+          <artifactId>kotlin-maven-plugin</artifactId>
+          <version>${kotlin.version}</version>
+          <configuration>
+            <jvmTarget>17</jvmTarget>
           </configuration>
         </plugin>
       </plugins>

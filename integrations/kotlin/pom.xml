@@ -10,10 +10,9 @@
   </parent>
 
   <artifactId>accelport-kotlin</artifactId>
-  <description>Streams, events and guards for Kotlin coroutines.</description>
+  <description>Accelport for Kotlin: properties, scopes, suspending waits and flows.</description>
 
   <properties>
-    <kotlin.version>2.4.21</kotlin.version>
     <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
@@ -22,6 +21,18 @@
     <dependency>
       <groupId>io.accelport</groupId>
       <artifactId>accelport-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Only io.accelport.kotlin.transport needs it, and it brings Netty. -->
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-transport</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-dlpack</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.jetbrains.kotlin</groupId>
@@ -50,6 +61,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
@@ -58,19 +74,6 @@
 
   <build>
     <plugins>
-      <plugin>
-        <groupId>com.diffplug.spotless</groupId>
-        <artifactId>spotless-maven-plugin</artifactId>
-        <configuration>
-          <kotlin>
-            <ktfmt>
-              <version>0.64</version>
-              <style>KOTLINLANG</style>
-              <maxWidth>120</maxWidth>
-            </ktfmt>
-          </kotlin>
-        </configuration>
-      </plugin>
       <plugin>
         <!-- For the sources jar. -->
         <groupId>org.codehaus.mojo</groupId>
@@ -93,10 +96,6 @@
       <plugin>
         <groupId>org.jetbrains.kotlin</groupId>
         <artifactId>kotlin-maven-plugin</artifactId>
-        <version>${kotlin.version}</version>
-        <configuration>
-          <jvmTarget>17</jvmTarget>
-        </configuration>
         <executions>
           <execution>
             <id>compile</id>

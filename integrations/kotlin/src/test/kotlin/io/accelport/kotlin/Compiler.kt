@@ -1,18 +1,29 @@
 package io.accelport.kotlin
 
+import java.io.ByteArrayOutputStream
+import java.io.PrintStream
 import java.nio.file.Path
+import org.jetbrains.kotlin.cli.jvm.K2JVMCompiler
 
-/** What the Kotlin compiler made of a file. */
+/** What the Kotlin compiler made of some files. */
 class Compilation(val status: Int, val output: String)
 
-/** Compiles a file against the tests' class path, into its own folder. */
-fun compile(source: Path): Compilation {
+/** Compiles a folder's files against the tests' class path, into that folder. */
+fun compile(folder: Path): Compilation {
     val classPath = System.getProperty("java.class.path")
-    val java = Path.of(System.getProperty("java.home"), "bin", "java").toString()
-    val launcher =
-        listOf(java, "-XX:TieredStopAtLevel=1", "-cp", classPath, "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler")
-    val options = listOf("-no-stdlib", "-no-reflect", "-jvm-target", "17", "-cp", classPath, "-d", "${source.parent}")
-    val compiler = ProcessBuilder(launcher + options + "$source").redirectErrorStream(true).start()
-    val output = compiler.inputReader().readText()
-    return Compilation(compiler.waitFor(), output)
+    val options =
+        arrayOf(
+            "-no-stdlib",
+            "-no-reflect",
+            "-Xreport-all-warnings",
+            "-jvm-target",
+            "17",
+            "-cp",
+            classPath,
+            "-d",
+            "$folder",
+        )
+    val output = ByteArrayOutputStream()
+    val status = K2JVMCompiler().exec(PrintStream(output, true), *options, "$folder")
+    return Compilation(status.code, output.toString())
 }

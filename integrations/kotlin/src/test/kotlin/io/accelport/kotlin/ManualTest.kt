@@ -3,27 +3,47 @@ package io.accelport.kotlin
 import java.nio.file.Path
 import kotlin.io.path.listDirectoryEntries
 import kotlin.io.path.readText
-import kotlin.io.path.writeLines
+import kotlin.io.path.writeText
 import org.assertj.core.api.Assertions.assertThat
 import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.io.TempDir
 
 class ManualTest {
+    private val root = Path.of(System.getProperty("accelport.root"))
+    private val pages = root.resolve("docs").listDirectoryEntries("*.md") + listOf(root.resolve("README.md"))
+    private val blocks = pages.flatMap { blocksOf("kotlin", it.readText()) }
+
     @Test
-    fun `every Kotlin block compiles`(@TempDir folder: Path) {
-        val block = Regex("^```kotlin\\n(.*?)^```", setOf(RegexOption.DOT_MATCHES_ALL, RegexOption.MULTILINE))
-        val pages = Path.of(System.getProperty("accelport.root"), "docs").listDirectoryEntries("*.md")
-        val functions =
-            pages
-                .flatMap { block.findAll(it.readText()) }
-                .mapIndexed { index, match ->
-                    "suspend fun block$index(device: Device, stream: DeviceStream, values: FloatArray) {\n${match.groupValues[1]}}"
-                }
-        val imports = listOf("io.accelport.kotlin", "io.accelport.runtime", "kotlinx.coroutines").map { "import $it.*" }
+    fun `every block compiles, and each whole program prints its result`(@TempDir folder: Path) {
+        val (programs, fragments) = blocks.partition { it.startsWith("import ") }
+        programs.forEachIndexed { index, text -> folder.resolve("P$index.kt").writeText("package p$index\n$text") }
+        val functions = fragments.mapIndexed { index, text -> "suspend fun block$index() {\n$text}\n" }
+        val context = javaClass.getResource("manual-context.kt.txt")!!.readText()
+        folder.resolve("Blocks.kt").writeText(context + functions.joinToString(""))
 
-        val compilation = compile(folder.resolve("Blocks.kt").writeLines(imports + functions))
+        val compilation = compile(folder)
 
-        assertThat(functions).isNotEmpty()
         assertThat(compilation.status).describedAs(compilation.output).isZero()
+        assertThat(programs).isNotEmpty()
+        programs.indices.forEach { assertThat(run(folder, "p$it.P${it}Kt")).contains("[0.0, 2.0") }
+    }
+
+    @Test
+    fun `no block falls back on Java's ways`() {
+        assertThat(blocks).isNotEmpty().noneMatch {
+            Regex("""\bit\.|::class\.java|\.toLong\(\)|Optional|orElse""") in it
+        }
+    }
+
+    private fun blocksOf(language: String, page: String) =
+        Regex("(?ms)^```$language\\n(.*?)^```").findAll(page).map { it.groupValues[1] }.toList()
+
+    private fun run(folder: Path, main: String): String {
+        val java = Path.of(System.getProperty("java.home"), "bin", "java").toString()
+        val classPath = "$folder:${System.getProperty("java.class.path")}"
+        val program = ProcessBuilder(java, "-cp", classPath, main).redirectErrorStream(true).start()
+        val output = program.inputReader().readText()
+        assertThat(program.waitFor()).describedAs(output).isZero()
+        return output
     }
 }

@@ -6,7 +6,7 @@ import org.assertj.core.api.Assertions.assertThat
 import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.io.TempDir
 
-class NullnessTest {
+class CompilerRefusalsTest {
     private val accepted =
         listOf(
             "import io.accelport.runtime.*",
@@ -27,12 +27,28 @@ class NullnessTest {
 
     @Test
     fun `the compiler refuses null exactly where the Java API does`(@TempDir folder: Path) {
-        val output = compile(folder.resolve("Caller.kt").writeLines(accepted + refused)).output
+        folder.resolve("Caller.kt").writeLines(accepted + refused)
+        val output = compile(folder).output
 
         val errors = Regex("""Caller\.kt:(\d+):\d+: error: (.*)""").findAll(output).toList()
         assertThat(errors.map { it.groupValues[1].toInt() }.distinct())
             .describedAs(output)
             .isEqualTo(refused.indices.map { accepted.size + it + 1 })
         assertThat(errors.map { it.groupValues[2] }).allMatch { "null" in it || "?'" in it }
+    }
+
+    @Test
+    fun `the compiler refuses to suspend under a guard, and warns of a pool's use`(@TempDir folder: Path) {
+        val lines =
+            listOf(
+                "import io.accelport.kotlin.*",
+                "suspend fun a(stream: io.accelport.runtime.DeviceStream) = stream.withGuard { stream.await() }",
+                "fun b(memory: io.accelport.runtime.DeviceMemory) = memory.newPool().use { true }",
+            )
+        folder.resolve("Caller.kt").writeLines(lines)
+
+        assertThat(compile(folder).output)
+            .containsPattern("Caller.kt:2:.* error: suspension")
+            .containsPattern("Caller.kt:3:.* warning: .* is deprecated")
     }
 }
