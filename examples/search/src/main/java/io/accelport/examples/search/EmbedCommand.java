@@ -78,7 +78,8 @@ final class EmbedCommand implements Callable<Integer> {
             for (String line = text.readLine(); line != null; line = text.readLine()) {
                 number++;
                 if (line.indexOf(0) >= 0) {
-                    throw new BadArgumentException(file + " " + encoding.advice());
+                    throw new BadArgumentException(
+                            "Line " + number + " has a NUL character, so " + file + " " + encoding.advice());
                 }
                 if (!BLANK.matcher(line).matches()) {
                     lines.add(TextSegment.from(line));

@@ -10,19 +10,19 @@ import java.util.List;
 /** all-MiniLM-L6-v2 through Accelport and through ONNX Runtime, on the same cores. */
 public final class EmbedComparison {
     private static final String PEER = "ONNX Runtime";
+    private static final int TEXTS = 1500;
 
     private EmbedComparison() {}
 
     public static List<Row> onHost(Bench bench) {
-        return measure(bench, "host:0", 1500, Target.speedAtLeast(1));
+        return measure(bench, "host:0", Target.speedAtLeast(1));
     }
 
-    /** Fewer texts, because a driver for the CPU is slow. */
     public static List<Row> onOpenCl(Bench bench) {
-        return measure(bench, "opencl:0", 150, Target.NONE);
+        return measure(bench, "opencl:0", Target.NONE);
     }
 
-    private static List<Row> measure(Bench bench, String device, int texts, Target target) {
+    private static List<Row> measure(Bench bench, String device, Target target) {
         ProcessBuilder command = Processes.command(
                 bench.java(17),
                 "-Dorg.slf4j.simpleLogger.log.ai.djl=error",
@@ -30,7 +30,7 @@ public final class EmbedComparison {
                 System.getProperty("java.class.path"),
                 EmbedRun.class.getName(),
                 device,
-                texts,
+                TEXTS,
                 bench.root().resolve("LICENSE"));
         // The peer's tokenizer would send telemetry.
         command.environment().put("DJL_OFFLINE", "true");
@@ -39,7 +39,7 @@ public final class EmbedComparison {
                 lines.stream().skip(1).map(Double::valueOf).map(Cost::ofNanos).toList();
         String where = " on " + device + " (" + lines.get(0) + ")";
         return List.of(
-                new Row("Embed a text, among " + texts + where, costs.get(0), PEER, costs.get(1), target),
+                new Row("Embed a text, among " + TEXTS + where, costs.get(0), PEER, costs.get(1), target),
                 new Row("Embed a text, alone" + where, costs.get(2), PEER, costs.get(3), Target.NONE));
     }
 }
