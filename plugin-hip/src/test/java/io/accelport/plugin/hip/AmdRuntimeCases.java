@@ -8,6 +8,8 @@ import io.accelport.runtime.Accelport;
 import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceStream;
+import io.accelport.runtime.Kernel;
+import io.accelport.runtime.KernelModule;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BadArgumentException;
@@ -125,6 +127,43 @@ class AmdRuntimeCases {
             assertThat(HsaStandIn.kernelsNotRun()).isEqualTo(before + 1);
             kernels.unloadModule(0, module);
             backend.devices().restore(token);
+        }
+    }
+
+    /** The runtime itself would fill a missing argument from neighbouring memory, and crash on the cut bundle. */
+    @Test
+    void aBundleFromTheCompilerIsCheckedWhenItIsLoadedAndWhenItIsLaunched() {
+        KernelImage source = KernelImage.ofPortable("""
+                __attribute__((reqd_work_group_size(64, 1, 1)))
+                kernel void scale(global float *x, float by, int count) { x[count] *= by; }
+                """);
+        byte[] bundle = OffloadBundleTest.bundle(
+                "gfx942", new HipProvider().compile(BackendContext.of(Map.of()), source, "gfx942"));
+        try (Accelport port = open("")) {
+            Device device = port.device("hip:0");
+            assertThat(device.properties().architecture()).hasValue("gfx942");
+            assertThatThrownBy(() -> device.loadModule(KernelImage.ofBinary(Arrays.copyOf(bundle, bundle.length / 2))))
+                    .isInstanceOf(BadArgumentException.class)
+                    .hasMessageContaining("cut short");
+            try (KernelModule module = device.loadModule(KernelImage.ofBinary(bundle))) {
+                Kernel kernel = module.kernel("scale");
+                DeviceStream stream = device.defaultStream();
+                LaunchShape shape = LaunchShape.grid(1).withBlock(64);
+                assertThatThrownBy(() -> stream.launch(kernel, shape, null, 2f))
+                        .isInstanceOf(BadArgumentException.class)
+                        .hasMessageContainingAll("scale", "int count");
+                assertThatThrownBy(() -> stream.launch(kernel, shape, null, 2, 0))
+                        .isInstanceOf(BadArgumentException.class)
+                        .hasMessageContainingAll("scale", "float by");
+                assertThatThrownBy(() -> stream.launch(kernel, shape.withBlock(128), null, 2f, 0))
+                        .isInstanceOf(BadArgumentException.class)
+                        .hasMessageContaining("at most 64 threads");
+
+                long before = HsaStandIn.kernelsNotRun();
+                stream.launch(kernel, shape, null, 2f, 0);
+                stream.synchronize();
+                assertThat(HsaStandIn.kernelsNotRun()).isEqualTo(before + 1);
+            }
         }
     }
 }
