@@ -98,7 +98,8 @@ public final class CudaProvider implements BackendProvider {
         if (devices.allHave(CudaApi.ATTRIBUTE_VIRTUAL_MEMORY)) {
             CallChecks mapping = new CallChecks(checks.errors(), CudaMappingApi.class);
             DriverSession.bindIfComplete(session.library(), MethodHandles.lookup(), CudaMappingApi.class)
-                    .map(calls -> new MappedMemory(calls, new GpuStructures(), mapping, streams, true))
+                    .map(calls ->
+                            new MappedMemory(calls, new GpuStructures(), mapping, streams, true).openingWholeRanges())
                     .ifPresent(session::offer);
         }
         String driver = "CUDA driver " + version / 1000 + "." + version % 1000 / 10;

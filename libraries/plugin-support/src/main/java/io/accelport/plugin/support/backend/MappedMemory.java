@@ -13,6 +13,7 @@ public final class MappedMemory implements VirtualMemory {
     private final StreamProvider streams;
     private final boolean mapsPageTwice;
     private final MappingProbe probe;
+    private boolean opensRanges;
 
     /** Asks a driver whose map call reports success even when it has failed. */
     public interface MappingProbe {
@@ -44,6 +45,17 @@ public final class MappedMemory implements VirtualMemory {
         this.checks = checks;
         this.streams = streams;
         this.mapsPageTwice = mapsPageTwice;
+    }
+
+    /**
+     * Opens neighbouring mappings with one call, for a driver whose vendor documents that. Some releases of HIP refuse it.
+     * Call it before the capability is offered.
+     *
+     * @since 0.2
+     */
+    public MappedMemory openingWholeRanges() {
+        opensRanges = true;
+        return this;
     }
 
     @Override
@@ -124,7 +136,11 @@ public final class MappedMemory implements VirtualMemory {
 
     @Override
     public void grantAccessToAll(int device, long address, long pageBytes, int count, int peer) {
-        grantAccess(device, address, count * pageBytes, peer);
+        if (opensRanges) {
+            grantAccess(device, address, count * pageBytes, peer);
+        } else {
+            VirtualMemory.super.grantAccessToAll(device, address, pageBytes, count, peer);
+        }
     }
 
     @Override
