@@ -136,6 +136,21 @@ class StreamPoolTest extends SimulatedTest {
                 .containsExactly(0L, 60L * 512, 180L * 1536);
     }
 
+    @Test
+    void theLargestCachedBlockIsKnownAmongStreamsThatAreNoLongerVisited() {
+        open();
+        List<DeviceStream> streams = streams(20);
+        streams.forEach(stream -> stream.allocate(512).close());
+        streams.get(7).allocate(30 * MIB).close();
+        for (int visit = 0; visit < 3; visit++) {
+            assertThat(device.memory().largestCachedBlock()).isEqualTo(30 * MIB);
+        }
+
+        streams.get(7).allocate(30 * MIB);
+
+        assertThat(device.memory().largestCachedBlock()).isEqualTo(2 * MIB);
+    }
+
     private List<DeviceStream> streams(int count) {
         return IntStream.range(0, count).mapToObj(i -> device.newStream()).toList();
     }

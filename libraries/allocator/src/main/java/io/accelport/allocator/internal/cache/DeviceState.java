@@ -157,15 +157,7 @@ final class DeviceState {
     }
 
     long largestFreeBlock() {
-        long largest = shared.largestHeldBlock();
-        for (BlockPool pool : pools(pool -> true)) {
-            largest = Math.max(largest, pool.home.compute(() -> {
-                Block last = pool.free.last();
-                long dormant = pool.stitches == null ? 0 : pool.stitches.dormantBytes();
-                return Math.max(dormant, last == null ? 0 : last.size);
-            }));
-        }
-        return largest;
+        return Math.max(shared.largestHeldBlock(), ledger.largestFreeBlock());
     }
 
     void requireOpen() {

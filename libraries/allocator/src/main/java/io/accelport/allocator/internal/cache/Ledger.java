@@ -6,9 +6,12 @@ import io.accelport.allocator.MemoryStats.Stat;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.LongAccumulator;
 
 /**
  * The streams that hold memory, and the statistics over all of them.
@@ -41,6 +44,9 @@ final class Ledger {
     private final long[][] addedOffsets = new long[GROUPS][Tally.QUANTITIES];
 
     private final long[][] currentAtReset = new long[GROUPS][Tally.QUANTITIES];
+
+    /** For each size, how many inactive streams have it as their largest free block. */
+    private final NavigableMap<Long, Integer> largestOfInactive = new TreeMap<>();
 
     /** Returns the streams that may hold memory. */
     List<StreamCache> streams() {
@@ -155,6 +161,15 @@ final class Ledger {
                 maxSplitSize);
     }
 
+    long largestFreeBlock() {
+        LongAccumulator largest = new LongAccumulator(Math::max, 0);
+        visit(() -> {
+            largest.accumulate(largestOfInactive.isEmpty() ? 0 : largestOfInactive.lastKey());
+            active.forEach(stream -> largest.accumulate(stream.largestFreeBlock()));
+        });
+        return largest.get();
+    }
+
     void resetPeaks() {
         visit(() -> forEachQuantity((group, quantity) -> {
             peaks[group][quantity] = stat(group, quantity).current();
@@ -206,6 +221,8 @@ final class Ledger {
     private void lockActive() {
         for (StreamCache stream = arriving.poll(); stream != null; stream = arriving.poll()) {
             active.add(stream);
+            largestOfInactive.computeIfPresent(
+                    stream.largestWhenInactive, (size, count) -> count == 1 ? null : count - 1);
         }
         for (int i = 0; i < active.size(); i++) {
             active.get(i).lock.lock();
@@ -245,6 +262,10 @@ final class Ledger {
         stream.small.clear();
         stream.large.clear();
         stream.activity = StreamCache.INACTIVE;
+        stream.largestWhenInactive = stream.largestFreeBlock();
+        if (stream.largestWhenInactive > 0) {
+            largestOfInactive.merge(stream.largestWhenInactive, 1, Integer::sum);
+        }
     }
 
     private void cover(Tally debtor, int group) {

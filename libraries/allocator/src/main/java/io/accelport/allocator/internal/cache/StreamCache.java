@@ -38,6 +38,9 @@ public final class StreamCache {
     int activity = INACTIVE;
     boolean sweepWanted;
 
+    /** Its largest free block when it last became inactive. The ledger's lock guards it. */
+    long largestWhenInactive;
+
     /** Its place among the streams with events, and how many threads wait for one. Guarded as the events are. */
     int busyIndex;
 
@@ -119,6 +122,17 @@ public final class StreamCache {
         if (forgotten) {
             throw new BadArgumentException("This stream of " + device.driver.device() + " has been released.");
         }
+    }
+
+    /** The caller holds the lock. */
+    long largestFreeBlock() {
+        long largest = 0;
+        for (BlockPool pool : pools()) {
+            Block last = pool.free.last();
+            largest = Math.max(largest, last == null ? 0 : last.size);
+            largest = Math.max(largest, pool.stitches == null ? 0 : pool.stitches.dormantBytes());
+        }
+        return largest;
     }
 
     boolean holdsNoSegment() {

@@ -241,6 +241,15 @@ class RandomOperationsTest {
                                 .mapToLong(MemorySnapshot.Segment::requestedSize)
                                 .sum())
                         .isEqualTo(stats.requestedBytes().current());
+                if (segments.stream().noneMatch(MemorySnapshot.Segment::isExpandable)) {
+                    assertThat(segments.stream()
+                                    .flatMap(segment -> segment.blocks().stream())
+                                    .filter(block -> block.state() == MemorySnapshot.BlockState.INACTIVE)
+                                    .mapToLong(MemorySnapshot.Block::size)
+                                    .max()
+                                    .orElse(0))
+                            .isEqualTo(allocator.largestCachedBlock());
+                }
                 assertThat(segments.stream()
                                 .filter(segment -> !segment.isExpandable()
                                         && segment.blocks().size() > 1)

@@ -4,8 +4,10 @@ import io.accelport.allocator.internal.cache.StreamCache;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,7 +39,10 @@ public final class StreamPool {
     private final Map<StreamPriority, Deque<DriverStream>> idle = new EnumMap<>(StreamPriority.class);
     private final Deque<Closed> draining = new ArrayDeque<>();
     private final Set<Long> created = ConcurrentHashMap.newKeySet();
-    private final Map<Long, DriverStream> byHandle = new ConcurrentHashMap<>();
+
+    /** Linked, because a hash table that a burst made large stays slow to go through. */
+    private final Map<Long, DriverStream> byHandle = Collections.synchronizedMap(new LinkedHashMap<>());
+
     private final Set<Long> borrowed = ConcurrentHashMap.newKeySet();
     private final AtomicInteger lastNumber = new AtomicInteger();
 
