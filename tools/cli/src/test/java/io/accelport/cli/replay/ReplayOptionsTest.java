@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -170,6 +171,24 @@ class ReplayOptionsTest {
                 .contains("where the default runs out");
         assertThat(all.status()).isEqualTo(1);
         assertThat(all.json().get("best").isNull()).isTrue();
+    }
+
+    @Test
+    void aStreamForEachRequestRunsOutByDefaultAndFitsInTheSharedPool(@TempDir Path folder) throws IOException {
+        Path requests = Files.write(
+                folder.resolve("requests.trace"),
+                IntStream.rangeClosed(1, 40)
+                        .mapToObj(request -> "a " + request + " 1769472 " + request)
+                        .toList());
+
+        CommandRun plain = accelport("replay", requests, "--capacity", "100MiB");
+        JsonNode ranking = accelport("replay", requests, "--capacity", "100MiB", "--compare", "--json")
+                .json()
+                .get("comparison");
+
+        assertThat(plain.out() + plain.err()).contains("belongs to other streams", "backend:shared");
+        assertThat(ranking.get(1).get("settings").asText()).isEqualTo("backend:shared");
+        assertThat(ranking.get(1).get("peak_reserved").asLong()).isEqualTo(80 * Samples.MIB);
     }
 
     private CommandRun replay(String... options) {
