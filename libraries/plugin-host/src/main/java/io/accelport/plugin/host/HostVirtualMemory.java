@@ -135,10 +135,18 @@ final class HostVirtualMemory implements VirtualMemory {
 
     @Override
     public void unmap(int device, long address, long bytes) {
+        unmapAll(device, address, bytes, 1, () -> {});
+    }
+
+    @Override
+    public void unmapAll(int device, long address, long pageBytes, int count, Runnable afterEach) {
         streams.drain(device);
-        synchronized (file) {
-            requireReserved(device, address, bytes);
-            check(linux().unmap(address, bytes), device, "mmap");
+        for (int i = 0; i < count; i++) {
+            synchronized (file) {
+                requireReserved(device, address + i * pageBytes, pageBytes);
+                check(linux().unmap(address + i * pageBytes, pageBytes), device, "mmap");
+            }
+            afterEach.run();
         }
     }
 
