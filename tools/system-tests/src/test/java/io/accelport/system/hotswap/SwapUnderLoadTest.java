@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.accelport.doubles.DriverDouble;
 import io.accelport.doubles.Prerequisites;
+import io.accelport.doubles.RealRuntime;
 import io.accelport.doubles.Vendor;
 import io.accelport.examples.Examples;
 import java.io.IOException;
@@ -15,12 +16,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the hot-swap example. {@code -Daccelport.swaps=1000 -Daccelport.live.mib=1024} gives the full form. */
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
@@ -56,7 +59,11 @@ class SwapUnderLoadTest {
         }
         System.out.print(type + " " + mode + " " + options.getOrDefault("binding", "") + " " + out);
         assertThat(status).isZero();
-        JsonNode figures = new ObjectMapper().readTree(out.toString());
+        assertFigures(out.toString(), swaps);
+    }
+
+    private static void assertFigures(String json, int swaps) throws IOException {
+        JsonNode figures = new ObjectMapper().readTree(json);
         assertThat(figures.get("swaps").asInt()).isEqualTo(swaps);
         assertThat(figures.get("requests").asLong()).isGreaterThan(swaps);
         assertThat(figures.get("failures").asLong()).isZero();
@@ -80,6 +87,24 @@ class SwapUnderLoadTest {
     void poclServesThroughEverySwap(String mode, String binding) throws IOException {
         Prerequisites.pocl();
         assertSwaps("opencl", mode, SWAPS, Map.of("binding", binding));
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {"beside", "update", "folder"})
+    void amdsOwnRuntimeServesThroughEverySwap(String mode) throws IOException {
+        String output = RealRuntime.HIP.runMain(
+                Map.of(),
+                Examples.class,
+                "hot-swap",
+                "--json",
+                "--device=hip",
+                "--mode=" + mode,
+                "--swaps=" + SWAPS,
+                "--threads=8",
+                "--live-mib=" + LIVE_MIB,
+                "--rest-micros=4000");
+        assertFigures(output.substring(output.indexOf('{')), SWAPS);
     }
 
     @ParameterizedTest
