@@ -17,6 +17,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -95,7 +97,26 @@ public interface CompilerContract {
     }
 
     private void assertCompiles(KernelImage image) {
-        assertThat(text(image)).startsWith("\177ELF").contains("accelport-signature/1");
+        String binary = text(image);
+        assertThat(binary).startsWith("\177ELF").contains("accelport-signature/1");
+        assertThat(Pattern.compile("_Z\\w+\\.kd|\\.nv\\.constant0\\._Z\\w+")
+                        .matcher(binary)
+                        .results()
+                        .map(MatchResult::group))
+                .as("kernels that cannot be found by their names")
+                .isEmpty();
+    }
+
+    @Test
+    default void aKernelKeepsItsNameWhicheverWayAConditionalAttributeGoes() {
+        KernelImage image = KernelImage.ofPortable("""
+                #if NARROW
+                __attribute__((reqd_work_group_size(1, 1, 1)))
+                #endif
+                kernel void one(global int *out) { *out = 1; }
+                """);
+        assertCompiles(image.withConstant("NARROW", false));
+        assertCompiles(image.withConstant("NARROW", true));
     }
 
     @Test

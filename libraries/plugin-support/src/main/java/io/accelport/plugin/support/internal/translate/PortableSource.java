@@ -103,7 +103,14 @@ public final class PortableSource {
         switch (isPasted(run, index) ? "" : token.text()) {
             case "kernel" -> {
                 token.write("__global__");
-                Token first = run.at(startOfDeclaration(run, index));
+                int start = startOfDeclaration(run, index);
+                // The linkage must come first, and be there on every path, so an attribute in a conditional has to go.
+                while (run.at(start).is("__attribute__") && run.at(start).directives != token.directives) {
+                    for (int end = run.after(start + 1); start < end; start++) {
+                        run.at(start).blank();
+                    }
+                }
+                Token first = run.at(start);
                 first.write("extern \"C\" " + first.output());
             }
             case "global", "private", "register" -> token.blank();
