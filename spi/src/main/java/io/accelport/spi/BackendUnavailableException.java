@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public final class BackendUnavailableException extends AccelportException {
     private static final long serialVersionUID = 1L;
 
+    /** Whether a driver said that it has no device. */
+    private boolean noDevice;
+
     /** Creates one whose message gives the cause and the remedy. */
     public BackendUnavailableException(String message) {
         super(message, null, null);
@@ -29,5 +32,25 @@ public final class BackendUnavailableException extends AccelportException {
                 reason + (tried.isEmpty() ? "" : " Tried: " + String.join("; ", tried) + ".") + " " + remedy,
                 null,
                 cause);
+    }
+
+    /**
+     * Marks the cause as a driver's word that it has no device, and returns this exception.
+     *
+     * @since 0.2
+     */
+    public BackendUnavailableException asAbsent() {
+        noDevice = true;
+        return this;
+    }
+
+    /**
+     * Tells whether the machine merely lacks the driver or a device, which deserves no warning. That is so for an exception
+     * without a cause, and after {@link #asAbsent}. A cause means that a driver is installed and does not work.
+     *
+     * @since 0.2
+     */
+    public boolean isAbsent() {
+        return noDevice || getCause() == null;
     }
 }

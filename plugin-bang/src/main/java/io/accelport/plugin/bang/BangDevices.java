@@ -80,7 +80,8 @@ final class BangDevices implements DeviceGuardProvider {
                 "Check that cnmon lists an MLU, and that neither CN_VISIBLE_DEVICES nor MLU_VISIBLE_DEVICES"
                         + " hides it.";
         };
-        return checks.errors().unavailable(status, call, reason, remedy);
+        BackendUnavailableException failure = checks.errors().unavailable(status, call, reason, remedy);
+        return status == BangErrors.NO_DEVICE ? failure.asAbsent() : failure;
     }
 
     private long acquire(int device) {

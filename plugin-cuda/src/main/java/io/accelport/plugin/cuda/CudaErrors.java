@@ -52,10 +52,11 @@ final class CudaErrors {
                                 + " ACCELPORT_CUDA_LIBRARY.");
             case NO_DEVICE ->
                 errors.unavailable(
-                        status,
-                        call,
-                        "The NVIDIA driver has no device.",
-                        "Check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it.");
+                                status,
+                                call,
+                                "The NVIDIA driver has no device.",
+                                "Check that nvidia-smi lists a GPU, and that CUDA_VISIBLE_DEVICES does not hide it.")
+                        .asAbsent();
             case DRIVER_MISMATCH, COMPATIBILITY_UNSUPPORTED ->
                 errors.unavailable(
                         status,

@@ -51,11 +51,12 @@ record HipDevices(HipApi api, CallChecks checks, int count, HipWarmUp warmUp) im
         // Without a GPU, release 5 says "invalid device" and release 6 "no device".
         if (status == HipErrors.NO_DEVICE || status == HipErrors.INVALID_DEVICE) {
             return errors.unavailable(
-                    status,
-                    call,
-                    version + " has no device.",
-                    "Check that rocminfo lists an AMD GPU, that this user may open /dev/kfd, and that none of"
-                            + " ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES hides it.");
+                            status,
+                            call,
+                            version + " has no device.",
+                            "Check that rocminfo lists an AMD GPU, that this user may open /dev/kfd, and that none of"
+                                    + " ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES hides it.")
+                    .asAbsent();
         }
         return errors.unavailable(
                 status, call, version + " did not start.", "Check that rocminfo works, and that amdgpu is up to date.");

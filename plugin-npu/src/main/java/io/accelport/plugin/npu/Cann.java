@@ -101,11 +101,12 @@ record Cann(DriverLibrary library, AclApi api, CallChecks checks, String version
                         "Keep the stub and devlib folders out of LD_LIBRARY_PATH and ACCELPORT_NPU_LIBRARY.");
             case AclErrors.NO_DEVICE ->
                 errors.unavailable(
-                        status,
-                        call,
-                        "AscendCL has no device.",
-                        "Check that npu-smi info lists an NPU, and that ASCEND_RT_VISIBLE_DEVICES names it in"
-                                + " ascending order, without spaces.");
+                                status,
+                                call,
+                                "AscendCL has no device.",
+                                "Check that npu-smi info lists an NPU, and that ASCEND_RT_VISIBLE_DEVICES names it in"
+                                        + " ascending order, without spaces.")
+                        .asAbsent();
             default ->
                 errors.unavailable(
                         status,

@@ -58,7 +58,9 @@ final class Platforms {
             String noPlatform = "The OpenCL ICD loader is installed, but finds no platform.";
             if (status != 0) {
                 String reason = status == OpenClApi.CL_PLATFORM_NOT_FOUND_KHR ? noPlatform : "OpenCL cannot start.";
-                throw errors.unavailable(status, "clGetPlatformIDs", reason, INSTALL_A_DRIVER);
+                BackendUnavailableException failure =
+                        errors.unavailable(status, "clGetPlatformIDs", reason, INSTALL_A_DRIVER);
+                throw status == OpenClApi.CL_PLATFORM_NOT_FOUND_KHR ? failure.asAbsent() : failure;
             }
             if (scratch.getInt(count) == 0) {
                 throw new BackendUnavailableException(noPlatform + " " + INSTALL_A_DRIVER);

@@ -3,6 +3,7 @@ package io.accelport.plugin.support;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendUnavailableException;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -193,7 +194,7 @@ public final class LibrarySearch {
                             + (new File(exact).isDirectory() ? "a folder." : "a file that does not exist."),
                     List.of(exact),
                     "Name the library's file, or unset it to search.",
-                    null);
+                    new FileNotFoundException(exact));
         }
         String location = isPath(exact) ? new File(exact).getAbsolutePath() : exact;
         try {
@@ -210,7 +211,7 @@ public final class LibrarySearch {
                 "If a library that it needs is missing, install that or add its folder to "
                         + OperatingSystem.CURRENT.pathVariable() + "; or set " + variable()
                         + " to the full path of a working copy.",
-                null);
+                new SystemLoader.Refusal(String.valueOf(cause)));
     }
 
     private BackendUnavailableException notFound() {
