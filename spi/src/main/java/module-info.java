@@ -11,6 +11,7 @@ module io.accelport.spi {
     exports io.accelport.spi.memory;
     exports io.accelport.spi.internal to
             io.accelport.allocator,
+            io.accelport.osgi,
             io.accelport.plugin.support,
             io.accelport.registry,
             io.accelport.runtime,

@@ -3,7 +3,10 @@ package io.accelport.registry;
 import io.accelport.spi.BackendInfo;
 import java.util.Optional;
 
-/** A change in who serves a device type. It is immutable, and holds nothing of the plugin. */
+/**
+ * A change in who serves a device type. It is immutable, and holds nothing of the plugin. Each event is also one line in
+ * the log, under this interface's name.
+ */
 public interface BackendEvent {
     /** What happened. Later releases may add more. */
     enum Kind {
@@ -13,16 +16,22 @@ public interface BackendEvent {
         HANDED_OVER,
         /** The backend gets all new work, and its predecessor drains. */
         REPLACED,
-        /** The backend failed to open or failed its self-test, and nothing changed. */
+        /** The backend could not be loaded, failed to open or failed its self-test, and nothing changed. */
         REFUSED,
         /** The backend has closed, or left without a successor. */
-        DEPARTED
+        DEPARTED,
+        /**
+         * The backend was removed without a successor, and stays open for its handles.
+         *
+         * @since 0.2
+         */
+        DRAINING
     }
 
     /** Returns what happened. */
     Kind kind();
 
-    /** Returns the backend that it happened to. */
+    /** Returns the backend that it happened to. A refused plugin that never described itself has the type {@code unknown}. */
     BackendInfo backend();
 
     /** Returns the backend that served before a swap. */

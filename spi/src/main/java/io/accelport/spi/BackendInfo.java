@@ -1,5 +1,6 @@
 package io.accelport.spi;
 
+import io.accelport.spi.internal.Printable;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +80,7 @@ public final class BackendInfo {
 
     @Override
     public String toString() {
-        return name + " " + version + " (" + type + ")";
+        return Printable.line(name + " " + version) + " (" + type + ")";
     }
 
     /** Collects the parts of a {@link BackendInfo}. */

@@ -2,11 +2,12 @@ package io.accelport.runtime;
 
 import io.accelport.allocator.Settings;
 import io.accelport.registry.BackendEvent;
-import io.accelport.registry.BackendState;
 import io.accelport.registry.BackendStatus;
+import io.accelport.registry.Departure;
 import io.accelport.registry.Drain;
 import io.accelport.registry.Installation;
 import io.accelport.registry.internal.discovery.ScanResult;
+import io.accelport.registry.internal.table.Candidate;
 import io.accelport.registry.internal.table.Registry;
 import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.HandleDescription;
@@ -26,6 +27,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -43,11 +45,13 @@ public final class Accelport implements AutoCloseable {
             new DeviceAssertions(BackendOptions.isOnOutside("accelport.device.assertions"));
     private final DeviceTable devices;
     private final Shutdown shutdown;
+    private final Reconfigurer reconfigurer;
 
     private Accelport(Options options) {
         core = new SharedServices(options);
         registry = new Registry<>(core, Discovery.describe(options));
         devices = new DeviceTable(registry, core.backendOptions(), guards, assertions);
+        reconfigurer = new Reconfigurer(core, registry);
         shutdown = new Shutdown(core, registry, discovery, this::openHandles, options.leakListener);
     }
 
@@ -97,8 +101,8 @@ public final class Accelport implements AutoCloseable {
     }
 
     /**
-     * Returns device 0 of the usable backend with the highest rank, and logs each better one that cannot be used. A
-     * simulator is never picked.
+     * Returns device 0 of the usable backend with the highest rank, and warns of each better one that is installed
+     * and does not work. A simulator is never picked.
      *
      * @throws BackendUnavailableException if there is none
      */
@@ -112,10 +116,16 @@ public final class Accelport implements AutoCloseable {
                 .orElseThrow(
                         () -> new BackendUnavailableException("No backend can be used. " + registry.whatWasSeen()));
         Device device = devices.byRealId(DeviceId.of(best.type(), 0));
-        for (BackendStatus status : backends()) {
-            boolean failed = status.state() == BackendState.UNAVAILABLE || status.state() == BackendState.BROKEN;
-            if (failed && status.info().map(info -> info.rank() > best.rank()).orElse(true)) {
-                LoggerFactory.getLogger(Accelport.class).warn("Using {}, because {}", device, status);
+        for (Candidate candidate : registry.candidates()) {
+            BackendStatus status = candidate.status();
+            if (!candidate.isUsable()
+                    && status.info().map(info -> info.rank() > best.rank()).orElse(true)) {
+                Logger log = LoggerFactory.getLogger(Accelport.class);
+                if (candidate.isAbsent()) {
+                    log.debug("Using {}, because {}", device, status);
+                } else {
+                    log.warn("Using {}, because {}", device, status);
+                }
             }
         }
         return device;
@@ -147,14 +157,18 @@ public final class Accelport implements AutoCloseable {
         return assertions;
     }
 
-    /** Returns the discovery report: what became of each provider, and why. It loads drivers, but opens no device. */
+    /**
+     * Returns the discovery report: what became of each provider, and why. It loads drivers and verifies new standbys, but
+     * opens no device.
+     */
     public List<BackendStatus> backends() {
         return registry.report();
     }
 
     /**
      * Installs a provider while the process runs. If its rank or version is above that of the active one of its type, it
-     * is opened and self-tested, and then takes over. If it fails, nothing changes and its status says why.
+     * is opened and self-tested, and then takes over. Otherwise it is only verified, and stands by. If it fails, nothing
+     * changes and its status says why.
      */
     public Installation install(BackendProvider provider) {
         return install(provider, Registry.SOURCE_CODE);
@@ -164,6 +178,69 @@ public final class Accelport implements AutoCloseable {
     public Installation install(BackendProvider provider, String source) {
         return registry.installation(
                 registry.install(ScanResult.of(provider, Objects.requireNonNull(source, "source"))));
+    }
+
+    /**
+     * Rehearses a swap: opens a provider beside the active one, self-tests it on the devices in use or else on its first,
+     * and closes it again. A provider that has failed before gets another chance. The active provider is left alone.
+     *
+     * @param provider a line of {@link #backends}, or an {@link Installation#status}
+     * @return its new status, which is a standby's if it passed
+     * @throws BadArgumentException if the provider has been removed
+     * @since 0.2
+     */
+    public BackendStatus verify(BackendStatus provider) {
+        return registry.verify(provider);
+    }
+
+    /**
+     * Makes a provider the active one of its type, whatever its rank and version. Its predecessor stands by.
+     *
+     * @param provider a line of {@link #backends}, or an {@link Installation#status}
+     * @return its new status
+     * @throws BackendUnavailableException if it fails to open or fails its self-test, in which case nothing has changed
+     * @throws BadArgumentException if the provider has been removed
+     * @since 0.2
+     */
+    public BackendStatus promote(BackendStatus provider) {
+        return registry.promote(provider);
+    }
+
+    /**
+     * Swaps back to the provider that served a type before the active one. That is a standby, or else a private copy of
+     * the jar or bundle that an update has replaced. If a successor is still being opened, this only cancels that swap.
+     *
+     * @return the status of the provider that serves now
+     * @throws BadArgumentException if there is nothing to go back to, as after {@link Installation#replaceWith} of a
+     *     provider that came from code
+     * @throws BackendUnavailableException if the earlier provider fails, in which case nothing has changed
+     * @since 0.2
+     */
+    public BackendStatus rollBack(DeviceType type) {
+        return registry.rollBack(type);
+    }
+
+    /**
+     * Lists the backends that wait for a successor or drain, and for each type the latest whose handles were revoked.
+     *
+     * @since 0.2
+     */
+    public List<Departure> departures() {
+        return registry.departures();
+    }
+
+    /**
+     * Changes settings, plugins' options and timeouts together, wholly or not at all. Each call replaces the one before:
+     * what it leaves out goes back to the value that Accelport was opened with. If its settings differ from those of the
+     * call before, they also undo every {@link Settings#change}.
+     *
+     * @throws BadArgumentException if a value is wrong, or an open backend cannot take its new options
+     * @since 0.2
+     */
+    public void reconfigure(Consumer<? super Reconfiguration> configure) {
+        Reconfiguration next = new Reconfiguration();
+        configure.accept(next);
+        reconfigurer.apply(next.copy());
     }
 
     /** Returns the allocator's settings, to read each value with its source or to change them. */

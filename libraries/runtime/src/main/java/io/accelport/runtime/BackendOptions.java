@@ -7,12 +7,13 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The options of each backend: from code, or else a system property, or else the environment. */
+/** The options of each backend: from a reconfiguration, or else code, or else a system property, or else the environment. */
 final class BackendOptions {
     private static final String ALIAS = "alias";
 
     private final Map<String, String> inCode;
     private final Map<DeviceType, DeviceType> aliases;
+    private volatile Map<DeviceType, Map<String, String>> overrides = Map.of();
 
     /** The options' keys come from {@link #key}. The aliases lead from a name to the real type. */
     BackendOptions(Map<String, String> inCode, Map<DeviceType, DeviceType> aliases) {
@@ -37,9 +38,19 @@ final class BackendOptions {
                 .contains(fromOutside(key).orElse("").toLowerCase(Locale.ROOT));
     }
 
+    void override(Map<DeviceType, Map<String, String>> options) {
+        overrides = options;
+    }
+
     Optional<String> get(DeviceType type, String name) {
+        return get(overrides, type, name);
+    }
+
+    Optional<String> get(Map<DeviceType, Map<String, String>> first, DeviceType type, String name) {
         String key = key(type, name);
-        return Optional.ofNullable(inCode.get(key)).or(() -> fromOutside(key));
+        return Optional.ofNullable(first.getOrDefault(type, Map.of()).get(name))
+                .or(() -> Optional.ofNullable(inCode.get(key)))
+                .or(() -> fromOutside(key));
     }
 
     Optional<DeviceType> aliasedInCode(DeviceType name) {

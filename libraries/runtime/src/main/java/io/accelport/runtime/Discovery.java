@@ -54,7 +54,7 @@ final class Discovery implements AutoCloseable {
         for (Path path : options.pluginFolders) {
             PluginFolder folder = new PluginFolder(path);
             folders.add(folder);
-            FolderPlugins plugins = new FolderPlugins(folder, registry, options.successorTimeout, System::nanoTime);
+            FolderPlugins plugins = new FolderPlugins(folder, registry);
             if (options.watchedFolders.contains(path)) {
                 toWatch.add(plugins);
             }

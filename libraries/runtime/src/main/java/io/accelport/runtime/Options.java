@@ -30,6 +30,7 @@ public final class Options {
     long hostBudget = Long.MAX_VALUE;
     long hostCacheLimit = 512L << 20;
     Duration successorTimeout = Duration.ofSeconds(10);
+    Duration openTimeout = Duration.ofSeconds(10);
 
     @Nullable
     Consumer<? super OpenHandle> leakListener;
@@ -130,14 +131,40 @@ public final class Options {
         return this;
     }
 
-    /** Sets how long calls wait for the successor of a backend that is updated in place; 10 seconds by default. */
+    /**
+     * Sets how long a backend whose plugin was removed or detached waits for a successor to adopt its handles; 10 seconds
+     * by default.
+     */
     public Options successorTimeout(Duration timeout) {
+        successorTimeout = checkSuccessorTimeout(timeout);
+        return this;
+    }
+
+    /**
+     * Sets how long a successor or a standby may take to open and pass its self-test; 10 seconds by default. A plugin that
+     * is installed for a type without a backend gets six times as long.
+     *
+     * @since 0.2
+     */
+    public Options openTimeout(Duration timeout) {
+        openTimeout = checkOpenTimeout(timeout);
+        return this;
+    }
+
+    static Duration checkSuccessorTimeout(Duration timeout) {
         if (timeout.isNegative() || timeout.toDays() > 1) {
             throw new BadArgumentException(
                     "The wait for a successor must be from zero to a day, but was " + timeout + ".");
         }
-        successorTimeout = timeout;
-        return this;
+        return timeout;
+    }
+
+    static Duration checkOpenTimeout(Duration timeout) {
+        if (timeout.isNegative() || timeout.isZero() || timeout.toDays() > 1) {
+            throw new BadArgumentException(
+                    "The time to open in must be above zero and at most a day, but was " + timeout + ".");
+        }
+        return timeout;
     }
 
     /**

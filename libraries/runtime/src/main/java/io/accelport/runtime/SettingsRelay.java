@@ -6,6 +6,7 @@ import io.accelport.registry.internal.table.BackendGate;
 import io.accelport.registry.internal.table.OpenBackend;
 import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.spi.DeviceType;
+import io.accelport.spi.internal.Printable;
 import io.accelport.spi.memory.VirtualMemory;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
@@ -26,7 +27,7 @@ final class SettingsRelay implements AllocatorSettings.Listener {
             paging = backend.capability(VirtualMemory.class)
                     .map(pages -> pages.mapsPageTwice() ? Paging.TWICE : Paging.ONCE)
                     .orElse(Paging.NONE);
-        } catch (RuntimeException | LinkageError e) {
+        } catch (Throwable e) {
             // The first use of a device asks again, and reports the failure to a caller.
             return;
         } finally {
@@ -37,7 +38,7 @@ final class SettingsRelay implements AllocatorSettings.Listener {
 
     @Override
     public void warn(String warning) {
-        LoggerFactory.getLogger(Accelport.class).warn("{}", warning);
+        LoggerFactory.getLogger(Accelport.class).warn("{}", Printable.line(warning));
     }
 
     /** Leaves other types alone: an arriving provider must not wait for an allocator whose call is waiting for it. */

@@ -18,6 +18,7 @@ import io.accelport.spi.DeviceType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -35,6 +36,8 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
     private final AllocatorSettings settings;
     private final BackendOptions backendOptions;
     private final Duration successorTimeout;
+    private final Duration openTimeout;
+    private volatile Reconfiguration reconfiguration = new Reconfiguration();
     private final boolean tracksAllocationSites;
     private final long workspaceBytes;
     private final long hostBudget;
@@ -48,6 +51,7 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
         settings = AllocatorSettings.load(options.settings, System.getProperties(), System.getenv());
         backendOptions = new BackendOptions(options.backendOptions, options.aliases);
         successorTimeout = options.successorTimeout;
+        openTimeout = options.openTimeout;
         tracksAllocationSites = options.tracksAllocationSites || BackendOptions.isOnOutside("accelport.track.sites");
         workspaceBytes = options.workspaceBytes;
         hostBudget = options.hostBudget;
@@ -56,6 +60,15 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
 
     AllocatorSettings allocatorSettings() {
         return settings;
+    }
+
+    Reconfiguration reconfiguration() {
+        return reconfiguration;
+    }
+
+    void reconfigure(Reconfiguration next) {
+        reconfiguration = next;
+        backendOptions.override(next.backendOptions);
     }
 
     BackendOptions backendOptions() {
@@ -110,7 +123,12 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
 
     @Override
     public Duration successorTimeout() {
-        return successorTimeout;
+        return Objects.requireNonNullElse(reconfiguration.successorTimeout, successorTimeout);
+    }
+
+    @Override
+    public Duration openTimeout() {
+        return Objects.requireNonNullElse(reconfiguration.openTimeout, openTimeout);
     }
 
     @Override

@@ -112,6 +112,7 @@ final class Shutdown {
 
     private void closeAll(Executor forEachType) {
         try (discovery) {
+            registry.stopTrials();
             core.watchdog()
                     .during(
                             () -> "the actions that were given to onClose",

@@ -4,6 +4,7 @@ import io.accelport.spi.AccelportException;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.DriverError;
 import io.accelport.spi.DriverException;
+import io.accelport.spi.internal.Printable;
 import java.util.ServiceConfigurationError;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +15,16 @@ public final class PluginFailures {
 
     private PluginFailures() {}
 
-    /** Describes a failure and its causes on one line. */
+    /** Describes a failure and its causes on one line. Never throws, even if the failure's own methods do. */
     public static String describe(Throwable failure) {
+        try {
+            return Printable.line(chainOf(failure));
+        } catch (Throwable unspeakable) {
+            return Printable.line(failure.getClass().getName());
+        }
+    }
+
+    private static String chainOf(Throwable failure) {
         StringBuilder text = new StringBuilder();
         Throwable next = failure;
         for (int depth = 0; next != null && depth < DEEPEST_CAUSE; depth++, next = next.getCause()) {
@@ -30,7 +39,11 @@ public final class PluginFailures {
 
     /** Copies a failure's text, stack, driver error and causes into objects that refer to no class of a plugin. */
     public static Throwable copy(Throwable failure) {
-        return copy(failure, 1);
+        try {
+            return copy(failure, 1);
+        } catch (Throwable unspeakable) {
+            return new DriverException(describe(failure));
+        }
     }
 
     private static Throwable copy(Throwable failure, int depth) {
@@ -47,7 +60,7 @@ public final class PluginFailures {
         if (error != null && cause == null) {
             return lost ? new DeviceLostException(error) : new DriverException(error);
         }
-        String message = String.valueOf(failure.getMessage());
+        String message = Printable.line(String.valueOf(failure.getMessage()));
         return lost ? new DeviceLostException(message, cause) : new DriverException(message, cause);
     }
 
@@ -57,8 +70,8 @@ public final class PluginFailures {
         private final String text;
 
         Copy(Throwable original, @Nullable Throwable cause) {
-            super(original.getMessage(), cause);
-            text = original.toString();
+            super(original.getMessage() == null ? null : Printable.line(original.getMessage()), cause);
+            text = Printable.line(original.toString());
         }
 
         // Keeps the original's class name in a printed stack trace.

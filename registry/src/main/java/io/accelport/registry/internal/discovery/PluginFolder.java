@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.ZipException;
 import org.slf4j.LoggerFactory;
 
@@ -61,44 +60,27 @@ public final class PluginFolder implements AutoCloseable {
 
     /** Loads a private copy of a jar, which goes when all its scan results are released. There is always at least one. */
     public List<ScanResult> load(Path jar) {
-        Path copy;
-        PluginLoader loader;
         try {
-            copy = PrivateCopies.take(jar);
-            loader = new PluginLoader(jar.getFileName().toString(), copy, libraries);
+            return new PluginCopy(PrivateCopies.take(jar), jar.getFileName().toString(), libraries)
+                    .load(jar.toString());
         } catch (IOException e) {
             return List.of(unreadable(jar, e));
         }
-        List<ScanResult> found = new ArrayList<>(
-                ServiceScan.listedIn(loader.findResource(ServiceScan.serviceFile()), loader, jar.toString()));
-        if (found.isEmpty()) {
-            found.add(brokenJar(
-                    jar,
-                    " has no provider: it lists none in " + ServiceScan.serviceFile()
-                            + ". A library that plugins share belongs in lib/."));
-        }
-        AtomicInteger users = new AtomicInteger(found.size());
-        found.replaceAll(scanResult -> scanResult.releasing(() -> {
-            if (users.decrementAndGet() == 0) {
-                discard(loader, List.of(copy));
-            }
-        }));
-        return found;
     }
 
     /** Releases {@code lib/}, once no plugin from this folder runs any more. */
     @Override
     public void close() {
-        discard(libraries, libraryCopies);
+        closeLoader(libraries);
+        libraryCopies.forEach(PrivateCopies::delete);
     }
 
-    private static void discard(URLClassLoader loader, List<Path> copies) {
+    static void closeLoader(URLClassLoader loader) {
         try {
             loader.close();
         } catch (IOException e) {
             LoggerFactory.getLogger(PluginFolder.class).warn("Cannot close the loader of {}", loader.getName(), e);
         }
-        copies.forEach(PrivateCopies::delete);
     }
 
     private static ScanResult unreadable(Path jar, IOException e) {

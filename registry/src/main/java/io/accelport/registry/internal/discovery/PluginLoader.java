@@ -1,6 +1,8 @@
 package io.accelport.registry.internal.discovery;
 
+import io.accelport.spi.internal.Printable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -17,8 +19,17 @@ final class PluginLoader extends URLClassLoader {
         registerAsParallelCapable();
     }
 
-    PluginLoader(String name, Path jar, ClassLoader parent) throws IOException {
-        super(name, new URL[] {jar.toUri().toURL()}, parent);
+    PluginLoader(String name, Path jar, ClassLoader parent) {
+        // Stack traces show the name.
+        super(Printable.line(name), new URL[] {urlOf(jar)}, parent);
+    }
+
+    private static URL urlOf(Path jar) {
+        try {
+            return jar.toUri().toURL();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override

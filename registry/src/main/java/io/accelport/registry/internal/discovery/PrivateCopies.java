@@ -20,11 +20,16 @@ final class PrivateCopies {
 
     /** Copies a jar to a file that only this user can read, and checks that the copy is a whole archive. */
     static Path take(Path jar) throws IOException {
-        Path folder = Files.createTempDirectory("accelport-plugin-");
-        Path copy = folder.resolve(jar.getFileName().toString());
-        try {
+        return write(jar.getFileName().toString(), copy -> {
             Files.copy(jar, copy, StandardCopyOption.REPLACE_EXISTING);
             verify(copy);
+        });
+    }
+
+    static Path write(String name, PluginCopy.Content content) throws IOException {
+        Path copy = Files.createTempDirectory("accelport-plugin-").resolve(name);
+        try {
+            content.writeTo(copy);
             return copy;
         } catch (IOException e) {
             delete(copy);
@@ -53,7 +58,8 @@ final class PrivateCopies {
             Files.deleteIfExists(copy);
             Files.deleteIfExists(copy.getParent());
         } catch (IOException e) {
-            LoggerFactory.getLogger(PrivateCopies.class).warn("Cannot delete the plugin copy {}", copy, e);
+            LoggerFactory.getLogger(PrivateCopies.class)
+                    .warn("Cannot delete a plugin's copy: {}", PluginFailures.describe(e));
         }
     }
 }

@@ -2,6 +2,7 @@ package io.accelport.registry.internal.discovery;
 
 import io.accelport.spi.BackendProvider;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
@@ -14,9 +15,9 @@ import java.util.Enumeration;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs {@link ServiceLoader} to its end, whatever single providers do on the way. */
@@ -42,10 +43,26 @@ public final class ServiceScan {
 
     /** Finds only the providers that one jar or bundle lists in its own service file, which may be absent. */
     public static List<ScanResult> listedIn(@Nullable URL serviceFile, ClassLoader loader, String source) {
+        return listedIn(serviceFile, loader, source, type -> loader::getResourceAsStream);
+    }
+
+    /** The function says where to look for the class files that a provider refers to. */
+    static List<ScanResult> listedIn(
+            @Nullable URL serviceFile,
+            ClassLoader loader,
+            String source,
+            Function<Class<?>, Function<String, @Nullable InputStream>> classFiles) {
         ServiceScan scan = new ServiceScan();
         if (serviceFile != null) {
             scan.run(new RecordingLoader(null, loader, serviceFile), source);
         }
+        scan.scanResults.replaceAll(found -> {
+            BackendProvider provider = found.provider();
+            return provider == null
+                    ? found
+                    : found.withProblem(
+                            LinkCheck.problemOf(provider.getClass(), classFiles.apply(provider.getClass())));
+        });
         return scan.scanResults;
     }
 
@@ -65,7 +82,7 @@ public final class ServiceScan {
                     return;
                 }
                 create(providers.next(), source);
-            } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
+            } catch (Throwable e) {
                 failures++;
                 String where = source != null ? source : recordingLoader.lastPlace;
                 String name = recordingLoader.lastClass != null ? recordingLoader.lastClass : SERVICE_FILE;
@@ -84,7 +101,7 @@ public final class ServiceScan {
         String where = source != null ? source : placeOf(type);
         try {
             scanResults.add(ScanResult.of(provider.get(), where));
-        } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
+        } catch (Throwable e) {
             Throwable cause = e.getCause() != null ? e.getCause() : e;
             scanResults.add(
                     ScanResult.broken(type.getName(), where, type.getName() + " cannot be created: " + explain(cause)));

@@ -4,6 +4,7 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 
+import io.accelport.registry.internal.discovery.PluginFailures;
 import io.accelport.spi.internal.CoreThreads;
 import java.io.IOException;
 import java.nio.file.ClosedWatchServiceException;
@@ -64,12 +65,15 @@ public final class FolderWatcher implements AutoCloseable {
         try {
             plugins.rescan();
             lastProblem = "";
-        } catch (RuntimeException | LinkageError e) {
-            if (!closed && !e.toString().equals(lastProblem)) {
-                LoggerFactory.getLogger(FolderWatcher.class).warn("Cannot rescan {}", plugins.path(), e);
+        } catch (Throwable e) {
+            String problem = PluginFailures.describe(e);
+            if (!closed && !problem.equals(lastProblem)) {
+                LoggerFactory.getLogger(FolderWatcher.class).warn("Cannot rescan {}: {}", plugins.path(), problem);
             }
-            lastProblem = e.toString();
+            lastProblem = problem;
         }
+        // A plugin may have left it set, which would close the next jar that is read.
+        Thread.interrupted();
     }
 
     private void awaitChange() {

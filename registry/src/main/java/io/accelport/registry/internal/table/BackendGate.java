@@ -4,7 +4,9 @@ import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.internal.Uninterruptibly;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -213,6 +215,12 @@ public final class BackendGate {
     BooleanSupplier pauseOutcome() {
         Pause current = Objects.requireNonNull(pause);
         return () -> isOver(current);
+    }
+
+    /** Returns how long calls will go on waiting for a successor, if they are waiting. */
+    Optional<Duration> pauseLeft() {
+        return Optional.ofNullable(pause)
+                .map(current -> DepartureStatus.until(current.deadline().get()));
     }
 
     void beginDrain(Runnable check) {

@@ -7,17 +7,29 @@ import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
+import io.accelport.spi.internal.Printable;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** An installed provider. It lets go of the plugin's code once it is removed and its last generation has ended. */
 public final class Candidate {
+    private static final AtomicLong IDS = new AtomicLong();
+
+    private final long id = IDS.incrementAndGet();
     private final String name;
     private final String source;
     private final @Nullable BackendInfo info;
     private volatile BackendStatus status;
     private volatile @Nullable Throwable failure;
+    private volatile boolean absent;
+
+    /** What its last trial showed, as a sentence; empty before any. */
+    private volatile String verdict = "";
+
+    /** The earlier release that a rollback has put in its place. */
+    private volatile @Nullable Candidate restored;
 
     private @Nullable ScanResult scanResult;
     private @Nullable Runnable dismissHook;
@@ -30,6 +42,7 @@ public final class Candidate {
         this.source = scanResult.source();
         boolean onRequest = info != null && info.onlyOnRequest();
         this.status = new Status(
+                id,
                 name,
                 Optional.ofNullable(info),
                 source,
@@ -54,11 +67,17 @@ public final class Candidate {
                                 + ", but this Accelport knows versions 1 to " + BackendProvider.SPI_VERSION
                                 + ". Upgrade Accelport, or use an earlier release of the plugin.");
             }
+            if (!scanResult.problem().isEmpty()) {
+                return broken(scanResult, info, scanResult.problem());
+            }
             Candidate candidate = new Candidate(scanResult, info);
             candidate.dismissHook = owner.admit(
                     info.type(), Objects.requireNonNull(provider.configHook(), "configHook() returned null"));
             return candidate;
         } catch (Throwable e) {
+            if (!scanResult.problem().isEmpty()) {
+                return broken(scanResult, info, scanResult.problem());
+            }
             String hint = e instanceof IncompatibleClassChangeError ? " It may be built for a newer SPI." : "";
             return broken(
                     scanResult,
@@ -101,6 +120,54 @@ public final class Candidate {
         return state == BackendState.ACTIVE || state == BackendState.STANDBY;
     }
 
+    /** Returns the candidate that has its place now: itself, unless it was rolled back. */
+    public Candidate latest() {
+        Candidate latest = this;
+        for (Candidate next = restored; next != null; next = next.restored) {
+            latest = next;
+        }
+        return latest;
+    }
+
+    void rollBackTo(Candidate earlier) {
+        restored = earlier;
+    }
+
+    /** Tells whether an attempt to open it makes sense, even if an earlier one failed. */
+    synchronized boolean canOpen() {
+        return dismissHook != null;
+    }
+
+    synchronized boolean isReleased() {
+        return scanResult == null;
+    }
+
+    /** Returns null once it is released. */
+    synchronized @Nullable ScanResult scanResult() {
+        return scanResult;
+    }
+
+    boolean isNamedBy(BackendStatus other) {
+        return other instanceof Status given && given.id() == id;
+    }
+
+    String verdict() {
+        return verdict;
+    }
+
+    void pass(String sentence) {
+        verdict = sentence;
+        failure = null;
+        if (!isUsable()) {
+            mark(BackendState.STANDBY, sentence);
+        }
+    }
+
+    /** Tells whether it failed only because this machine has no such driver or device. */
+    public boolean isAbsent() {
+        return status.state() == BackendState.UNAVAILABLE && absent;
+    }
+
     boolean hasInfo() {
         return info != null;
     }
@@ -115,13 +182,16 @@ public final class Candidate {
     }
 
     void mark(BackendState state, String reason) {
-        status = new Status(name, Optional.ofNullable(info), source, state, reason);
+        status = new Status(id, name, Optional.ofNullable(info), source, state, reason);
     }
 
     void fail(Throwable cause) {
         failure = PluginFailures.copy(cause);
-        if (cause instanceof BackendUnavailableException) {
+        if (cause instanceof BackendUnavailableException unavailable) {
+            absent = unavailable.isAbsent();
             mark(BackendState.UNAVAILABLE, String.valueOf(cause.getMessage()));
+        } else if (cause instanceof Trial.Cancelled) {
+            mark(BackendState.BROKEN, String.valueOf(cause.getMessage()));
         } else {
             mark(BackendState.BROKEN, PluginFailures.describe(cause));
         }
@@ -142,5 +212,10 @@ public final class Candidate {
         scanResult.release().run();
         dismissHook = null;
         scanResult = null;
+    }
+
+    @Override
+    public String toString() {
+        return Printable.line((info != null ? info : name) + " from " + source);
     }
 }

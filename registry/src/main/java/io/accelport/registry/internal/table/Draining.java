@@ -1,37 +1,97 @@
 package io.accelport.registry.internal.table;
 
+import io.accelport.registry.Departure;
 import io.accelport.registry.Drain;
 import io.accelport.spi.BackendInfo;
+import io.accelport.spi.internal.CoreThreads;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A gate on its way out. Whichever thread closes its last handle, or revokes it, closes the backend. */
 final class Draining implements Drain {
     private final BackendGate gate;
     private final GatedResources resources;
     private final RegistryOwner<?> owner;
+    private final Candidate candidate;
     private final List<Draining> unfinished;
+    private final Consumer<Departure> onRevoked;
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private volatile @Nullable Long deadline;
 
     /** Joins the list of unfinished drains, and leaves it again when the backend has closed. */
-    Draining(BackendGate gate, GatedResources resources, RegistryOwner<?> owner, List<Draining> unfinished) {
+    Draining(
+            BackendGate gate,
+            GatedResources resources,
+            RegistryOwner<?> owner,
+            List<Draining> unfinished,
+            Consumer<Departure> onRevoked) {
         this.gate = gate;
         this.resources = resources;
         this.owner = owner;
+        this.candidate = Objects.requireNonNull(gate.serving()).candidate();
         this.unfinished = unfinished;
+        this.onRevoked = onRevoked;
         unfinished.add(this);
     }
 
-    void start() {
+    /** The event of a replacement tells of the drain already. */
+    void start(boolean replaced) {
+        if (!replaced && resources.hasOpenHandles()) {
+            Event.draining(candidate, describeHandles()).publishTo(owner);
+        }
         String reason = gate.info() + " is gone: it was replaced or removed, and has closed.";
-        gate.beginDrain(() -> closeIf(() -> !resources.hasOpenHandles(), reason));
+        gate.beginDrain(() -> closeIf(() -> !resources.hasOpenHandles(), reason, false));
         resources.beginDrain();
         gate.closeIfDrained();
+    }
+
+    /** Waits for the backend to close, and revokes its handles if the time runs out. */
+    void finishWithin(Duration timeout) {
+        deadline = System.nanoTime() + timeout.toNanos();
+        boolean interrupted = false;
+        try {
+            await(timeout);
+        } catch (InterruptedException e) {
+            interrupted = true;
+        }
+        revoke();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** As {@link #finishWithin}, on a thread of its own. */
+    void limitTo(Duration timeout) {
+        deadline = System.nanoTime() + timeout.toNanos();
+        CoreThreads.start("accelport-drain-timeout", () -> finishWithin(timeout));
+    }
+
+    Candidate candidate() {
+        return candidate;
+    }
+
+    Departure departure() {
+        Optional<Duration> timeLeft = Optional.ofNullable(deadline).map(DepartureStatus::until);
+        return new DepartureStatus(
+                gate.info(),
+                candidate.status().source(),
+                Departure.Phase.DRAINING,
+                timeLeft,
+                "It closes with its last handle" + (timeLeft.isPresent() ? ", or is revoked. " : ". ")
+                        + describeHandles());
+    }
+
+    private String describeHandles() {
+        return "Open handles: " + String.join("; ", resources.describeOpenHandles()) + ".";
     }
 
     @Override
@@ -55,12 +115,12 @@ final class Draining implements Drain {
 
     @Override
     public void revoke() {
-        force(gate.info() + " is gone: its handles were revoked.");
+        force(gate.info() + " is gone: its handles were revoked.", true);
     }
 
-    void force(String reason) {
+    void force(String reason, boolean revoking) {
         gate.checkNotInScope();
-        closeIf(() -> true, reason);
+        closeIf(() -> true, reason, revoking);
         owner.watchdog().during(() -> "another thread to close " + gate.info(), closed::join);
     }
 
@@ -68,16 +128,21 @@ final class Draining implements Drain {
         return gate;
     }
 
-    private void closeIf(BooleanSupplier condition, String reason) {
+    private void closeIf(BooleanSupplier condition, String reason, boolean revoking) {
         if (!gate.endIf(condition, reason)) {
             return;
         }
+        String lost = revoking && resources.hasOpenHandles() ? describeHandles() : "";
         try {
             gate.close(resources);
         } finally {
             resources.abandon(reason);
+            if (!lost.isEmpty()) {
+                onRevoked.accept(DepartureStatus.revoked(candidate, "Its memory was freed. " + lost));
+            }
             unfinished.remove(this);
-            owner.publish(Event.departed(gate.info(), reason));
+            Event.departed(gate.info(), (reason + " " + lost).strip(), !lost.isEmpty())
+                    .publishTo(owner);
             closed.complete(true);
         }
     }

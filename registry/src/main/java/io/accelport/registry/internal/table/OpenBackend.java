@@ -1,5 +1,6 @@
 package io.accelport.registry.internal.table;
 
+import io.accelport.registry.internal.discovery.PluginFailures;
 import io.accelport.registry.internal.validation.HandleTable;
 import io.accelport.registry.internal.validation.Validation;
 import io.accelport.spi.AllocatorHooks;
@@ -8,6 +9,7 @@ import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.Capability;
 import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.DeviceType;
 import io.accelport.spi.Handover;
 import io.accelport.spi.StreamProvider;
 import io.accelport.spi.TransportConverter;
@@ -21,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -73,7 +76,16 @@ public final class OpenBackend {
 
     /** Opens a candidate, and lets it adopt one of the handover states. Throws whatever the plugin does, keeping nothing. */
     static OpenBackend open(Candidate candidate, RegistryOwner<?> owner, List<HandoverState> offered) {
-        PluginContext context = new PluginContext(owner, candidate.info().type(), offered);
+        DeviceType type = candidate.info().type();
+        return open(candidate, owner, name -> owner.option(type, name), offered);
+    }
+
+    static OpenBackend open(
+            Candidate candidate,
+            RegistryOwner<?> owner,
+            Function<String, Optional<String>> options,
+            List<HandoverState> offered) {
+        PluginContext context = new PluginContext(owner, candidate.info().type(), options, offered);
         Optional<Validation> validation = Validation.askedFor(context);
         Backend backend;
         HandoverState adopted;
@@ -186,6 +198,10 @@ public final class OpenBackend {
         return candidate;
     }
 
+    Set<Class<? extends Capability>> capabilitiesInUse() {
+        return capabilitiesInUse;
+    }
+
     int deviceCount() {
         return deviceCount;
     }
@@ -204,7 +220,8 @@ public final class OpenBackend {
                             gate, it.domain(), it.state(), deviceCount, capabilitiesInUse, handleTable))
                     .orElse(null);
         } catch (Throwable e) {
-            LoggerFactory.getLogger(OpenBackend.class).warn("{} cannot hand over", candidate.info(), e);
+            LoggerFactory.getLogger(OpenBackend.class)
+                    .warn("{} cannot hand over: {}", candidate.info(), PluginFailures.describe(e));
             return null;
         }
     }
@@ -235,7 +252,8 @@ public final class OpenBackend {
                 backend.capability(Handover.class).ifPresent(Handover::detach);
             }
         } catch (Throwable e) {
-            LoggerFactory.getLogger(OpenBackend.class).warn("{} failed while it was ending", info, e);
+            LoggerFactory.getLogger(OpenBackend.class)
+                    .warn("{} failed while it was ending: {}", info, PluginFailures.describe(e));
         }
     }
 }

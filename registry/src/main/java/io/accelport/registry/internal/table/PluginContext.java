@@ -5,16 +5,23 @@ import io.accelport.spi.DeviceType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The context of one generation, which also notes whose state the plugin took. */
 final class PluginContext implements BackendContext {
     private final RegistryOwner<?> owner;
     private final DeviceType type;
+    private final Function<String, Optional<String>> options;
     private volatile List<HandoverState> offered;
     private volatile @Nullable HandoverState taken;
 
-    PluginContext(RegistryOwner<?> owner, DeviceType type, List<HandoverState> offered) {
+    PluginContext(
+            RegistryOwner<?> owner,
+            DeviceType type,
+            Function<String, Optional<String>> options,
+            List<HandoverState> offered) {
+        this.options = options;
         this.owner = owner;
         this.type = type;
         this.offered = offered;
@@ -22,7 +29,7 @@ final class PluginContext implements BackendContext {
 
     @Override
     public Optional<String> option(String name) {
-        return owner.option(type, name);
+        return options.apply(name);
     }
 
     @Override

@@ -1,9 +1,12 @@
 package io.accelport.registry.internal.table;
 
 import io.accelport.registry.BackendStatus;
+import io.accelport.registry.Departure;
 import io.accelport.registry.Drain;
 import io.accelport.registry.Installation;
 import io.accelport.registry.internal.discovery.ScanResult;
+import io.accelport.registry.internal.discovery.ServiceScan;
+import io.accelport.registry.internal.table.SwapCoordinator.Way;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.BadArgumentException;
@@ -12,14 +15,16 @@ import io.accelport.spi.internal.Failures;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The table from device type to the resources that gets its new work. Any thread may call. */
+/** The table from device type to the resources that get its new work. Any thread may call. */
 public final class Registry<T extends GatedResources> implements AutoCloseable {
     /** The source of a provider that was handed over as an object. */
     public static final String SOURCE_CODE = "code";
@@ -36,6 +41,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
 
     private volatile Runnable afterNewVersion = () -> {};
     private volatile boolean closed;
+    private boolean trialsStopped;
 
     /** The text says where providers were looked for, and ends the error for a type that has none. */
     public Registry(RegistryOwner<T> owner, String searched) {
@@ -69,7 +75,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
     private T open(DeviceType type) {
         checkOpen();
         Slot<T> slot = slots.get(type.name());
-        T resources = slot == null ? null : slot.resources();
+        T resources = slot == null ? null : slot.resources(Way.FIRST_USE);
         if (resources != null) {
             return resources;
         }
@@ -93,7 +99,9 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
                             : candidate.status().toString());
         }
         return "Searched " + searched + ". Providers seen: " + (seen.isEmpty() ? "none" : String.join("; ", seen))
-                + ".";
+                + ". If the plugins were merged into one jar, merge their service files too ("
+                + ServiceScan.serviceFile()
+                + ").";
     }
 
     /** Opens every type that need not be asked for, and returns all tenants that get new work, by type name. */
@@ -101,7 +109,9 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
         checkOpen();
         List<T> allResources = new ArrayList<>();
         for (Slot<T> slot : slots.values()) {
-            T resources = opensUnasked(slot) ? slot.resources() : slot.resourcesIfOpen();
+            T resources = opensUnasked(slot) && !slot.trials().isBusyInBackground()
+                    ? slot.resources(Way.FIRST_USE)
+                    : slot.resourcesIfOpen();
             if (resources != null) {
                 allResources.add(resources);
             }
@@ -129,9 +139,10 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
         return all;
     }
 
-    /** Opens what need not be asked for, and says what became of each provider. */
+    /** Opens what need not be asked for, verifies the standbys, and says what became of each provider. */
     public List<BackendStatus> report() {
         openAll();
+        slots.values().forEach(Slot::verifyNewStandbys);
         return candidates().stream().map(Candidate::status).toList();
     }
 
@@ -141,9 +152,18 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
         return List.copyOf(drains);
     }
 
-    /** Adds a scan result. It is opened now only if its type is in use and it takes over. */
+    public List<Departure> departures() {
+        return slots.values().stream()
+                .flatMap(slot -> slot.departures().stream())
+                .toList();
+    }
+
+    /** Adds a scan result. It is opened now only if its type is in use. */
     public Candidate add(ScanResult scanResult) {
-        Candidate candidate = Candidate.examine(scanResult, owner);
+        return add(Candidate.examine(scanResult, owner));
+    }
+
+    private Candidate add(Candidate candidate) {
         try {
             if (candidate.hasInfo()) {
                 slotOf(candidate).add(candidate);
@@ -159,9 +179,33 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
 
     /** Adds a scan result and settles its type at once, so that its status is the final one. */
     public Candidate install(ScanResult scanResult) {
-        Candidate candidate = add(scanResult);
-        settle(candidate);
+        return install(examineArrival(scanResult));
+    }
+
+    private Candidate install(Candidate candidate) {
+        settle(add(candidate));
         return candidate;
+    }
+
+    private Candidate examineArrival(ScanResult scanResult) {
+        Candidate candidate = Candidate.examine(scanResult, owner);
+        if (!candidate.isUsable()) {
+            Event.refused(candidate).publishTo(owner);
+        }
+        return candidate;
+    }
+
+    /** Installs a scan result, in place of an earlier provider of its type if one of these is. */
+    public Candidate update(List<Candidate> earlier, ScanResult scanResult) {
+        Candidate successor = examineArrival(scanResult);
+        for (Candidate candidate : earlier) {
+            if (candidate.latest().isUsable()
+                    && successor.hasInfo()
+                    && successor.info().type() == candidate.info().type()) {
+                return replace(candidate, successor);
+            }
+        }
+        return install(successor);
     }
 
     /** Returns a user's handle on a candidate. */
@@ -181,7 +225,10 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
             remove(predecessor, false);
             return successor;
         }
-        Candidate successor = Candidate.examine(scanResult, owner);
+        return replace(predecessor, examineArrival(scanResult));
+    }
+
+    private Candidate replace(Candidate predecessor, Candidate successor) {
         try {
             if (!successor.hasInfo()) {
                 addTypeless(successor);
@@ -209,6 +256,71 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
         }
     }
 
+    /** Removes a candidate, though the active one only when the terms say. */
+    public void withdraw(Candidate candidate, Withdrawal terms) {
+        Slot<T> slot = candidate.hasInfo() ? slots.get(candidate.info().type().name()) : null;
+        if (slot != null) {
+            slot.withdraw(candidate, terms);
+        } else {
+            remove(candidate, false);
+        }
+    }
+
+    /** Rehearses a swap to a provider, and returns its new status. */
+    public BackendStatus verify(BackendStatus provider) {
+        Candidate candidate = named(provider);
+        if (candidate.hasInfo()) {
+            slotOf(candidate).verify(candidate);
+        }
+        return candidate.status();
+    }
+
+    /** Makes a provider the active one of its type, and returns its new status. */
+    public BackendStatus promote(BackendStatus provider) {
+        Candidate candidate = named(provider);
+        if (!candidate.hasInfo()) {
+            throw new BackendUnavailableException("Nothing has changed: " + candidate.status());
+        }
+        slotOf(candidate).promote(candidate);
+        return candidate.status();
+    }
+
+    /** Cancels or undoes a type's last swap, and returns the status of the provider that serves then. */
+    public BackendStatus rollBack(DeviceType type) {
+        checkOpen();
+        Slot<T> slot = slots.get(type.name());
+        if (slot == null) {
+            throw new BadArgumentException("No provider has the device type '" + type + "'.");
+        }
+        return slot.rollBack().status();
+    }
+
+    /** Throws {@link BadArgumentException} unless a type's active backend, if it has one, can take these options. */
+    public void rehearse(DeviceType type, Function<String, Optional<String>> options) {
+        checkOpen();
+        Optional.ofNullable(slots.get(type.name())).ifPresent(slot -> slot.rehearse(options));
+    }
+
+    /** Puts the owner's present options into force for a type. */
+    public void renew(DeviceType type) {
+        Optional.ofNullable(slots.get(type.name())).ifPresent(Slot::renew);
+    }
+
+    private Candidate named(BackendStatus provider) {
+        checkOpen();
+        return candidates().stream()
+                .filter(candidate -> candidate.isNamedBy(provider))
+                .findFirst()
+                .orElseThrow(() -> new BadArgumentException(
+                        provider.name() + " from " + provider.source() + " is not installed here."));
+    }
+
+    /** Gives up on every plugin that is being opened, now or later, so that none holds up a close. */
+    public synchronized void stopTrials() {
+        trialsStopped = true;
+        slots.values().forEach(slot -> slot.trials().stop());
+    }
+
     /** Revokes every handle, closes every backend and releases every provider. */
     @Override
     public void close() {
@@ -219,6 +331,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
     public void close(Executor executor) {
         checkNotInScope();
         refuseNewWork();
+        stopTrials();
         List<CompletableFuture<?>> closing = new ArrayList<>();
         slots.values().forEach(slot -> closing.add(CompletableFuture.runAsync(slot::close, executor)));
         Failures failures = new Failures();
@@ -248,7 +361,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
     private void settle(Candidate candidate) {
         Slot<T> slot = candidate.hasInfo() ? slots.get(candidate.info().type().name()) : null;
         if (slot != null && opensUnasked(slot)) {
-            slot.resources();
+            slot.resources(Way.ANY);
         }
     }
 
@@ -263,6 +376,9 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
         Slot<T> slot = slots.get(type.name());
         if (slot == null) {
             slot = new Slot<>(owner, type, resources -> publish(type, resources));
+            if (trialsStopped) {
+                slot.trials().stop();
+            }
             slots.put(type.name(), slot);
         }
         return slot;

@@ -5,6 +5,7 @@ import io.accelport.spi.ConfigParserHook;
 import io.accelport.spi.DeviceType;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a registry needs from the runtime. It may hold a lock when it calls, so none of these runs a user's code. */
 public interface RegistryOwner<T extends GatedResources> {
@@ -20,6 +21,11 @@ public interface RegistryOwner<T extends GatedResources> {
 
     /** Returns how long calls wait for the successor of a detached backend. */
     Duration successorTimeout();
+
+    /** Returns how long a successor may take to open and pass its self-test, or null to try it on the calling thread. */
+    default @Nullable Duration openTimeout() {
+        return null;
+    }
 
     default Watchdog watchdog() {
         return Watchdog.silent();

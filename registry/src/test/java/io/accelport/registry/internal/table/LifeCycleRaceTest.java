@@ -19,6 +19,11 @@ class LifeCycleRaceTest {
      */
     private static final LincheckSettings LONG_LOOPS = new LincheckSettings(false, 40, 1000, 50);
 
+    static {
+        // The model checker would explore the logger too.
+        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+    }
+
     private static void race(Consumer<Bookkeeper> left, Consumer<Bookkeeper> right) {
         race(books -> {}, left, right, books -> {});
     }

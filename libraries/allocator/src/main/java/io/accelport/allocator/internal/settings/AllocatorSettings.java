@@ -162,6 +162,19 @@ public final class AllocatorSettings implements Settings {
         });
     }
 
+    /** Undoes every change since the start, and applies this one if there is one, wholly or not at all. */
+    @SuppressWarnings("ReferenceEquality") // An earlier source may have the same name and text.
+    public void replaceChanges(String sourceName, @Nullable String settings) {
+        Source source = settings == null ? null : new Source(sourceName, settings);
+        update(before -> {
+            List<Source> initial = before.inputs.initial();
+            Inputs start = before.inputs.restarted(initial.isEmpty() ? List.of() : parse(initial.get(0)));
+            Resolution after = new Resolution(source == null ? start : start.changedBy(source, parse(source)));
+            after.diagnostics.firstFault(fault -> fault.source() == source).ifPresent(AllocatorSettings::refuse);
+            return after;
+        });
+    }
+
     /** Returns the common values for the allocators of a type. */
     public CacheSettings cacheSettings(DeviceType type) {
         return resolution().of(type.name()).cache;

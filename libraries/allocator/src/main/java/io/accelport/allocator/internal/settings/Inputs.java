@@ -41,6 +41,10 @@ record Inputs(
                 pagingByType);
     }
 
+    Inputs restarted(List<Assignment> ofTheStart) {
+        return new Inputs(environment, initial, ofTheStart, Optional.empty(), vendors, pagingByType);
+    }
+
     Inputs with(Vendor arrival) {
         List<Vendor> next = new ArrayList<>(vendors);
         for (Vendor vendor : vendorsOf(arrival.type())) {
