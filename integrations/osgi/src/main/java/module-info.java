@@ -1,6 +1,8 @@
 /** Feeds bundles' providers to Accelport, in an embedded Felix or a stock OSGi framework. */
 module io.accelport.osgi {
     requires static org.jspecify;
+    requires static org.apache.felix.gogo.runtime;
+    requires static org.osgi.service.cm;
     requires transitive io.accelport.runtime;
     requires transitive org.apache.felix.framework;
     requires org.slf4j;

@@ -2,13 +2,18 @@ package io.accelport.osgi;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
 import java.util.stream.Stream;
 
 /** The jars on the test's class path. */
@@ -37,5 +42,25 @@ final class Jars {
             }
         }
         return copy;
+    }
+
+    static Path rewrite(Path jar, String entry, UnaryOperator<String> change) throws IOException {
+        try (FileSystem zip = FileSystems.newFileSystem(jar)) {
+            Files.writeString(zip.getPath(entry), change.apply(Files.readString(zip.getPath(entry))));
+        }
+        return jar;
+    }
+
+    static Path withHeader(Path jar, String name, UnaryOperator<String> change) throws IOException {
+        try (FileSystem zip = FileSystems.newFileSystem(jar)) {
+            Path file = zip.getPath(JarFile.MANIFEST_NAME);
+            Manifest manifest = new Manifest(new ByteArrayInputStream(Files.readAllBytes(file)));
+            manifest.getMainAttributes()
+                    .putValue(name, change.apply(manifest.getMainAttributes().getValue(name)));
+            try (OutputStream out = Files.newOutputStream(file)) {
+                manifest.write(out);
+            }
+        }
+        return jar;
     }
 }

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.Version;
 import org.osgi.framework.launch.Framework;
@@ -44,7 +45,9 @@ class StockFelixTest {
                         "org.osgi.framework.storage",
                         scratch.resolve("felix").toString(),
                         "accelport.drain.timeout.ms",
-                        "0"));
+                        "0",
+                        "accelport.successor.timeout.ms",
+                        "3600000"));
         framework.start();
         BundleContext context = framework.getBundleContext();
         context.installBundle(Jars.named("org.apache.aries.spifly.dynamic.framework.extension")
@@ -56,6 +59,7 @@ class StockFelixTest {
                 "jna-jpms",
                 "asm",
                 "org.apache.felix.gogo.runtime",
+                "org.apache.felix.configadmin",
                 "accelport-spi",
                 "accelport-registry",
                 "accelport-allocator",
@@ -131,6 +135,57 @@ class StockFelixTest {
         assertThat(run("accelport:revoke host")).startsWith("Revoked");
         assertThatThrownBy(() -> run("$weights address")).rootCause().hasMessageContaining("revoked");
         assertThatThrownBy(() -> run("accelport:drain hots")).rootCause().hasMessageContaining("'hots'");
+    }
+
+    @Test
+    void everyCommandHasHelpAndRefusesWrongArguments() throws Exception {
+        ServiceReference<?> commands =
+                framework.getBundleContext().getAllServiceReferences(null, "(osgi.command.scope=accelport)")[0];
+        for (String name : (String[]) commands.getProperty("osgi.command.function")) {
+            assertThat(run("accelport:" + name + " --help"))
+                    .startsWith("accelport:" + name)
+                    .endsWith(".");
+            assertThatThrownBy(() -> run("accelport:" + name + " a b c"))
+                    .rootCause()
+                    .hasMessageStartingWith("Usage: ");
+        }
+    }
+
+    /** Only the test's time limit ends the wait for Configuration Admin's thread. */
+    private void configure(Map<String, String> properties, String expected) throws Exception {
+        put("admin", service("org.osgi.service.cm.ConfigurationAdmin"));
+        put("properties", FrameworkUtil.asDictionary(properties));
+        run("($admin getConfiguration 'io.accelport' '?') update $properties");
+        while (!run("accelport:configuration").contains(expected)) {
+            Thread.sleep(5);
+        }
+    }
+
+    @Test
+    void configurationAdminChangesSettingsAndOptionsWhollyOrNotAtAll() throws Exception {
+        configure(Map.of("settings", "max_split_size_mb:64", "option.host.devices", "2"), "option.host.devices = 2");
+        run("weights = (($port device host:1) defaultStream) allocate 8");
+
+        configure(Map.of("settings", "max_split_size_mb:128", "option.host.devices", "x"), "'devices' is 'x'");
+        configure(Map.of("settings", "max_split_size_mb:128", "drain.timeout", "1"), "no key 'drain.timeout'");
+        configure(Map.of("settings", "max_split_size_mb:128", "drain.timeout.ms", "soon"), "but is 'soon'");
+
+        assertThat(run("($port settings) lastApplied")).isEqualTo("max_split_size_mb:64");
+        assertThat(run("accelport:holders")).isEqualTo("host:1 buffer: 1, 8 B");
+    }
+
+    @Test
+    void aWithdrawnPluginLetsGoOfALibraryBundleThatStops() throws Exception {
+        run("stream = ($port device host:0) defaultStream");
+        run("weights = $stream allocate 1000");
+
+        bundles.get("accelport-plugin-host").stop();
+        assertThat(run("accelport:backends")).contains("It serves on");
+        bundles.get("accelport-plugin-support").stop();
+        assertThat(run("accelport:backends")).contains("Calls wait for a successor");
+        bundles.get("accelport-plugin-host").start();
+
+        run("$stream fill $weights 7");
     }
 
     @Test

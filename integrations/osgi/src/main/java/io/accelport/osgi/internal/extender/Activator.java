@@ -4,6 +4,7 @@ import io.accelport.runtime.Accelport;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.wiring.BundleWiring;
 
 /** Offers an {@link Accelport} as a service while this bundle is active. */
 public final class Activator implements BundleActivator {
@@ -15,9 +16,10 @@ public final class Activator implements BundleActivator {
         Accelport opened = Accelport.open(options -> {
             options.onlyGivenProviders();
             Offering.millisecondsOf(context, "accelport.successor.timeout.ms").ifPresent(options::successorTimeout);
+            Offering.millisecondsOf(context, "accelport.open.timeout.ms").ifPresent(options::openTimeout);
         });
         try {
-            offering = new Offering(context, opened);
+            offering = new Offering(context, opened, imports(context, "org.osgi.service.cm"));
             port = opened;
         } catch (RuntimeException e) {
             opened.close();
@@ -32,5 +34,10 @@ public final class Activator implements BundleActivator {
             port = null;
             offering = null;
         }
+    }
+
+    private static boolean imports(BundleContext context, String packageName) {
+        return BundleCopy.importsOf(context.getBundle().adapt(BundleWiring.class))
+                .containsKey(packageName);
     }
 }

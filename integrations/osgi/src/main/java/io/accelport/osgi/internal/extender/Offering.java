@@ -1,8 +1,8 @@
 package io.accelport.osgi.internal.extender;
 
 import io.accelport.runtime.Accelport;
-import io.accelport.spi.BadArgumentException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.framework.BundleContext;
@@ -15,30 +15,33 @@ public final class Offering implements AutoCloseable {
     private static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(10);
 
     private final Extender extender;
-    private final List<ServiceRegistration<?>> services;
+    private final List<ServiceRegistration<?>> services = new ArrayList<>();
 
+    /** Offers an application's own Accelport, which the application configures. */
     public Offering(BundleContext context, Accelport port) {
-        Duration drainTimeout = millisecondsOf(context, DRAIN_TIMEOUT).orElse(DEFAULT_DRAIN_TIMEOUT);
-        extender = new Extender(context, port, drainTimeout);
+        this(context, port, false);
+    }
+
+    Offering(BundleContext context, Accelport port, boolean managed) {
+        extender = new Extender(
+                context, port, millisecondsOf(context, DRAIN_TIMEOUT).orElse(DEFAULT_DRAIN_TIMEOUT));
+        Configurator configurator = new Configurator(port, extender);
         extender.open();
-        services = List.of(
-                context.registerService(Accelport.class, port, null),
-                context.registerService(
-                        Commands.class,
-                        new Commands(port, extender, drainTimeout),
-                        FrameworkUtil.asDictionary(Commands.SERVICE_PROPERTIES)));
+        if (managed) {
+            services.add(ManagedConfiguration.register(context, configurator));
+        }
+        services.add(context.registerService(Accelport.class, port, null));
+        services.add(context.registerService(
+                Commands.class,
+                new Commands(port, extender, configurator),
+                FrameworkUtil.asDictionary(Commands.SERVICE_PROPERTIES)));
     }
 
     /** Reads a framework property. */
     static Optional<Duration> millisecondsOf(BundleContext context, String key) {
-        String value = context.getProperty(key);
-        if (value == null || value.isBlank()) {
-            return Optional.empty();
-        }
-        if (!value.strip().matches("\\d{1,8}")) {
-            throw new BadArgumentException(key + " must be a whole number of milliseconds, but is '" + value + "'.");
-        }
-        return Optional.of(Duration.ofMillis(Long.parseLong(value.strip())));
+        return Optional.ofNullable(context.getProperty(key))
+                .filter(value -> !value.isBlank())
+                .map(value -> Configurator.milliseconds(key, value));
     }
 
     /** Users of the service hear first, so that they can close their handles before the backends drain. */
