@@ -41,6 +41,8 @@ public final class Examples {
     private Examples() {}
 
     public static void main(String[] args) {
+        // The log's line for each backend that opens or closes would only clutter a command's output.
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
         System.exit(commandLine().execute(args));
     }
 

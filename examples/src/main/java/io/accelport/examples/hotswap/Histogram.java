@@ -3,10 +3,10 @@ package io.accelport.examples.hotswap;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 
-/** Counts durations from many threads, in steps of 10 µs up to a second. */
+/** Counts durations from many threads, in steps of 1 µs up to a second. */
 final class Histogram {
-    private static final long STEP_NANOS = 10_000;
-    private static final int STEPS = 100_000;
+    private static final long STEP_NANOS = 1000;
+    private static final int STEPS = 1_000_000;
 
     private final AtomicLongArray counts = new AtomicLongArray(STEPS);
 

@@ -53,11 +53,27 @@ public final class HotSwapCommand implements Callable<Integer> {
     @Option(names = "--rest-micros", paramLabel = "N", description = "How long a thread rests after a request.")
     private int restMicros = 1000;
 
+    @Option(
+            names = "--broken-every",
+            paramLabel = "N",
+            description = "Make one swap in N one to a broken jar; 0 for none.")
+    private int brokenEvery;
+
+    @Option(names = "--between-millis", paramLabel = "N", description = "How long to serve between two swaps.")
+    private int betweenMillis;
+
+    @Option(names = "--warm-up", paramLabel = "N", description = "How many swaps come first, and are not counted.")
+    private int warmUp;
+
     @Override
     public Integer call() throws IOException, BundleException, InterruptedException, JMException {
         if (swaps < 0 || swaps > 1_000_000 || threads < 1 || threads > 1000 || liveMib < 1 || restMicros < 0) {
             throw new BadArgumentException(
                     "Use 0 to 1000000 swaps, 1 to 1000 threads, at least 1 MiB and a rest of 0 or more.");
+        }
+        if (brokenEvery < 0 || brokenEvery == 1 || betweenMillis < 0 || warmUp < 0) {
+            throw new BadArgumentException(
+                    "Use 0, or 2 or more, for --broken-every, and 0 or more for --between-millis and --warm-up.");
         }
         Path scratch = Files.createTempDirectory("accelport-hot-swap-");
         Map<String, Number> figures;
@@ -85,7 +101,13 @@ public final class HotSwapCommand implements Callable<Integer> {
             server.start(threads);
             server.slowestRequestNanos();
             JvmCensus first = JvmCensus.take(1);
+            for (int i = 0; i < warmUp; i++) {
+                swapper.swap();
+                Thread.sleep(betweenMillis);
+            }
             JvmCensus halfWay = first;
+            int refused = 0;
+            Histogram betweenSwaps = new Histogram();
             long[] pauses = new long[swaps];
             Histogram duringSwaps = new Histogram();
             for (int i = 0; i < swaps; i++) {
@@ -95,9 +117,20 @@ public final class HotSwapCommand implements Callable<Integer> {
                 // What came before the swap, such as the census's collections, is no pause of its making.
                 server.slowestRequestNanos();
                 server.timeRequests(duringSwaps);
-                swapper.swap();
+                // Counted from the end, so that the last swap is a good one.
+                if (brokenEvery > 0 && (swaps - i) % brokenEvery == 0) {
+                    swapper.swapToBrokenJar();
+                    refused++;
+                } else {
+                    swapper.swap();
+                }
                 server.timeRequests(null);
                 pauses[i] = server.slowestRequestNanos();
+                if (betweenMillis > 0) {
+                    server.timeRequests(betweenSwaps);
+                    Thread.sleep(betweenMillis);
+                    server.timeRequests(null);
+                }
             }
             JvmCensus last = JvmCensus.take(first.pluginLoaders());
             server.stopAndVerify();
@@ -107,6 +140,7 @@ public final class HotSwapCommand implements Callable<Integer> {
             Arrays.sort(pauses);
             Map<String, Number> figures = new LinkedHashMap<>();
             figures.put("swaps", swaps);
+            figures.put("refused", refused);
             figures.put("requests", server.requests());
             figures.put("failures", server.failures());
             figures.put("loaders_left", Math.max(0, loaders - first.pluginLoaders()));
@@ -114,6 +148,10 @@ public final class HotSwapCommand implements Callable<Integer> {
             figures.put("p99_pause_ms", percentileMillis(pauses, 99));
             figures.put("median_pause_ms", percentileMillis(pauses, 50));
             figures.put("p99_request_ms", duringSwaps.percentileMillis(99));
+            if (betweenMillis > 0) {
+                figures.put("p99_between_swaps_ms", betweenSwaps.percentileMillis(99));
+            }
+            figures.put("resident_growth_kib", last.residentKib() - halfWay.residentKib());
             figures.put("metaspace_growth_kib", (last.metaspaceBytes() - halfWay.metaspaceBytes()) / 1024);
             figures.put("thread_growth", last.threads() - halfWay.threads());
             return figures;

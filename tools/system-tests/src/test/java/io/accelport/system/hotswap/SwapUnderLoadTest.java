@@ -51,6 +51,7 @@ class SwapUnderLoadTest {
                             "--device=" + type,
                             "--mode=" + mode,
                             "--swaps=" + swaps,
+                            "--broken-every=" + Math.min(10, swaps),
                             "--threads=8",
                             "--live-mib=" + LIVE_MIB,
                             "--rest-micros=4000");
@@ -65,6 +66,7 @@ class SwapUnderLoadTest {
     private static void assertFigures(String json, int swaps) throws IOException {
         JsonNode figures = new ObjectMapper().readTree(json);
         assertThat(figures.get("swaps").asInt()).isEqualTo(swaps);
+        assertThat(figures.get("refused").asInt()).isEqualTo(Math.max(1, swaps / 10));
         assertThat(figures.get("requests").asLong()).isGreaterThan(swaps);
         assertThat(figures.get("failures").asLong()).isZero();
         assertThat(figures.get("loaders_left").asLong()).isZero();
@@ -120,5 +122,12 @@ class SwapUnderLoadTest {
     @Test
     void theHostNeedsNoDriver() throws IOException {
         assertSwaps("host", "update", 6, Map.of());
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {"beside", "update", "folder"})
+    void aHundredSwapsWithBrokenJarsAmongThemLoseNothing(String mode) throws IOException {
+        assertSwaps("host", mode, 100, Map.of());
     }
 }
