@@ -26,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -92,7 +93,7 @@ class OperatorTest extends SimulatedTest {
         long detached = sim.calls(Call.DETACH);
         mayGo.release();
         while (sim.calls(Call.DETACH) == detached && !Thread.currentThread().isInterrupted()) {
-            Thread.yield();
+            LockSupport.parkNanos(1_000_000);
         }
     }
 
