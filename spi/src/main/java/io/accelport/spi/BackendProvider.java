@@ -1,7 +1,5 @@
 package io.accelport.spi;
 
-import io.accelport.spi.kernel.KernelImage;
-
 /**
  * A plugin's entry point, found through {@link java.util.ServiceLoader}. Creating one and calling {@link #info} or
  * {@link #configHook} loads nothing native.
@@ -27,18 +25,5 @@ public interface BackendProvider {
     /** Returns the vendor's own allocator settings; none by default. */
     default ConfigParserHook configHook() {
         return ConfigParserHook.none();
-    }
-
-    /**
-     * Compiles portable source, or source in the backend's own language, to a binary for an architecture such as {@code
-     * sm_90}. It needs neither a device nor its driver.
-     *
-     * @throws BadArgumentException if the source is faulty or the architecture unknown; the message has the compiler's log
-     * @throws BackendUnavailableException if the compiler is missing; the message says what to install
-     * @throws UnsupportedFeatureException if the plugin has no such compiler, which is the default
-     * @since 0.2
-     */
-    default byte[] compile(BackendContext context, KernelImage image, String architecture) {
-        throw new UnsupportedFeatureException("The plugin for " + info().type() + " cannot compile ahead of time.");
     }
 }

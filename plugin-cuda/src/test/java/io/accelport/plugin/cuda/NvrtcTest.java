@@ -13,7 +13,6 @@ import io.accelport.runtime.DeviceStream;
 import io.accelport.runtime.Kernel;
 import io.accelport.runtime.KernelModule;
 import io.accelport.runtime.KernelStructure;
-import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.LaunchShape;
@@ -42,7 +41,7 @@ class NvrtcTest implements CompilerContract {
     Path folder;
 
     @Override
-    public BackendProvider provider() {
+    public CudaProvider provider() {
         return new CudaProvider();
     }
 

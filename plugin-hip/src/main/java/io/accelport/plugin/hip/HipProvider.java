@@ -23,12 +23,13 @@ import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BackendProvider;
 import io.accelport.spi.ConfigParserHook;
 import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.OfflineCompiler;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 
 /** The backend of the type {@code hip}. */
 @AutoService(BackendProvider.class)
-public final class HipProvider implements BackendProvider {
+public final class HipProvider implements BackendProvider, OfflineCompiler {
     static final String TYPE = "hip";
 
     private final BackendInfo info = BackendInfo.builder(SPI_VERSION, TYPE)

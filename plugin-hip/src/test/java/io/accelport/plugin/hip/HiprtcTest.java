@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.accelport.doubles.Prerequisites;
 import io.accelport.plugin.support.gpu.ParameterSlot;
-import io.accelport.spi.BackendProvider;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.vendortests.CompilerContract;
 import java.nio.ByteBuffer;
@@ -18,7 +17,7 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 class HiprtcTest implements CompilerContract {
     @Override
-    public BackendProvider provider() {
+    public HipProvider provider() {
         return new HipProvider();
     }
 

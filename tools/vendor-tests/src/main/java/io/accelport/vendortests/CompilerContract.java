@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.accelport.conformance.internal.rules.SubsetProgram;
 import io.accelport.spi.BackendContext;
-import io.accelport.spi.BackendProvider;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.OfflineCompiler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.TestFactory;
 /** Source through a vendor's real compiler, without a device. The binaries are compiled, not run. */
 public interface CompilerContract {
     /** Returns a new provider. */
-    BackendProvider provider();
+    OfflineCompiler provider();
 
     /** Returns the compiler's file. */
     Path compilerLibrary();

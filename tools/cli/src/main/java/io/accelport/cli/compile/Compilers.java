@@ -8,8 +8,8 @@ import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.registry.internal.discovery.ServiceScan;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendProvider;
-import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.spi.kernel.KernelImage;
+import io.accelport.spi.kernel.OfflineCompiler;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +30,10 @@ record Compilers(Terminal terminal, List<Path> pluginFolders) {
                 folder.jars().forEach(jar -> found.addAll(folder.load(jar)));
             }
             found.addAll(ServiceScan.visibleTo(List.of(getClass().getClassLoader())));
-            return provider(found, type).compile(options(type), image, architecture);
-        } catch (UnsupportedFeatureException e) {
-            throw new BadInputException(String.valueOf(e.getMessage()), e);
+            if (provider(found, type) instanceof OfflineCompiler compiler) {
+                return compiler.compile(options(type), image, architecture);
+            }
+            throw new BadInputException("the plugin for " + type + " cannot compile ahead of time.");
         } finally {
             folders.forEach(PluginFolder::close);
         }
