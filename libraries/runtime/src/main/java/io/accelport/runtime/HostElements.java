@@ -68,7 +68,11 @@ final class HostElements {
     }
 
     /** Explains what the JDK throws for an arena that is closed or confined, or for a mapped file that has shrunk. */
-    static BadArgumentException unusable(Throwable refusal) {
+    static BadArgumentException unusable(Throwable refusal, boolean wasInterrupted) {
+        if (refusal instanceof IllegalStateException && !wasInterrupted) {
+            // The JVM interrupts a thread whose arena closes under it, which would also fail that thread's next wait.
+            Thread.interrupted();
+        }
         return new BadArgumentException(
                 "The host memory of a copy cannot be used: it has been freed, belongs to another thread, or maps a file "
                         + "that has shrunk (" + refusal + ").",
@@ -90,10 +94,11 @@ final class HostElements {
             int length = (int) Math.min(LARGEST_WINDOW, region.size() - done);
             Buffer ours = elements.slice((int) ((offset + done) / elementBytes), length / elementBytes);
             Buffer theirs = viewLikeOurs(region.window(done, length));
+            boolean interrupted = Thread.currentThread().isInterrupted();
             try {
                 put(toRegion ? theirs : ours, toRegion ? ours : theirs);
             } catch (RuntimeException | InternalError e) {
-                throw unusable(e);
+                throw unusable(e, interrupted);
             }
         }
     }

@@ -82,6 +82,7 @@ final class HostSegment {
     }
 
     private void copy(HostRegion chunk, long offset, boolean toChunk) {
+        boolean interrupted = Thread.currentThread().isInterrupted();
         try {
             Object window = Api.OF_BUFFER.invoke(chunk.window(0, (int) chunk.size()));
             if (toChunk) {
@@ -90,7 +91,7 @@ final class HostSegment {
                 Api.COPY.invoke(window, 0L, segment, offset, chunk.size());
             }
         } catch (RuntimeException | InternalError e) {
-            throw HostElements.unusable(e);
+            throw HostElements.unusable(e, interrupted);
         } catch (Throwable e) {
             throw OffHeap.unchecked(e);
         }

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -156,6 +157,40 @@ class HostMemorySafetyTest extends SimulatedTest {
                     .hasMessageContaining("freed");
         }
         assertThat(download(stream, buffer)).isEqualTo(DATA);
+        assertThat(port.monitors().get(0).hostStagingBytes()).isZero();
+    }
+
+    @Test
+    void anArenaThatClosesUnderACopyFailsThatCallAndNothingElse() {
+        Java22.assume();
+        DeviceBuffer large = stream.allocate(1 << 20);
+        for (int round = 0; round < 40; round++) {
+            AutoCloseable arena = Java22.arena("ofShared");
+            Object segment = Java22.allocate(arena, large.size());
+            ByteBuffer view = Java22.asByteBuffer(segment);
+            Runnable copy = List.<Runnable>of(
+                            () -> stream.copy(view, large),
+                            () -> stream.copy(large, view),
+                            () -> stream.copyFromSegment(segment, large),
+                            () -> stream.copyToSegment(large, segment))
+                    .get(round % 4);
+            FutureTask<Void> closing = new FutureTask<>(() -> {
+                arena.close();
+                return null;
+            });
+            new Thread(closing).start();
+
+            assertThatThrownBy(() -> {
+                        while (!closing.isDone()) {
+                            copy.run();
+                        }
+                        copy.run();
+                    })
+                    .isInstanceOf(BadArgumentException.class);
+            assertThat(Thread.interrupted()).isFalse();
+        }
+        stream.synchronize();
+        assertThat(device.isLost()).isFalse();
         assertThat(port.monitors().get(0).hostStagingBytes()).isZero();
     }
 
