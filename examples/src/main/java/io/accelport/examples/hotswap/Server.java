@@ -85,6 +85,10 @@ final class Server implements AutoCloseable {
                 DeviceBuffer work = stream.allocate(2L * half)) {
             stream.copy(request, work);
             stream.copy(layer.weights().slice((long) from * Long.BYTES, half), work.slice(half, half));
+            if (random.nextBoolean()) {
+                // Futures must outlast a swap too, and keep no retired plugin loaded.
+                stream.completion().join();
+            }
             stream.copy(work, reply);
         }
         require(Arrays.equals(reply, 0, REQUEST_LONGS, request, 0, REQUEST_LONGS), "a request came back changed");
