@@ -5,6 +5,7 @@ import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelArguments;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ final class ArgumentList implements KernelArguments {
     private int[] alignments = new int[FIRST_CAPACITY];
     private Access[] accesses = new Access[FIRST_CAPACITY];
     private int count;
+
+    /** By position; null until the first is added. */
+    private @Nullable KernelScalar @Nullable [] scalars;
 
     /** The stream of the launch that is being queued. */
     private @Nullable DriverStream launchingOn;
@@ -46,6 +50,61 @@ final class ArgumentList implements KernelArguments {
         structures[count - 1] = structure;
     }
 
+    void add(KernelScalar scalar) {
+        add(scalar.kind(), scalar.bits(), 0, null);
+        if (scalars == null || scalars.length < count) {
+            scalars = scalars == null ? new KernelScalar[kinds.length] : Arrays.copyOf(scalars, kinds.length);
+        }
+        scalars[count - 1] = scalar;
+    }
+
+    boolean hasScalars() {
+        return scalars != null && Arrays.stream(scalars).anyMatch(Objects::nonNull);
+    }
+
+    /** Takes each {@link KernelScalar}'s present value, and tells whether any has changed. */
+    boolean readScalars() {
+        boolean changed = false;
+        for (int i = 0; scalars != null && i < scalars.length; i++) {
+            KernelScalar scalar = scalars[i];
+            if (scalar != null) {
+                long now = scalar.bits();
+                changed |= now != bits[i];
+                bits[i] = now;
+            }
+        }
+        return changed;
+    }
+
+    ArgumentList copy() {
+        ArgumentList copy = new ArgumentList();
+        copy.kinds = kinds.clone();
+        copy.bits = bits.clone();
+        copy.extents = extents.clone();
+        copy.slices = slices.clone();
+        copy.structures = structures.clone();
+        copy.alignments = alignments.clone();
+        copy.accesses = accesses.clone();
+        copy.scalars = scalars == null ? null : scalars.clone();
+        copy.count = count;
+        return copy;
+    }
+
+    /** Gives each range its address for good, and leaves keeping that address valid to a graph. */
+    void resolve(GraphResources resources) {
+        for (int i = 0; i < count; i++) {
+            DeviceSlice slice = slices[i];
+            if (slice != null) {
+                bits[i] = resources.use(slice, accesses[i]);
+                slices[i] = null;
+            }
+        }
+    }
+
+    void launchOn(@Nullable DriverStream stream) {
+        launchingOn = stream;
+    }
+
     /** Sets a structure's alignment for the coming launch: its own, or its parameter's if that is known. */
     void align(int index, int parameterAlignment) {
         alignments[index] =
@@ -69,12 +128,14 @@ final class ArgumentList implements KernelArguments {
         while (count > newCount) {
             slices[--count] = null;
             structures[count] = null;
+            if (scalars != null && count < scalars.length) {
+                scalars[count] = null;
+            }
         }
     }
 
     /** Readies every range for work on the driver stream, or none. The caller must {@link #releaseAll} afterwards. */
     void acquireAll(DriverStream driverStream) {
-        launchingOn = driverStream;
         int done = 0;
         try {
             for (; done < count; done++) {
@@ -94,7 +155,6 @@ final class ArgumentList implements KernelArguments {
     }
 
     private void releaseFirst(int arguments, DriverStream driverStream) {
-        launchingOn = null;
         for (int i = 0; i < arguments; i++) {
             DeviceSlice slice = slices[i];
             if (slice != null) {

@@ -211,6 +211,7 @@ public final class CollectiveGroup implements AutoCloseable {
         if (stream.context() != context) {
             throw new BadArgumentException("The " + this + " cannot use " + stream + ", of another device or backend.");
         }
+        stream.refuseInCapture("a collective operation");
         onWorker(() -> {
             if (closing.get()) {
                 throw handle.closed();

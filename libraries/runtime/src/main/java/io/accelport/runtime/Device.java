@@ -30,6 +30,7 @@ public final class Device {
     private final DeviceAssertions assertions;
     private final DeviceId id;
     private final DeviceMemory memory;
+    private final Captures captures = new Captures();
     private volatile @Nullable DeviceStream defaultStream;
     private volatile @Nullable Opened opened;
 
@@ -163,6 +164,9 @@ public final class Device {
 
     /** Blocks until the work queued on all of the device's streams has finished. */
     public void synchronize() {
+        if (captures.current() != null) {
+            throw Capture.refusal("Device.synchronize(), which blocks");
+        }
         DeviceContext context = context();
         context.synchronize();
         context.driverStreams().collectDrained();
@@ -235,6 +239,10 @@ public final class Device {
 
     DeviceAssertions assertions() {
         return assertions;
+    }
+
+    Captures captures() {
+        return captures;
     }
 
     Guards guards() {

@@ -221,20 +221,38 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
     long acquireFor(DriverStream driverStream, Access access) {
         acquire();
         try {
-            Checkout user = driverStream.checkout();
-            if (user != origin.checkout()) {
-                BufferUsers known = users;
-                if (known == null || !known.includes(user, access)) {
-                    firstUse(user, access);
-                }
-            }
-            checkCurrent();
-            noteWork(driverStream, access);
+            readyFor(driverStream, access);
             return address;
         } catch (Throwable e) {
             release();
             throw e;
         }
+    }
+
+    /** Orders a stream after the work that its access depends on. The caller has acquired the buffer. */
+    void readyFor(DriverStream driverStream, Access access) {
+        Checkout user = driverStream.checkout();
+        if (user != origin.checkout()) {
+            BufferUsers known = users;
+            if (known == null || !known.includes(user, access)) {
+                firstUse(user, access);
+            }
+        }
+        checkCurrent();
+        noteWork(driverStream, access);
+    }
+
+    /** Throws unless the buffer is open, current, and of the stream's device and backend. */
+    void checkUsableOn(DriverStream driverStream) {
+        checkOpen();
+        if (driverStream.context() != context()) {
+            throw foreignTo(driverStream);
+        }
+        checkCurrent();
+    }
+
+    boolean isInPrivatePool() {
+        return block != null && block.isInPrivatePool();
     }
 
     /** Stamps work on a stream. Only a stamp that is made after the work was queued is sure to cover it. */
@@ -330,7 +348,7 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         }
         BufferUsers known = users;
         // A captured graph uses the addresses of a private pool whenever it is launched.
-        boolean exposed = (known != null && known.exposed) || (block != null && block.isInPrivatePool());
+        boolean exposed = (known != null && known.exposed) || isInPrivatePool();
         if (exposed && owner.isExposed()) {
             return home.now();
         }

@@ -80,10 +80,23 @@ final class DeviceCopies {
         }
     }
 
-    private static void withinDevice(DriverStream driverStream, long source, long target, long bytes) {
+    static void fill(DriverStream driverStream, long address, long bytes, byte value) {
+        DeviceDriver driver = driverStream.context().driver();
+        driver.checkUsable();
+        if (bytes > 0) {
+            driver.run(
+                    backend -> backend.memory().fill(driver.ordinal(), driverStream.handle(), address, bytes, value));
+        }
+    }
+
+    static void checkApart(long source, long target, long bytes) {
         if (Long.compareUnsigned(target - source, bytes) < 0 || Long.compareUnsigned(source - target, bytes) < 0) {
             throw new BadArgumentException("The source and the target of a copy overlap. Copy through another buffer.");
         }
+    }
+
+    static void withinDevice(DriverStream driverStream, long source, long target, long bytes) {
+        checkApart(source, target, bytes);
         DeviceDriver driver = driverStream.context().driver();
         driver.run(backend -> backend.memory().copy(driver.ordinal(), driverStream.handle(), source, target, bytes));
     }

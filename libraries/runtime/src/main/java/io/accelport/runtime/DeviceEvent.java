@@ -24,7 +24,11 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
     private final PendingWork pending;
     private final OpenHandles.Entry handleEntry;
 
-    DeviceEvent(Device device, DriverStream driverStream, boolean timed) {
+    /** Set if the event marks a point in a graph, and none in the stream's real work. */
+    private final @Nullable Capture capture;
+
+    DeviceEvent(Device device, DriverStream driverStream, boolean timed, @Nullable Capture capture) {
+        this.capture = capture;
         this.device = device;
         this.context = driverStream.context();
         this.recordedOn = driverStream.checkout();
@@ -40,6 +44,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
 
     /** Tells whether all work before the event has finished. Never blocks. */
     public boolean isFinished() {
+        refuseIfCaptured("isFinished()");
         acquire();
         try {
             boolean finished = driverEvent.isFinished();
@@ -54,6 +59,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
 
     /** Blocks until all work before the event has finished. A virtual thread gives up its carrier meanwhile. */
     public void synchronize() {
+        refuseIfCaptured("synchronize()");
         acquire();
         try {
             driverEvent.synchronize();
@@ -66,6 +72,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
 
     /** Returns a future for the work before the event, as {@link DeviceStream#completion} does. It survives a close. */
     public CompletableFuture<@Nullable Void> completion() {
+        refuseIfCaptured("completion()");
         return completionOf(this, driverEvent, context, recordedOn::checkLaunches);
     }
 
@@ -99,6 +106,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
 
     /** Returns the driver's handle, for native code to wait on until the event is closed. */
     public long nativeHandle() {
+        refuseIfCaptured("nativeHandle()");
         checkOpen();
         context.driver().checkUsable();
         return driverEvent.handle();
@@ -112,6 +120,18 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
 
     DeviceContext context() {
         return context;
+    }
+
+    @Nullable
+    Capture capture() {
+        checkOpen();
+        return capture;
+    }
+
+    private void refuseIfCaptured(String operation) {
+        if (capture != null) {
+            throw Capture.refusal(operation + " of a captured event");
+        }
     }
 
     void holdBack(DriverStream driverStream) {

@@ -6,15 +6,12 @@ import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.runtime.internal.driver.DriverResources.Resource;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.spi.BackendUnavailableException;
-import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.ElementType;
 import io.accelport.spi.kernel.Gemm;
 import io.accelport.spi.kernel.KernelArguments.Kind;
 import io.accelport.spi.kernel.MatrixProducts;
 import java.lang.ref.WeakReference;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -61,11 +58,7 @@ final class DeviceGemm {
         ranges.setAccess(1, Access.READ);
         ranges.acquireAll(stream);
         try {
-            GemmBounds.checkFits(gemm, 'A', gemm.a(), a, ranges.bits(0));
-            GemmBounds.checkFits(gemm, 'B', gemm.b(), b, ranges.bits(1));
-            GemmBounds.checkFits(gemm, 'C', gemm.c(), c, ranges.bits(2));
-            GemmBounds.checkApart(gemm, 'A', gemm.a(), ranges.bits(0), ranges.bits(2));
-            GemmBounds.checkApart(gemm, 'B', gemm.b(), ranges.bits(1), ranges.bits(2));
+            check(gemm, a, ranges.bits(0), b, ranges.bits(1), c, ranges.bits(2));
             driver.checkUsable();
             if (gemm.c().bytes() > 0) {
                 queueChecked(stream, gemm, ranges.bits(0), ranges.bits(1), ranges.bits(2));
@@ -73,6 +66,32 @@ final class DeviceGemm {
         } finally {
             ranges.releaseAll(stream);
         }
+    }
+
+    /** Checks a product on ranges that a graph holds, and returns it as a step. */
+    GraphStep step(Gemm gemm, DeviceSlice a, long atA, DeviceSlice b, long atB, DeviceSlice c, long atC) {
+        check(gemm, a, atA, b, atB, c, atC);
+        // Throws now if the device has no way to multiply this type.
+        implementation(gemm.type());
+        return new GraphStep() {
+            @Override
+            public void prepare(DriverStream stream) {
+                createHandle(stream, gemm.type());
+            }
+
+            @Override
+            public void queue(DriverStream stream) {
+                queueChecked(stream, gemm, atA, atB, atC);
+            }
+        };
+    }
+
+    private static void check(Gemm gemm, DeviceSlice a, long atA, DeviceSlice b, long atB, DeviceSlice c, long atC) {
+        GemmBounds.checkFits(gemm, 'A', gemm.a(), a, atA);
+        GemmBounds.checkFits(gemm, 'B', gemm.b(), b, atB);
+        GemmBounds.checkFits(gemm, 'C', gemm.c(), c, atC);
+        GemmBounds.checkApart(gemm, 'A', gemm.a(), atA, atC);
+        GemmBounds.checkApart(gemm, 'B', gemm.b(), atB, atC);
     }
 
     private void queueChecked(DriverStream stream, Gemm gemm, long a, long b, long c) {
@@ -167,7 +186,9 @@ final class DeviceGemm {
         WeakReference<OpenBackend> generation = new WeakReference<>(backend);
         if (isKernelChosen()) {
             return new Library(
-                    generation, false, "The option '" + OPTION + "' (" + variable() + ") chooses the kernel.");
+                    generation,
+                    false,
+                    "The option '" + OPTION + "' (" + OptionChoice.variable(context, OPTION) + ") chooses the kernel.");
         }
         if (backend.capability(MatrixProducts.class).isEmpty()) {
             return new Library(
@@ -181,19 +202,6 @@ final class DeviceGemm {
     }
 
     private boolean isKernelChosen() {
-        String choice = context.backendResources()
-                .services()
-                .option(driver.id().type(), OPTION)
-                .orElse("auto")
-                .strip();
-        if (!Set.of("auto", "library", "kernel").contains(choice.toLowerCase(Locale.ROOT))) {
-            throw new BadArgumentException("The option '" + OPTION + "' (" + variable() + ") is '" + choice
-                    + "': set it to 'auto', 'library' or 'kernel'.");
-        }
-        return choice.equalsIgnoreCase("kernel");
-    }
-
-    private String variable() {
-        return BackendOptions.key(driver.id().type(), OPTION).replace('.', '_').toUpperCase(Locale.ROOT);
+        return OptionChoice.of(context, OPTION, "auto", "library", "kernel").equals("kernel");
     }
 }

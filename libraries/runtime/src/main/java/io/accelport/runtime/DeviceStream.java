@@ -1,7 +1,6 @@
 package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.DeviceContext;
-import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.spi.AccelportException;
@@ -85,6 +84,13 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         });
     }
 
+    /** Makes a stream for a native capture, which nothing else has ever used. */
+    static DeviceStream forCapture(Device device, DeviceContext context) {
+        DriverStream driverStream = context.driverStreams().createPrivate();
+        return new DeviceStream(
+                device, driverStream, false, () -> context.driverStreams().destroyPrivate(driverStream));
+    }
+
     static DeviceStream borrowed(Device device, DeviceContext context, long handle, Runnable release) {
         DriverStream driverStream = context.driverStreams().borrow(handle);
         BorrowedResource borrowed = new BorrowedResource(context, "borrowed stream", 0, release);
@@ -108,7 +114,10 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @throws io.accelport.spi.OutOfDeviceMemoryException if it does not fit even after emptying the cache
      */
     public DeviceBuffer allocate(long bytes) {
-        if (borrowed) {
+        Capture capture = captureUnderWay();
+        if (capture != null) {
+            return Objects.requireNonNull(capture.allocate(() -> DeviceBuffer.allocate(this, bytes)));
+        } else if (borrowed) {
             return call(unused -> DeviceBuffer.allocate(this, bytes));
         }
         // The use is not counted, since the allocator is told before a stream is destroyed.
@@ -124,6 +133,11 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public Optional<DeviceBuffer> tryAllocate(long bytes) {
+        Capture capture = captureUnderWay();
+        if (capture != null) {
+            return Optional.ofNullable(
+                    capture.allocate(() -> DeviceBuffer.tryAllocate(this, bytes).orElse(null)));
+        }
         return call(unused -> DeviceBuffer.tryAllocate(this, bytes));
     }
 
@@ -215,6 +229,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public void download(DeviceSlice source, Buffer target) {
+        refuseInCapture("download(), which blocks");
         copy(source, target);
         if (target.isDirect()) {
             synchronize();
@@ -227,6 +242,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public void download(DeviceSlice source, HostSlice target) {
+        refuseInCapture("download(), which blocks");
         copy(source, target);
         synchronize();
     }
@@ -299,14 +315,12 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /** Queues setting each byte of a range. */
     public void fill(DeviceSlice target, byte value) {
-        run(unused -> Access.WRITE.use(target, driverStream, address -> {
-            DeviceDriver driver = context.driver();
-            driver.checkUsable();
-            if (target.size() > 0) {
-                driver.run(backend ->
-                        backend.memory().fill(driver.ordinal(), driverStream.handle(), address, target.size(), value));
-            }
-        }));
+        queue(
+                capture -> capture.fill(target, value),
+                unused -> Access.WRITE.use(
+                        target,
+                        driverStream,
+                        address -> DeviceCopies.fill(driverStream, address, target.size(), value)));
     }
 
     /**
@@ -315,27 +329,31 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * peers, it goes through the host and blocks.
      */
     public void copy(DeviceSlice source, DeviceSlice target) {
-        run(unused -> DeviceCopies.copy(driverStream, source, target));
+        queue(capture -> capture.copy(source, target), unused -> DeviceCopies.copy(driverStream, source, target));
     }
 
     /** Queues a copy to the device. With a host buffer of another backend, the data is captured as from an array. */
     public void copy(HostSlice source, DeviceSlice target) {
-        run(unused -> new HostCopies(driverStream).upload(source, target));
+        queue(capture -> capture.upload(source, target), unused -> new HostCopies(driverStream).upload(source, target));
     }
 
     /** Queues a copy from the device. With a host buffer of another backend, it blocks as for an array. */
     public void copy(DeviceSlice source, HostSlice target) {
-        run(unused -> new HostCopies(driverStream).download(source, target));
+        queue(
+                capture -> capture.download(source, target),
+                unused -> new HostCopies(driverStream).download(source, target));
     }
 
     /** Copies a buffer's remaining elements, of any type, to the device. Its position does not move. */
     public void copy(Buffer source, DeviceSlice target) {
-        run(unused -> new HostCopies(driverStream).upload(source, target));
+        queue(capture -> capture.upload(source, target), unused -> new HostCopies(driverStream).upload(source, target));
     }
 
     /** Copies from the device to a buffer of any type, starting at its position, which does not move. */
     public void copy(DeviceSlice source, Buffer target) {
-        run(unused -> new HostCopies(driverStream).download(source, target));
+        queue(
+                capture -> capture.download(source, target),
+                unused -> new HostCopies(driverStream).download(source, target));
     }
 
     /**
@@ -347,6 +365,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public void copyFromSegment(Object source, DeviceSlice target) {
+        refuseInCapture("copyFromSegment()");
         run(unused -> new HostCopies(driverStream).upload(new HostSegment(source), target));
     }
 
@@ -357,6 +376,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public void copyToSegment(DeviceSlice source, Object target) {
+        refuseInCapture("copyToSegment()");
         run(unused -> new HostCopies(driverStream).download(source, new HostSegment(target)));
     }
 
@@ -385,6 +405,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public void copyFromFile(FileChannel source, long position, DeviceSlice target) throws IOException {
+        refuseInCapture("copyFromFile()");
         enter();
         try {
             new HostCopies(driverStream).upload(source, position, target);
@@ -455,8 +476,9 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /**
      * Queues a kernel. Each argument is a {@link DeviceSlice}, which is checked and tracked as in a copy, or {@code null}
-     * for a null address, or a {@code byte}, {@code short}, {@code int}, {@code long}, {@code float} or {@code double}.
-     * Its Java type must match the kernel's parameter: most drivers cannot check that.
+     * for a null address, a {@link KernelStructure}, a {@link KernelScalar}, or a {@code byte}, {@code short}, {@code int},
+     * {@code long}, {@code float} or {@code double}. Its type must be that of the kernel's parameter, which is checked
+     * wherever the {@linkplain Kernel#parameters parameters} are known.
      */
     public void launch(Kernel kernel, LaunchShape shape, @Nullable Object... arguments) {
         launch(kernel, shape, LaunchArguments.of(arguments));
@@ -464,9 +486,29 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /** Queues a kernel without making garbage. The arguments may be changed as soon as it returns. */
     public void launch(Kernel kernel, LaunchShape shape, LaunchArguments arguments) {
+        Capture capture = captureUnderWay();
+        if (capture != null) {
+            capture.launch(kernel, shape, arguments.list());
+            return;
+        }
         enter();
         try {
             Launches.launch(driverStream, device.assertions(), kernel, shape, arguments.list());
+        } finally {
+            exit();
+        }
+    }
+
+    /**
+     * Queues a graph's work, with the present value of each {@link KernelScalar}. Its buffers are tracked as in a copy.
+     *
+     * @since 0.2
+     */
+    public void launch(DeviceGraph graph) {
+        refuseInCapture("the launch of another graph");
+        enter();
+        try {
+            graph.replay(driverStream);
         } finally {
             exit();
         }
@@ -482,7 +524,36 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public void gemm(Gemm gemm, DeviceSlice a, DeviceSlice b, DeviceSlice c) {
-        run(unused -> DeviceGemm.of(context).queue(driverStream, gemm, a, b, c));
+        queue(
+                capture -> capture.gemm(gemm, a, b, c),
+                unused -> DeviceGemm.of(context).queue(driverStream, gemm, a, b, c));
+    }
+
+    /**
+     * Records the work that the calling thread queues in {@code body}, and runs none of it. That covers this stream and
+     * each stream of the device that waits for captured work. Other threads use these streams as before.
+     *
+     * <p>Launches, matrix products, fills, copies within the device or with a {@link HostBuffer}, events and waits are
+     * captured. Allocations come from a pool of the graph's own. Any other call on a captured stream, such as a blocking
+     * wait, throws {@link io.accelport.spi.UnsupportedFeatureException} and changes nothing. Where the driver can capture,
+     * native code's work on a {@link #nativeHandle} or {@link #libraryHandle} that the body asks for is captured too.
+     *
+     * @param body gets this stream
+     * @since 0.2
+     */
+    public DeviceGraph capture(Consumer<? super DeviceStream> body) {
+        return call(unused -> Capture.run(this, null, body));
+    }
+
+    /**
+     * As {@link #capture(Consumer)}, with allocations from a pool that other graphs may share. Graphs that were captured
+     * on one stream then reuse each other's scratch memory, so a replay may overwrite the outputs of a graph that was
+     * captured later.
+     *
+     * @since 0.2
+     */
+    public DeviceGraph capture(MemoryPool pool, Consumer<? super DeviceStream> body) {
+        return call(unused -> Capture.run(this, Objects.requireNonNull(pool, "pool"), body));
     }
 
     /** Returns the stream's scratch memory. */
@@ -509,6 +580,10 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @throws io.accelport.spi.BackendUnavailableException if the library is not installed
      */
     public long libraryHandle(String library) {
+        Capture capture = captureUnderWay();
+        if (capture != null) {
+            return capture.forNativeCode("libraryHandle()").libraryHandle(library);
+        }
         checkout.expose();
         return call(unused -> libraries().handleOf(library));
     }
@@ -537,6 +612,11 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * stream has queued by the buffer's close has finished.
      */
     public void recordUse(DeviceSlice slice) {
+        Capture capture = captureUnderWay();
+        if (capture != null) {
+            capture.use(slice);
+            return;
+        }
         enter();
         try {
             Access.WRITE.acquire(slice, driverStream);
@@ -552,12 +632,13 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /** Marks the end of the work queued so far. */
     public DeviceEvent record() {
-        return call(unused -> new DeviceEvent(device, driverStream, false));
+        return call(unused -> new DeviceEvent(device, driverStream, false, captureUnderWay()));
     }
 
     /** As {@link #record}, and also takes the device's time for {@link DeviceEvent#elapsedSince}. */
     public DeviceEvent recordTimed() {
-        return call(unused -> new DeviceEvent(device, driverStream, true));
+        refuseInCapture("recordTimed()");
+        return call(unused -> new DeviceEvent(device, driverStream, true, null));
     }
 
     /**
@@ -566,18 +647,23 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      */
     public void waitFor(DeviceEvent event) {
         checkSameInstance(event.context(), event);
-        run(event::holdBack);
+        if (!Captures.recordWait(this, event.capture())) {
+            run(event::holdBack);
+        }
     }
 
     /** Holds back later work on this stream until the work queued on another so far has finished, as for an event. */
     public void waitFor(DeviceStream other) {
         checkSameInstance(other.context, other);
         other.checkOpen();
-        run(unused -> driverStream.waitFor(other.driverStream));
+        if (!Captures.recordWait(this, other.captureUnderWay())) {
+            run(unused -> driverStream.waitFor(other.driverStream));
+        }
     }
 
     /** Tells whether all queued work has finished. Never blocks. */
     public boolean isIdle() {
+        refuseInCapture("isIdle()");
         boolean idle = call(DriverStream::isIdle);
         if (idle) {
             driverStream.pending().afterPoll();
@@ -587,6 +673,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /** Blocks until the work queued so far has finished. A virtual thread gives up its carrier meanwhile. */
     public void synchronize() {
+        refuseInCapture("synchronize(), which blocks");
         run(DriverStream::synchronize);
         driverStream.afterWait();
     }
@@ -596,6 +683,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * may call Accelport. Cancelling it does not stop the work.
      */
     public CompletableFuture<@Nullable Void> completion() {
+        refuseInCapture("completion()");
         return call(unused -> {
             try {
                 return driverStream.completion();
@@ -613,6 +701,10 @@ public final class DeviceStream extends Handle implements AutoCloseable {
 
     /** Returns the driver's handle, for native code to queue work on until the stream is closed. */
     public long nativeHandle() {
+        Capture capture = captureUnderWay();
+        if (capture != null) {
+            return capture.forNativeCode("nativeHandle()").nativeHandle();
+        }
         checkOpen();
         context.driver().checkUsable();
         checkout.expose();
@@ -657,6 +749,31 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     void exit() {
         if (giveBack != null) {
             release();
+        }
+    }
+
+    /** Returns the calling thread's capture, if this stream is part of it. */
+    @Nullable
+    Capture captureUnderWay() {
+        Capture capture = device.captures().of(this);
+        if (capture != null) {
+            checkOpen();
+        }
+        return capture;
+    }
+
+    void refuseInCapture(String operation) {
+        if (captureUnderWay() != null) {
+            throw Capture.refusal(operation);
+        }
+    }
+
+    private void queue(Consumer<Capture> record, Consumer<DriverStream> use) {
+        Capture capture = captureUnderWay();
+        if (capture != null) {
+            record.accept(capture);
+        } else {
+            run(use);
         }
     }
 

@@ -31,6 +31,8 @@ public final class LaunchArguments {
             add(slice);
         } else if (value instanceof KernelStructure structure) {
             addStructure(structure);
+        } else if (value instanceof KernelScalar scalar) {
+            addScalar(scalar);
         } else if (value instanceof Integer number) {
             addInt(number);
         } else if (value instanceof Long number) {
@@ -98,6 +100,16 @@ public final class LaunchArguments {
      */
     public LaunchArguments addStructure(KernelStructure structure) {
         list.add(Objects.requireNonNull(structure, "structure"));
+        return this;
+    }
+
+    /**
+     * Adds a scalar whose value is read at each launch, and at each replay of a graph that has captured the launch.
+     *
+     * @since 0.2
+     */
+    public LaunchArguments addScalar(KernelScalar scalar) {
+        list.add(Objects.requireNonNull(scalar, "scalar"));
         return this;
     }
 

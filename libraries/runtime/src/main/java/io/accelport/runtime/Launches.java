@@ -5,6 +5,7 @@ import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.AssertionMemory;
 import io.accelport.spi.kernel.KernelArguments.Kind;
 import io.accelport.spi.kernel.LaunchShape;
+import org.jspecify.annotations.Nullable;
 
 /** Queues kernels. With assertions off, it makes no garbage and takes no lock. */
 final class Launches {
@@ -16,6 +17,23 @@ final class Launches {
             Kernel kernel,
             LaunchShape shape,
             ArgumentList arguments) {
+        check(driverStream, kernel, shape, arguments);
+        KernelModule module = kernel.module();
+        module.acquire();
+        try {
+            arguments.acquireAll(driverStream);
+            try {
+                arguments.readScalars();
+                queueResolved(driverStream, assertions, kernel, shape, arguments);
+            } finally {
+                arguments.releaseAll(driverStream);
+            }
+        } finally {
+            module.release();
+        }
+    }
+
+    static void check(DriverStream driverStream, Kernel kernel, LaunchShape shape, ArgumentList arguments) {
         KernelModule module = kernel.module();
         if (module.context() != driverStream.context()) {
             module.context().backendResources().gate().checkAlive();
@@ -23,22 +41,26 @@ final class Launches {
                     + ": its module was loaded on another device or backend. Load the module there too.");
         }
         kernel.check(shape, arguments);
+    }
+
+    /** Queues a checked launch whose module and ranges are held. Without {@code assertions}, the kernel's are off. */
+    static void queueResolved(
+            DriverStream driverStream,
+            @Nullable DeviceAssertions assertions,
+            Kernel kernel,
+            LaunchShape shape,
+            ArgumentList arguments) {
         int given = arguments.count();
-        module.acquire();
+        arguments.launchOn(driverStream);
         try {
-            arguments.acquireAll(driverStream);
-            try {
-                if (assertions.isEnabled()) {
-                    queueWatched(driverStream, assertions, kernel, shape, arguments);
-                } else {
-                    queue(driverStream, kernel, shape, arguments, 0, 0);
-                }
-            } finally {
-                arguments.truncate(given);
-                arguments.releaseAll(driverStream);
+            if (assertions != null && assertions.isEnabled()) {
+                queueWatched(driverStream, assertions, kernel, shape, arguments);
+            } else {
+                queue(driverStream, kernel, shape, arguments, 0, 0);
             }
         } finally {
-            module.release();
+            arguments.launchOn(null);
+            arguments.truncate(given);
         }
     }
 
@@ -66,10 +88,14 @@ final class Launches {
             ArgumentList arguments,
             long assertionMemory,
             int launch) {
+        appendAssertionArguments(kernel, arguments, assertionMemory, launch);
+        driverStream.context().driver().launch(driverStream.handle(), kernel.handle(), shape, arguments);
+    }
+
+    static void appendAssertionArguments(Kernel kernel, ArgumentList arguments, long assertionMemory, int launch) {
         if (kernel.asserts()) {
             arguments.add(Kind.ADDRESS, assertionMemory, assertionMemory == 0 ? 0 : AssertionMemory.BYTES, null);
             arguments.add(Kind.INT32, launch, 0, null);
         }
-        driverStream.context().driver().launch(driverStream.handle(), kernel.handle(), shape, arguments);
     }
 }

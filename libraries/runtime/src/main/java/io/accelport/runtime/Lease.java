@@ -130,6 +130,7 @@ public final class Lease extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public static void orderAfterUsers(DeviceStream stream, DeviceSlice range) {
+        stream.refuseInCapture("a transfer to or from a channel");
         stream.enter();
         try {
             DriverStream waiter = stream.driverStream();

@@ -42,7 +42,10 @@ public final class MemoryPool extends Handle implements AutoCloseable {
     }
 
     static MemoryPool open(Device device, Function<PrivatePools, PoolId> retain) {
-        DeviceContext context = device.context();
+        return open(device, device.context(), retain);
+    }
+
+    static MemoryPool open(Device device, DeviceContext context, Function<PrivatePools, PoolId> retain) {
         context.driver().checkUsable();
         return new MemoryPool(device, context, retain.apply(context.allocator().privatePools()));
     }
@@ -107,9 +110,7 @@ public final class MemoryPool extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public Registration route(DeviceStream stream) {
-        if (stream.context() != context) {
-            throw new BadArgumentException("The " + stream + " cannot allocate from the " + this + ".");
-        }
+        checkIsOn(stream);
         long handle = stream.nativeHandle();
         return route(asking -> asking == handle);
     }
@@ -195,6 +196,22 @@ public final class MemoryPool extends Handle implements AutoCloseable {
     @Override
     public void close() {
         markClosed();
+    }
+
+    /** Takes this thread's allocations for a caller that holds the pool, whose handle may have been closed. */
+    Registration routeHeld() {
+        Thread owner = Thread.currentThread();
+        pools.begin(id, stream -> Thread.currentThread() == owner);
+        return () -> {
+            pools.end(id);
+            pools.release(id);
+        };
+    }
+
+    void checkIsOn(DeviceStream stream) {
+        if (stream.context() != context) {
+            throw new BadArgumentException("The " + stream + " cannot allocate from the " + this + ".");
+        }
     }
 
     private void acquireUsable() {

@@ -36,6 +36,7 @@ public final class Transfer extends Handle implements AutoCloseable {
     }
 
     static Transfer start(DeviceStream stream, DeviceSlice slice, boolean receiving) {
+        stream.refuseInCapture("a transfer to or from a channel");
         stream.enter();
         try {
             Access access = receiving ? Access.WRITE : Access.READ;

@@ -30,6 +30,7 @@ public final class DeviceContext {
 
     private final Map<Class<?>, Object> parts = new ConcurrentHashMap<>();
     private final IpcSegments ipc;
+    private final CaptureWindows captureWindows;
     private final LaunchFailures launchFailures = new LaunchFailures();
     private final Set<Integer> peers = ConcurrentHashMap.newKeySet();
 
@@ -48,6 +49,7 @@ public final class DeviceContext {
         sites = backendResources.services().tracksAllocationSites() ? new ConcurrentHashMap<>() : null;
         driverStreams = new StreamPool(this);
         ipc = new IpcSegments(driver);
+        captureWindows = new CaptureWindows(allocator.privatePools());
         allocator.addOutOfMemoryObserver(FlightEvents::outOfMemory);
         memoryChoices().attach(allocator);
     }
@@ -70,6 +72,10 @@ public final class DeviceContext {
 
     public LaunchFailures launchFailures() {
         return launchFailures;
+    }
+
+    public CaptureWindows captureWindows() {
+        return captureWindows;
     }
 
     public IpcSegments ipc() {
@@ -126,8 +132,10 @@ public final class DeviceContext {
     }
 
     public void synchronize() {
-        driverStreams.awaitAll(() -> driver.runBlocking(
-                "to finish its work", backend -> backend.streams().synchronizeDevice(driver.ordinal())));
+        captureWindows.await(
+                () -> driverStreams.awaitAll(() -> driver.runBlocking(
+                        "to finish its work", backend -> backend.streams().synchronizeDevice(driver.ordinal()))),
+                driverStreams::awaitEach);
     }
 
     /** To be called when a user's wait for this device has ended. */

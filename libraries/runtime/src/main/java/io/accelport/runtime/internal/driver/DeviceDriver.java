@@ -10,6 +10,7 @@ import io.accelport.spi.DeviceId;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.StreamProvider;
+import io.accelport.spi.kernel.Graphs;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
@@ -265,6 +266,46 @@ public final class DeviceDriver {
             long token = generation.devices().bind(id.ordinal());
             try {
                 kernels.launch(id.ordinal(), stream, kernel, shape, arguments);
+            } catch (Throwable e) {
+                restoreAfter(e, generation, token);
+                throw e;
+            }
+            generation.devices().restore(token);
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
+    }
+
+    /** Written out, as {@link #isFinished} is. */
+    public void launchGraph(long stream, long executable) {
+        OpenBackend generation = enter();
+        try {
+            Graphs graphs = generation.require(Graphs.class);
+            long token = generation.devices().bind(id.ordinal());
+            try {
+                graphs.launchGraph(id.ordinal(), stream, executable);
+            } catch (Throwable e) {
+                restoreAfter(e, generation, token);
+                throw e;
+            }
+            generation.devices().restore(token);
+        } catch (RuntimeException | LinkageError e) {
+            throw translate(e);
+        } finally {
+            generation.exit();
+        }
+    }
+
+    /** Written out, as {@link #isFinished} is. */
+    public void setArguments(long executable, long node, long kernel, LaunchShape shape, KernelArguments arguments) {
+        OpenBackend generation = enter();
+        try {
+            Graphs graphs = generation.require(Graphs.class);
+            long token = generation.devices().bind(id.ordinal());
+            try {
+                graphs.setArguments(id.ordinal(), executable, node, kernel, shape, arguments);
             } catch (Throwable e) {
                 restoreAfter(e, generation, token);
                 throw e;

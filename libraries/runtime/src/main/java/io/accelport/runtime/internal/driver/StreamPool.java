@@ -229,6 +229,35 @@ public final class StreamPool {
         }
     }
 
+    /** Creates a stream that stays out of the pool, and that no wait for the device includes. */
+    public DriverStream createPrivate() {
+        long handle = driver.keep(
+                backend -> backend.streams().createStream(driver.ordinal(), StreamPriority.NORMAL), created::add);
+        return new DriverStream(
+                context, handle, context.allocator().cacheFor(handle), lastNumber.getAndIncrement(), true);
+    }
+
+    /** Destroys a private stream, which has no work. */
+    public void destroyPrivate(DriverStream stream) {
+        try (Cleanup cleanup = new Cleanup(stream)) {
+            cleanup.attempt(() -> stream.retire(context.allocator()::forget));
+            cleanup.attempt(() -> destroy(stream.handle()));
+        }
+    }
+
+    /** Waits for one stream after another. */
+    void awaitEach() {
+        for (DriverStream stream : List.copyOf(byHandle.values())) {
+            if (stream.pin()) {
+                try {
+                    stream.synchronize();
+                } finally {
+                    stream.unpin();
+                }
+            }
+        }
+    }
+
     /** Runs a wait for the whole device, and notes what that says about each stream. */
     void awaitAll(Runnable wait) {
         List<DriverStream> streams = List.copyOf(byHandle.values());
