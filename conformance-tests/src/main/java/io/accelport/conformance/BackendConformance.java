@@ -1,5 +1,6 @@
 package io.accelport.conformance;
 
+import io.accelport.conformance.internal.rig.Effort;
 import io.accelport.conformance.internal.rig.Subject;
 import io.accelport.conformance.internal.rules.Rule;
 import io.accelport.conformance.internal.rules.Rules;
@@ -29,7 +30,8 @@ import org.opentest4j.TestAbortedException;
  *
  * <p>A rule that does not apply, such as one for a capability that the backend lacks, is skipped with the reason. A
  * backend that is unavailable or has no device fails every rule. The system property {@code accelport.conformance.rules}
- * picks rules or chapters, as in {@code E4,S}.
+ * picks rules or chapters, as in {@code E4,S}. The generated programs are the same in each build, unless {@code
+ * accelport.conformance.seed} gives another seed; {@code accelport.conformance.minutes} lets them go on for that long.
  */
 public interface BackendConformance {
     /**
@@ -56,24 +58,39 @@ public interface BackendConformance {
         return Long.MAX_VALUE;
     }
 
+    /**
+     * Returns how many generated programs and leak rounds to run, as a multiple of the usual number; 1 by default. A
+     * quick build or a slow emulator may do with 0.1, and then finds fewer faults. The system property {@code
+     * accelport.conformance.effort} overrides it.
+     *
+     * @since 0.2
+     */
+    default double effort() {
+        return 1;
+    }
+
     /** Returns the tests. JUnit calls this. */
     @TestFactory
     default Stream<DynamicTest> rules() {
         BackendProvider provider = provider();
         List<String> classes = List.of(getClass().getName(), provider.getClass().getName());
-        Subject subject = new Recipe(TestClassLocator.class.getName(), classes, options(), deadline(), memoryLimit())
+        List<Rule> rules = Rules.select(System.getProperty("accelport.conformance.rules", ""));
+        Effort effort = EffortProperties.read(effort(), Rules.generated(rules));
+        Subject subject = new Recipe(
+                        TestClassLocator.class.getName(), classes, options(), deadline(), memoryLimit(), effort)
                 .subject(provider);
-        return Rules.select(System.getProperty("accelport.conformance.rules", "")).stream()
-                .map(rule -> DynamicTest.dynamicTest(rule.toString(), () -> check(subject, rule)));
+        return rules.stream().map(rule -> DynamicTest.dynamicTest(rule.toString(), () -> check(subject, rule)));
     }
 
     private static void check(Subject subject, Rule rule) {
         Verdict verdict = RuleRunner.run(subject, rule);
-        String message = rule + ". " + verdict.message();
         switch (verdict.result()) {
             case PASSED -> {}
-            case UNSUPPORTED -> throw new TestAbortedException(message);
-            case FAILED -> throw new AssertionFailedError(message, verdict.failure());
+            case UNSUPPORTED -> throw new TestAbortedException(rule + ". Unsupported: " + verdict.message());
+            case UNTESTED -> throw new TestAbortedException(rule + ". Not tested here: " + verdict.message());
+            case FAILED ->
+                throw new AssertionFailedError(
+                        (rule + ". " + verdict.message() + "\n\n" + verdict.program()).strip(), verdict.failure());
         }
     }
 }

@@ -4,7 +4,7 @@ import io.accelport.plugin.sim.Simulator;
 import io.accelport.spi.BackendProvider;
 
 /** The simulator with every quirk that the SPI allows. Its IPC is off, since that does not reach another process. */
-class AwkwardSimConformanceTest implements BackendConformance {
+class AwkwardSimConformanceTest implements QuickConformance {
     @Override
     public BackendProvider provider() {
         return Simulator.builder()

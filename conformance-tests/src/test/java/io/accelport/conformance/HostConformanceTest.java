@@ -6,6 +6,11 @@ import java.util.Map;
 
 class HostConformanceTest implements BackendConformance {
     @Override
+    public double effort() {
+        return 0.05;
+    }
+
+    @Override
     public BackendProvider provider() {
         return new HostProvider();
     }

@@ -4,7 +4,7 @@ import io.accelport.plugin.sim.SimProvider;
 import io.accelport.spi.BackendProvider;
 import java.util.Map;
 
-class SimConformanceTest implements BackendConformance {
+class SimConformanceTest implements QuickConformance {
     @Override
     public BackendProvider provider() {
         return new SimProvider();

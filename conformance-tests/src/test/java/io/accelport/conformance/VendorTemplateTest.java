@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Compiles the template against the SPI alone, finds it by its service file, and runs every rule on it. */
-class VendorTemplateTest implements BackendConformance {
+class VendorTemplateTest implements QuickConformance {
     private static final Path MAIN = Path.of(System.getProperty("accelport.root"), "examples/vendor-template/src/main");
     private static final Path SOURCE = MAIN.resolve("java/com/acme/accelport/AcmeProvider.java");
     private static final Set<String> ACCESSORS =

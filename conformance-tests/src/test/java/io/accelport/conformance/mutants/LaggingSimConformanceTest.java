@@ -1,13 +1,13 @@
 package io.accelport.conformance.mutants;
 
-import io.accelport.conformance.BackendConformance;
+import io.accelport.conformance.QuickConformance;
 import io.accelport.spi.BackendProvider;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The mutants' sound parent through the public entry, where the second rank of a collective gets a real process. */
-class LaggingSimConformanceTest implements BackendConformance {
+class LaggingSimConformanceTest implements QuickConformance {
     @TempDir
     static Path folder;
 

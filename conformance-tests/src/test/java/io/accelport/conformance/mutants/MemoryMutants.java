@@ -118,12 +118,12 @@ final class MemoryMutants {
             mutant(
                     "C9",
                     "a copy whose size is cut to 32 bits",
-                    "a copy of 4294975488 bytes",
+                    "a copy of 4294975491 bytes",
                     faults -> resize(faults, "copy", 4, bytes -> bytes & LOW_32_BITS)),
             mutant(
                     "C10",
                     "an upload whose size is cut to 32 bits",
-                    "an upload of 4294975488 bytes",
+                    "an upload of 4294975491 bytes",
                     faults -> shorten(faults, "upload", 2, bytes -> bytes & LOW_32_BITS)),
             mutant(
                     "T1",

@@ -22,7 +22,9 @@ public record Mutant(String rule, String fault, String clue, Consumer<TestPlugin
                         StreamMutants.ALL,
                         MemoryKindMutants.ALL,
                         PortableMutants.ALL,
-                        ComputeMutants.ALL)
+                        ComputeMutants.ALL,
+                        SubtleMutants.ALL,
+                        LeakMutants.ALL)
                 .flatMap(List::stream)
                 .toList();
     }

@@ -94,18 +94,17 @@ class MutantsTest {
     }
 
     @Test
-    void whatABackendOrAMachineLacksIsUnsupportedWithTheReason() {
+    void whatABackendLacksIsKeptApartFromWhatAMachineLacks() {
         TestPlugin plugin = new TestPlugin();
         plugin.model.devices(1).capacity(1 << 30).virtualMemory(false);
 
         assertThat(Stream.of("G5", "C9", "V1")
                         .map(id -> run(plugin, Rules.find(id).orElseThrow(), PATIENT)))
-                .allMatch(verdict -> verdict.result() == Result.UNSUPPORTED)
-                .extracting(Verdict::message)
+                .extracting(verdict -> verdict.result() + " " + verdict.message())
                 .containsExactly(
-                        "It needs 2 devices, and the backend has 1.",
-                        "It needs 8.00 GiB of device memory, and half of what is free is 512.00 MiB.",
-                        "The backend has no VirtualMemory capability.");
+                        "UNTESTED It needs 2 devices, and the backend has 1.",
+                        "UNTESTED It needs 8.00 GiB of device memory, and half of what is free is 512.00 MiB.",
+                        "UNSUPPORTED The backend has no VirtualMemory capability.");
     }
 
     private static Verdict run(BackendProvider plugin, Rule rule, Duration deadline) {

@@ -1,5 +1,6 @@
 package io.accelport.conformance.mutants;
 
+import io.accelport.conformance.internal.rig.Effort;
 import io.accelport.conformance.internal.rig.Limits;
 import io.accelport.conformance.internal.rig.Subject;
 import io.accelport.conformance.internal.rig.Violation;
@@ -21,7 +22,12 @@ final class Trial {
 
     /** The simulator keeps no memory for bytes that repeat, so the machine's own is no limit. */
     static Verdict run(BackendProvider plugin, Rule rule, Duration deadline, Path folder) {
-        Limits limits = new Limits(deadline, Duration.ZERO, Long.MAX_VALUE, () -> Long.MAX_VALUE);
+        Limits limits = new Limits(
+                deadline,
+                Duration.ZERO,
+                Long.MAX_VALUE,
+                () -> Long.MAX_VALUE,
+                new Effort(1, 0.05, Duration.ZERO, false));
         return RuleRunner.run(
                 new Subject(plugin, Map.of("folder", folder.toString()), limits, Trial::inThisProcess), rule);
     }

@@ -5,8 +5,10 @@ import io.accelport.doubles.DriverDouble;
 import io.accelport.spi.BackendProvider;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** The conformance suite on a double, through each binding that this JDK has. The double must end up clean. */
@@ -23,6 +25,11 @@ public abstract class DoubleConformance implements BackendConformance {
     protected abstract DriverDouble.Builder driver();
 
     @Override
+    public double effort() {
+        return 0.02;
+    }
+
+    @Override
     public Map<String, String> options() {
         return options;
     }
@@ -30,11 +37,26 @@ public abstract class DoubleConformance implements BackendConformance {
     @Override
     @TestFactory
     public Stream<DynamicTest> rules() {
-        Stream<String> bindings = Runtime.version().feature() >= 22 ? Stream.of("jna", "foreign") : Stream.of("jna");
-        return bindings.flatMap(this::rulesThrough);
+        return throughEachBinding(rule -> !repeats(rule));
     }
 
-    private Stream<DynamicTest> rulesThrough(String binding) {
+    /** Returns the rules that take seconds. */
+    @Tag("slow")
+    @TestFactory
+    public Stream<DynamicTest> generatedProgramsAndLeaks() {
+        return throughEachBinding(DoubleConformance::repeats);
+    }
+
+    private static boolean repeats(DynamicTest rule) {
+        return rule.getDisplayName().matches("[WU]\\d+ .*");
+    }
+
+    private Stream<DynamicTest> throughEachBinding(Predicate<DynamicTest> wanted) {
+        Stream<String> bindings = Runtime.version().feature() >= 22 ? Stream.of("jna", "foreign") : Stream.of("jna");
+        return bindings.flatMap(binding -> rulesThrough(binding, wanted));
+    }
+
+    private Stream<DynamicTest> rulesThrough(String binding, Predicate<DynamicTest> wanted) {
         DriverDouble driver = driver().capacity(CAPACITY_GIB << 30).build();
         options = new HashMap<>(driver.options());
         options.put("binding", binding);
@@ -44,19 +66,24 @@ public abstract class DoubleConformance implements BackendConformance {
             }
         });
         return Stream.of(
-                        BackendConformance.super.rules().filter(rule -> !needsKernel(rule)),
-                        withLentKernel().rules().filter(DoubleConformance::needsKernel),
+                        BackendConformance.super.rules().filter(wanted).filter(rule -> !needsKernel(rule)),
+                        withLentKernel().rules().filter(wanted).filter(DoubleConformance::needsKernel),
                         Stream.of(clean))
                 .flatMap(tests -> tests)
                 .map(test -> DynamicTest.dynamicTest(binding + ": " + test.getDisplayName(), test.getExecutable()));
     }
 
     private static boolean needsKernel(DynamicTest rule) {
-        return rule.getDisplayName().matches("(K\\d+|D2|H7) .*");
+        return rule.getDisplayName().matches("(K\\d+|D2|H7|U6) .*");
     }
 
     private BackendConformance withLentKernel() {
         return new BackendConformance() {
+            @Override
+            public double effort() {
+                return DoubleConformance.this.effort();
+            }
+
             @Override
             public BackendProvider provider() {
                 return LentSelfTest.wrap(DoubleConformance.this.provider());

@@ -90,14 +90,14 @@ public final class Bench {
     }
 
     public void write(long address, byte[] bytes) {
-        upload(defaultStream(), session.rig().host(bytes), address);
+        upload(defaultStream(), Bytes.put(session.host(bytes.length), bytes), address);
         settle();
     }
 
     /** Returns the bytes as they are after all queued work. */
     public byte[] read(long address, int length) {
         settle();
-        HostRegion region = session.rig().host(new byte[length]);
+        HostRegion region = Bytes.put(session.host(length), new byte[length]);
         download(defaultStream(), address, region);
         settle();
         return Bytes.of(region);
@@ -154,8 +154,13 @@ public final class Bench {
         return slow(newStream());
     }
 
+    /** Returns the work that delays a stream. */
+    public Lag.Work lag() {
+        return session.rig().subject().lag().on(this);
+    }
+
     public synchronized SlowStream slow(long stream) {
-        Lag.Work work = session.rig().subject().lag().on(this);
+        Lag.Work work = lag();
         if (lagScratch == 0) {
             lagScratch = allocate(2 * work.bytes());
         }

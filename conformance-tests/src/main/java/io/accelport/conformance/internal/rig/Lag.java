@@ -7,14 +7,23 @@ import org.jspecify.annotations.Nullable;
  * Finds how much real work keeps a stream of this backend busy for a while. The work is copies within the device, since
  * drivers may block the caller on a copy that involves the host.
  */
-final class Lag {
+public final class Lag {
+    /** How long the work lasts, unless a test of the suite itself asks for less. */
+    static final int USUAL_MILLIS = 20;
+
     private static final long FIRST_BYTES = 1 << 20;
     private static final long MOST_BYTES = 128 << 20;
     private static final int FEW_COPIES = 64;
     /** Drivers block the caller once about a thousand commands are waiting. */
     private static final int MOST_COPIES = 256;
 
-    record Work(long bytes, int copies) {}
+    /** That many copies of that size. */
+    public record Work(long bytes, int copies) {
+        /** Returns as much of this work as takes about that long. */
+        public Work lasting(int millis) {
+            return new Work(bytes, Math.max(1, copies * millis / USUAL_MILLIS));
+        }
+    }
 
     private final long wantedNanos;
     private volatile @Nullable Work measured;

@@ -34,6 +34,10 @@ public final class LateWrite {
         return writer.handle();
     }
 
+    public long writer() {
+        return writer.handle();
+    }
+
     public long reader() {
         return reader;
     }

@@ -12,8 +12,8 @@ import java.util.function.LongSupplier;
  * @param memoryBytes the most memory that one rule may take
  * @param spareHostBytes tells how much memory the machine can spare
  */
-public record Limits(Duration deadline, Duration lag, long memoryBytes, LongSupplier spareHostBytes) {
-    public static Limits of(Duration deadline, long memoryBytes) {
-        return new Limits(deadline, Duration.ofMillis(20), memoryBytes, SpareHostMemory::bytes);
+public record Limits(Duration deadline, Duration lag, long memoryBytes, LongSupplier spareHostBytes, Effort effort) {
+    public static Limits of(Duration deadline, long memoryBytes, Effort effort) {
+        return new Limits(deadline, Duration.ofMillis(Lag.USUAL_MILLIS), memoryBytes, SpareHostMemory::bytes, effort);
     }
 }

@@ -37,6 +37,8 @@ public final class Rig {
     private final Queue<CompletableFuture<Void>> sideThreads = new ConcurrentLinkedQueue<>();
     private volatile boolean abandoned;
     private volatile boolean needsMoreTime;
+    private volatile boolean dependsOnTiming;
+    private volatile String note = "";
     private @Nullable Session main;
 
     /** Takes what the rule's first half said, or nothing if this is the first half. */
@@ -71,6 +73,28 @@ public final class Rig {
         return needsMoreTime;
     }
 
+    /** Says that a faulty plugin can pass the rule by luck. Delaying a stream or racing threads says so by itself. */
+    public void dependOnTiming() {
+        dependsOnTiming = true;
+    }
+
+    public boolean dependsOnTiming() {
+        return dependsOnTiming;
+    }
+
+    /** Says what a pass leaves out. */
+    public void note(String sentences) {
+        note = sentences;
+    }
+
+    public String note() {
+        return note;
+    }
+
+    public String ruleId() {
+        return ruleId;
+    }
+
     public boolean hasOpened() {
         return !sessions.isEmpty();
     }
@@ -89,6 +113,15 @@ public final class Rig {
 
     /** Opens one more backend. */
     public Session open() {
+        Session session = openAside();
+        sessions.push(session);
+        int count = session.guard().count();
+        Expect.that(count > 0, "a device, or else BackendUnavailableException from open", "the count is " + count);
+        return session;
+    }
+
+    /** Opens a backend that the caller closes. */
+    public Session openAside() {
         Backend backend;
         try {
             backend = provider().open(subject.context());
@@ -96,15 +129,15 @@ public final class Rig {
             throw new Violation("a backend with a device", "it is unavailable: " + e.getMessage(), e);
         }
         Expect.that(backend != null, "a backend", "open returned null");
-        Session session = new Session(this, backend);
-        sessions.push(session);
-        int count = session.guard().count();
-        Expect.that(count > 0, "a device, or else BackendUnavailableException from open", "the count is " + count);
-        return session;
+        return new Session(this, backend);
     }
 
-    /** Returns unpinned host memory with undefined contents. */
+    /** Returns host memory for the copies of the rule's backend, with undefined contents. */
     public HostRegion host(long bytes) {
+        return session().host(bytes);
+    }
+
+    public HostRegion pageable(long bytes) {
         long address = HostMemory.allocate(bytes, 64);
         hostAllocations.add(address);
         return HostRegion.at(address, bytes);
@@ -131,6 +164,12 @@ public final class Rig {
 
     /** Runs the action on that many new threads, which start together, and waits for all of them. */
     public void onThreads(int count, IntConsumer action) {
+        dependOnTiming();
+        inParallel(count, action);
+    }
+
+    /** Does the same only to save time. */
+    public void inParallel(int count, IntConsumer action) {
         CompletableFuture<Void> go = new CompletableFuture<>();
         CompletableFuture<?>[] ends = IntStream.range(0, count)
                 .mapToObj(index -> startThread(() -> {

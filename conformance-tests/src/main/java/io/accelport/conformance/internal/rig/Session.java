@@ -4,8 +4,10 @@ import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
 import io.accelport.spi.Capability;
 import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.HostRegion;
 import io.accelport.spi.StreamProvider;
 import io.accelport.spi.TransportConverter;
+import io.accelport.spi.memory.PinnedMemory;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -62,6 +64,27 @@ public final class Session {
         return backend().capability(type).isPresent();
     }
 
+    /** Tells whether the core would give this backend's copies no pageable memory. */
+    public boolean takesOnlyPinnedMemory() {
+        return memory().needsPinnedMemory() && has(PinnedMemory.class);
+    }
+
+    /** Returns host memory for this backend's copies, with undefined contents. It is pinned only if it must be. */
+    public HostRegion host(long bytes) {
+        return takesOnlyPinnedMemory() ? pinned(bytes) : rig.pageable(bytes);
+    }
+
+    /** Returns pinned memory, or ends the rule as unsupported. */
+    public HostRegion pinned(long bytes) {
+        PinnedMemory memory = capability(PinnedMemory.class);
+        // Having a bench makes the clean-up wait for the device's copies.
+        device(0);
+        long address = memory.allocatePinned(0, bytes);
+        atEnd(() -> memory.freePinned(0, address, bytes));
+        Expect.that(address != 0, "an address for " + bytes + " pinned bytes", "allocatePinned returned 0");
+        return HostRegion.at(address, bytes);
+    }
+
     /** Returns a capability, or ends the rule as unsupported. */
     public <T extends Capability> T capability(Class<T> type) {
         if (!has(type)) {
@@ -70,11 +93,11 @@ public final class Session {
         return bound(type, backend -> backend.capability(type).orElseThrow());
     }
 
-    /** Returns a device, or ends the rule as unsupported. */
+    /** Returns a device, or ends the rule as untested. */
     public synchronized Bench device(int ordinal) {
         int count = guard().count();
         if (ordinal >= count) {
-            throw new Inapplicable("It needs " + (ordinal + 1) + " devices, and the backend has " + count + ".");
+            throw Inapplicable.here("It needs " + (ordinal + 1) + " devices, and the backend has " + count + ".");
         }
         return benches.computeIfAbsent(ordinal, key -> new Bench(this, key));
     }

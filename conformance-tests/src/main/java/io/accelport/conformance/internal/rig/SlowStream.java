@@ -20,7 +20,13 @@ public final class SlowStream {
 
     /** Queues the delay and returns the handle. Allocate first: a driver may wait for the device when it allocates. */
     public long delayed() {
-        Lag.queue(device, handle, scratch, work);
+        return delayed(Lag.USUAL_MILLIS);
+    }
+
+    /** Queues a delay of about that length. */
+    public long delayed(int millis) {
+        device.session().rig().dependOnTiming();
+        Lag.queue(device, handle, scratch, work.lasting(millis));
         return handle;
     }
 }

@@ -5,12 +5,14 @@ import io.accelport.spi.BackendProvider;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The plugin under test, and what all the rules of one run share. */
 public final class Subject {
     private final BackendProvider provider;
     private final Map<String, String> options;
+    private final Map<String, String> optionsUsed = new ConcurrentHashMap<>();
     private final Limits limits;
     private final Partners partners;
     private final Lag lag;
@@ -46,9 +48,19 @@ public final class Subject {
     /** Returns a context that finds options where the registry would. */
     public BackendContext context() {
         String prefix = "accelport." + provider.info().type() + ".";
-        return name -> Optional.ofNullable(options.get(name))
-                .or(() -> tidied(System.getProperty(prefix + name)))
-                .or(() -> tidied(System.getenv((prefix + name).replace('.', '_').toUpperCase(Locale.ROOT))));
+        return name -> {
+            Optional<String> value = Optional.ofNullable(options.get(name))
+                    .or(() -> tidied(System.getProperty(prefix + name)))
+                    .or(() -> tidied(
+                            System.getenv((prefix + name).replace('.', '_').toUpperCase(Locale.ROOT))));
+            value.ifPresent(found -> optionsUsed.put(name, found));
+            return value;
+        };
+    }
+
+    /** Returns the options that the plugin has asked for and got, wherever they came from. */
+    public Map<String, String> optionsUsed() {
+        return Map.copyOf(optionsUsed);
     }
 
     /** Drops the spaces and quotes that shells and environment files leave around a value. A blank one is not set. */

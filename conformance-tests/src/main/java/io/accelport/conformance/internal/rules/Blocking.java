@@ -41,7 +41,7 @@ final class Blocking {
                 return;
             }
             if (!wasBusy && attempt >= 2) {
-                throw new Inapplicable("Queued work is never seen unfinished, so there is nothing to block on.");
+                throw Inapplicable.here("Queued work is never seen unfinished, so there is nothing to block on.");
             }
         }
         throw new Violation(

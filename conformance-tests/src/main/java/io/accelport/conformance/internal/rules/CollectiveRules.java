@@ -96,7 +96,7 @@ final class CollectiveRules {
         try {
             return rig.capability(Collectives.class).newGroupId(0);
         } catch (BackendUnavailableException e) {
-            throw new Inapplicable(String.valueOf(e.getMessage()));
+            throw Inapplicable.here(String.valueOf(e.getMessage()));
         }
     }
 

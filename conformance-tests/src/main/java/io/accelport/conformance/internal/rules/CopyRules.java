@@ -29,7 +29,9 @@ final class CopyRules {
             new Rule("C9", "Copies within a device and fills work beyond 4 GiB", CopyRules::hugeOnDevice),
             new Rule("C10", "Uploads and downloads work beyond 4 GiB", CopyRules::hugeWithHost));
 
-    private static final long HUGE = (4L << 30) + 8192;
+    /** Odd, so that it leaves a tail after pieces of any size. */
+    private static final long HUGE = (4L << 30) + 8195;
+
     private static final int MARK = 512;
     /** Both ends, and astride the offsets at which a signed and an unsigned 32-bit number wrap. */
     private static final long[] MARKS = {0, (2L << 30) - MARK / 2, (4L << 30) - MARK / 2, HUGE - MARK};
@@ -228,9 +230,10 @@ final class CopyRules {
     private static void blankHuge(Rig rig, long address) {
         Bench device = rig.device();
         int parts = 4;
-        rig.onThreads(
-                parts,
-                part -> device.fill(device.newStream(), address + part * (HUGE / parts), HUGE / parts, Bytes.BLANK));
+        rig.inParallel(parts, part -> {
+            long start = HUGE * part / parts;
+            device.fill(device.newStream(), address + start, HUGE * (part + 1) / parts - start, Bytes.BLANK);
+        });
         device.settle();
     }
 
@@ -253,7 +256,7 @@ final class CopyRules {
 
     private static void require(long needed, long spare, String what) {
         if (needed > spare) {
-            throw new Inapplicable(
+            throw Inapplicable.here(
                     "It needs " + ByteSizes.format(needed) + " of " + what + ByteSizes.format(spare) + ".");
         }
     }
@@ -262,7 +265,7 @@ final class CopyRules {
         try {
             return allocation.getAsLong();
         } catch (OutOfDeviceMemoryException e) {
-            throw new Inapplicable("It needs more than 4 GiB in one piece: " + e.getMessage());
+            throw Inapplicable.here("It needs more than 4 GiB in one piece: " + e.getMessage());
         }
     }
 }

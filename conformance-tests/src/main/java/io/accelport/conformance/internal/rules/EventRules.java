@@ -8,8 +8,11 @@ import io.accelport.conformance.internal.rig.Inapplicable;
 import io.accelport.conformance.internal.rig.LateWrite;
 import io.accelport.conformance.internal.rig.Rig;
 import io.accelport.conformance.internal.rig.SlowStream;
+import io.accelport.conformance.internal.rig.Violation;
 import io.accelport.spi.HostRegion;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 final class EventRules {
     static final Chapter CHAPTER = Chapter.of(
@@ -36,7 +39,10 @@ final class EventRules {
             new Rule(
                     "E11",
                     "Where `waitsAcrossDevices` says so, a stream waits for an event of another device",
-                    EventRules::acrossDevices));
+                    EventRules::acrossDevices),
+            new Rule("E12", "Several waits in a row all hold", EventRules::severalWaits),
+            new Rule("E13", "An event keeps its mark when its stream is destroyed", EventRules::outlivesStream),
+            new Rule("E14", "A timed event takes the time at which its stream reaches it", EventRules::timedByStream));
 
     /** A device's clock may differ this much from the host's. A wrong unit differs by a thousand. */
     private static final int CLOCK_TOLERANCE = 10;
@@ -128,6 +134,68 @@ final class EventRules {
         first.record(late.queue()).holdBack(middle);
         second.record(middle).holdBack(late.reader());
         late.expectDone("a wait to carry over through a stream that has no work of its own");
+    }
+
+    private static void severalWaits(Rig rig) {
+        Bench device = rig.device();
+        int count = 3;
+        for (int slow = 0; slow < count; slow++) {
+            LateWrite late = new LateWrite(device);
+            List<Event> events = Stream.generate(device::newEvent).limit(count).toList();
+            long idle = device.newStream();
+            late.queue();
+            for (int i = 0; i < count; i++) {
+                events.get(i).record(i == slow ? late.writer() : idle).holdBack(late.reader());
+            }
+            late.expectDone("wait " + (slow + 1) + " of " + count + " in a row to hold");
+        }
+    }
+
+    private static void outlivesStream(Rig rig) {
+        Bench device = rig.device();
+        long gone = device.slowStream().delayed();
+        Event event = device.newEvent().record(gone);
+        device.streams().synchronizeStream(0, gone);
+        device.destroyStream(gone);
+        // This stream may get the same handle.
+        long next = device.slowStream().delayed();
+        Expect.that(event.isFinished(), "an event to stay finished after its stream was destroyed", "it was not");
+        event.synchronize();
+        event.holdBack(next);
+        device.expectWorking("after a wait for an event whose stream was destroyed");
+    }
+
+    /**
+     * The stream got to the second event after the host last saw that unfinished. A plugin may learn of it late, though,
+     * so only a time that is far too short in each of several tries counts.
+     */
+    private static void timedByStream(Rig rig) {
+        Bench device = rig.device();
+        SlowStream slow = device.slowStream();
+        Event start = device.newTimedEvent();
+        Event end = device.newTimedEvent();
+        String seen = "";
+        for (int attempt = 0; attempt < 4; attempt++) {
+            start.record(slow.handle()).synchronize();
+            long afterStart = System.nanoTime();
+            end.record(slow.delayed(40 << attempt));
+            long queuing = System.nanoTime() - afterStart;
+            long[] least = {0};
+            rig.pollUntil(() -> {
+                long now = System.nanoTime();
+                boolean finished = end.isFinished();
+                least[0] = finished ? least[0] : now - afterStart;
+                return finished;
+            });
+            long elapsed = device.streams().elapsedNanos(0, start.handle(), end.handle());
+            if (elapsed < least[0] / 2) {
+                seen = "elapsedNanos returned " + elapsed + " for work that was still running after " + least[0]
+                        + " ns";
+            } else if (elapsed > 2 * queuing || attempt > 0) {
+                return;
+            }
+        }
+        throw new Violation("the time between two events to cover the work between them", seen);
     }
 
     private static void callsReturn(Rig rig) {

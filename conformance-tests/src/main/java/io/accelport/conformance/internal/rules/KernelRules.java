@@ -6,6 +6,7 @@ import io.accelport.conformance.internal.rig.Bench;
 import io.accelport.conformance.internal.rig.Bytes;
 import io.accelport.conformance.internal.rig.Expect;
 import io.accelport.conformance.internal.rig.Inapplicable;
+import io.accelport.conformance.internal.rig.InvertArguments;
 import io.accelport.conformance.internal.rig.LateWrite;
 import io.accelport.conformance.internal.rig.Rig;
 import io.accelport.conformance.internal.rig.SlowStream;
@@ -102,7 +103,7 @@ final class KernelRules {
         long first = device.holding(bytes);
         long second = device.holding(bytes);
         SlowStream slow = device.slowStream();
-        var arguments = new SelfTestKernel.Arguments(first, SPAN);
+        var arguments = new InvertArguments(first, SPAN);
         kernel.launch(slow.delayed(), ONE_BLOCK, arguments);
         arguments.pointAt(second);
         kernel.launch(slow.handle(), ONE_BLOCK, arguments);

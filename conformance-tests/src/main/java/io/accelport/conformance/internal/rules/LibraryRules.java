@@ -49,7 +49,7 @@ final class LibraryRules {
         }
         rig.device().expectWorking("beside library handles");
         if (!any) {
-            throw new Inapplicable(missing.toString());
+            throw Inapplicable.here(missing.toString());
         }
     }
 

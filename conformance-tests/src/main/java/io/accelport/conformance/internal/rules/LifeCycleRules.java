@@ -147,7 +147,7 @@ final class LifeCycleRules {
 
     private static void expectJvmsHandlers(String when) {
         String report = JvmSignals.report()
-                .orElseThrow(() -> new Inapplicable("This JVM does not report its signal handlers."));
+                .orElseThrow(() -> Inapplicable.here("This JVM does not report its signal handlers."));
         JvmSignals.replacedIn(report).ifPresent(replaced -> {
             throw new Violation(
                     "the JVM's own signal handlers " + when,

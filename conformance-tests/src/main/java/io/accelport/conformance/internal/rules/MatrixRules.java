@@ -86,7 +86,7 @@ final class MatrixRules {
         try {
             return products(rig).library(0);
         } catch (BackendUnavailableException missing) {
-            throw new Inapplicable(String.valueOf(missing.getMessage()));
+            throw Inapplicable.here(String.valueOf(missing.getMessage()));
         }
     }
 

@@ -29,7 +29,7 @@ final class PeerRules {
         rig.device();
         rig.secondDevice();
         if (!peers.canAccess(device, peer)) {
-            throw new Inapplicable("Device " + device + " cannot reach device " + peer + ".");
+            throw Inapplicable.here("Device " + device + " cannot reach device " + peer + ".");
         }
         peers.enableAccess(device, peer);
         return peers;

@@ -18,21 +18,17 @@ final class PinnedRules {
             new Rule(
                     "P4",
                     "Asking for more than can be pinned throws `OutOfDeviceMemoryException`",
-                    PinnedRules::outOfMemory));
+                    PinnedRules::outOfMemory),
+            new Rule("P5", "A copy may use any part of a pinned allocation", PinnedRules::anyPart),
+            new Rule("P6", "A plugin that says `needsPinnedMemory` has this capability", PinnedRules::hasWhatItNeeds));
 
     /** More than a process can address, so the refusal comes before any page is pinned. */
-    private static final long IMPOSSIBLE_BYTES = (1L << 58) + 4096;
+    static final long IMPOSSIBLE_BYTES = (1L << 58) + 4096;
 
     private PinnedRules() {}
 
     static HostRegion pinned(Rig rig, long bytes) {
-        PinnedMemory memory = rig.capability(PinnedMemory.class);
-        // Having a bench makes the clean-up wait for the device's copies.
-        Bench device = rig.device();
-        long address = memory.allocatePinned(0, bytes);
-        device.session().atEnd(() -> memory.freePinned(0, address, bytes));
-        Expect.that(address != 0, "an address for " + bytes + " pinned bytes", "allocatePinned returned 0");
-        return HostRegion.at(address, bytes);
+        return rig.session().pinned(bytes);
     }
 
     private static void apart(Rig rig) {
@@ -58,6 +54,30 @@ final class PinnedRules {
             device.settle();
             Expect.bytes("pinned bytes to come back from device " + i, bytes, Bytes.of(region.slice(size, size)));
         }
+    }
+
+    /** Each direction is checked against a copy with another block, so that two equal mistakes cannot cancel out. */
+    private static void anyPart(Rig rig) {
+        Bench device = rig.device();
+        int offset = 4099;
+        byte[] part = Bytes.pattern(5, 1000);
+        byte[] whole = Bytes.amidBlank(8192, offset, part);
+        HostRegion region = Bytes.put(pinned(rig, whole.length), whole);
+        long address = device.blank(part.length);
+        device.upload(device.defaultStream(), region.slice(offset, part.length), address);
+        device.expect("an upload to read from its offset in a pinned allocation", address, part);
+        Bytes.put(region, Bytes.blank(whole.length));
+        device.download(device.defaultStream(), address, region.slice(offset, part.length));
+        device.settle();
+        Expect.bytes("a download to write at its offset in a pinned allocation", whole, Bytes.of(region));
+    }
+
+    private static void hasWhatItNeeds(Rig rig) {
+        Expect.that(
+                !rig.session().memory().needsPinnedMemory() || rig.session().has(PinnedMemory.class),
+                "a PinnedMemory capability, since needsPinnedMemory is true",
+                "there is none");
+        rig.capability(PinnedMemory.class);
     }
 
     private static void inOrder(Rig rig) {

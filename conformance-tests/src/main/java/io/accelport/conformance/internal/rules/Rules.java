@@ -27,7 +27,9 @@ public final class Rules {
             LibraryRules.CHAPTER,
             MatrixRules.CHAPTER,
             CollectiveRules.CHAPTER,
-            HandoverRules.CHAPTER);
+            HandoverRules.CHAPTER,
+            GeneratedRules.CHAPTER,
+            LeakRules.CHAPTER);
 
     public static final List<Rule> ALL =
             CHAPTERS.stream().flatMap(chapter -> chapter.rules().stream()).toList();
@@ -54,6 +56,11 @@ public final class Rules {
                 : ALL.stream()
                         .filter(rule -> wanted.stream().anyMatch(entry -> names(entry, rule)))
                         .toList();
+    }
+
+    /** Returns how many of the rules run generated programs, and so share the time of a longer search. */
+    public static long generated(List<Rule> rules) {
+        return rules.stream().filter(GeneratedRules.CHAPTER.rules()::contains).count();
     }
 
     private static boolean names(String entry, Rule rule) {

@@ -2,8 +2,8 @@ package io.accelport.conformance.internal.rules;
 
 import io.accelport.conformance.internal.rig.Bench;
 import io.accelport.conformance.internal.rig.Inapplicable;
+import io.accelport.conformance.internal.rig.InvertArguments;
 import io.accelport.conformance.internal.rig.Rig;
-import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
@@ -29,7 +29,7 @@ final class SelfTestKernel {
     }
 
     static KernelImage image(Kernels kernels) {
-        return kernels.selfTestImage().orElseThrow(() -> new Inapplicable("The plugin ships no self-test kernel."));
+        return kernels.selfTestImage().orElseThrow(() -> Inapplicable.here("The plugin ships no self-test kernel."));
     }
 
     static boolean isShipped(Rig rig) {
@@ -38,45 +38,10 @@ final class SelfTestKernel {
     }
 
     void invert(long stream, LaunchShape shape, long address, long count) {
-        launch(stream, shape, new Arguments(address, count));
+        launch(stream, shape, new InvertArguments(address, count));
     }
 
-    void launch(long stream, LaunchShape shape, Arguments arguments) {
+    void launch(long stream, LaunchShape shape, InvertArguments arguments) {
         kernels.launch(0, stream, handle, shape, arguments);
-    }
-
-    /** An address and a count. The core reuses its object for the next launch, and so may a rule. */
-    static final class Arguments implements KernelArguments {
-        private volatile long address;
-        private final long bytes;
-
-        Arguments(long address, long bytes) {
-            this.address = address;
-            this.bytes = bytes;
-        }
-
-        void pointAt(long other) {
-            address = other;
-        }
-
-        @Override
-        public int count() {
-            return 2;
-        }
-
-        @Override
-        public Kind kind(int index) {
-            return index == 0 ? Kind.ADDRESS : Kind.INT64;
-        }
-
-        @Override
-        public long bits(int index) {
-            return index == 0 ? address : bytes;
-        }
-
-        @Override
-        public long extent(int index) {
-            return index == 0 ? bytes : 0;
-        }
     }
 }

@@ -34,7 +34,15 @@ final class StreamRules {
             new Rule(
                     "S11",
                     "Destroying a stream makes room for another, and leaves the rest working",
-                    StreamRules::destroyed));
+                    StreamRules::destroyed),
+            new Rule(
+                    "S12",
+                    "A queued wait counts as work for `isIdle`, `synchronizeStream` and `synchronizeDevice`",
+                    StreamRules::waitIsWork),
+            new Rule(
+                    "S13",
+                    "Every way of waiting covers the work that other threads queued",
+                    StreamRules::otherThreads));
 
     /** More than the smallest limit on live streams that a known driver has. */
     private static final int MANY_STREAMS = 600;
@@ -167,6 +175,47 @@ final class StreamRules {
             }
         });
         device.expect("all the work of " + threads + " threads to run, each thread's in order", target, bytes);
+    }
+
+    private static void waitIsWork(Rig rig) {
+        Bench device = rig.device();
+        StreamProvider streams = device.streams();
+        expectWaitToCount(
+                device, device, "synchronizeStream has returned", stream -> streams.synchronizeStream(0, stream));
+        expectWaitToCount(device, device, "isIdle is true", stream -> rig.pollUntil(() -> streams.isIdle(0, stream)));
+        if (streams.waitsAcrossDevices() && rig.session().guard().count() > 1) {
+            expectWaitToCount(
+                    device,
+                    rig.secondDevice(),
+                    "synchronizeDevice has returned",
+                    stream -> streams.synchronizeDevice(1));
+        }
+    }
+
+    private static void expectWaitToCount(Bench writer, Bench waiter, String when, LongConsumer wait) {
+        LateWrite late = new LateWrite(writer);
+        long stream = waiter.newStream();
+        Event event = writer.newEvent();
+        waiter.streams()
+                .waitFor(waiter.ordinal(), stream, event.record(late.queue()).handle());
+        wait.accept(stream);
+        late.expectDone("a write that a stream waits for to be done once " + when);
+    }
+
+    private static void otherThreads(Rig rig) {
+        Bench device = rig.device();
+        StreamProvider streams = device.streams();
+        Event event = device.newEvent();
+        expectToCoverOthers(rig, "synchronizeStream", stream -> streams.synchronizeStream(0, stream));
+        expectToCoverOthers(rig, "isIdle", stream -> rig.pollUntil(() -> streams.isIdle(0, stream)));
+        expectToCoverOthers(rig, "an event", stream -> event.record(stream).synchronize());
+    }
+
+    private static void expectToCoverOthers(Rig rig, String name, LongConsumer wait) {
+        LateWrite late = new LateWrite(rig.device());
+        rig.onNewThread(late::queue);
+        wait.accept(late.writer());
+        late.expectDone(name + " to cover a write that another thread queued");
     }
 
     private static void destroyed(Rig rig) {

@@ -65,7 +65,7 @@ public final class ChildMain {
             String reason = "Making the provider in another JVM threw " + Expect.describe(cause);
             answer = request.get(0).equals(Wire.DESCRIBE)
                     ? Identity.notOpen(Identity.State.BROKEN, reason).toWords()
-                    : List.of(Result.FAILED.name(), reason, trace(e));
+                    : List.of(Result.FAILED.name(), reason, trace(e), "false", "");
         }
         try {
             parent.write((Wire.ANSWER_MARK + Wire.line(answer)).getBytes(StandardCharsets.UTF_8));
@@ -89,7 +89,12 @@ public final class ChildMain {
                         rule,
                         request.stream().skip(2).map(HexFormat.of()::parseHex).toList());
         Throwable failure = verdict.result() == Result.FAILED ? verdict.failure() : null;
-        return List.of(verdict.result().name(), shorten(verdict.message()), failure == null ? "" : trace(failure));
+        return List.of(
+                verdict.result().name(),
+                shorten(verdict.message()),
+                failure == null ? "" : trace(failure),
+                Boolean.toString(verdict.probabilistic()),
+                verdict.program());
     }
 
     private static String trace(Throwable failure) {

@@ -35,13 +35,14 @@ final class ChildPartners implements Partners {
     private void await(ChildJvm child, List<String> request) {
         List<String> answer;
         try (child) {
-            answer = child.ask(request, RuleRunner.longest(recipe.deadline()));
+            answer = child.ask(request, RuleRunner.longest(recipe.deadline(), recipe.effort()));
         } catch (ChildJvm.Lost e) {
             throw new Violation("the second process to do its part", String.valueOf(e.getMessage()));
         }
         switch (Result.valueOf(answer.get(0))) {
             case PASSED -> {}
             case UNSUPPORTED -> throw new Inapplicable(answer.get(1));
+            case UNTESTED -> throw Inapplicable.here(answer.get(1));
             case FAILED -> throw Violation.inSecondProcess(answer.get(1), answer.get(2));
         }
     }

@@ -1,5 +1,6 @@
 package io.accelport.conformance.internal.run;
 
+import io.accelport.conformance.internal.rig.SpiCall;
 import java.time.Duration;
 
 /** A rule passed its deadline. The stack trace is that of the rule's thread. */

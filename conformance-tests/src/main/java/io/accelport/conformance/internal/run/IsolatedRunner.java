@@ -48,9 +48,14 @@ public final class IsolatedRunner implements AutoCloseable {
         try {
             answer = current.ask(
                     List.of(Wire.RUN, rule.id()),
-                    RuleRunner.longest(recipe.deadline()).plus(START));
+                    RuleRunner.longest(recipe.deadline(), recipe.effort()).plus(START));
         } catch (ChildJvm.Lost e) {
-            answer = List.of(Result.FAILED.name(), "Expected the rule to end, but " + e.getMessage() + ".", e.output());
+            answer = List.of(
+                    Result.FAILED.name(),
+                    "Expected the rule to end, but " + e.getMessage() + ".",
+                    e.output(),
+                    "false",
+                    "");
         }
         Result result = Result.valueOf(answer.get(0));
         if (result == Result.FAILED) {
@@ -58,7 +63,10 @@ public final class IsolatedRunner implements AutoCloseable {
             child = null;
         }
         Duration took = Duration.ofNanos(System.nanoTime() - start);
-        return new Outcome(new Verdict(rule, result, answer.get(1), took, null), answer.get(2));
+        return new Outcome(
+                new Verdict(
+                        rule, result, answer.get(1), took, Boolean.parseBoolean(answer.get(3)), answer.get(4), null),
+                answer.get(2));
     }
 
     @Override

@@ -1,8 +1,10 @@
 package io.accelport.conformance.internal.run;
 
+import io.accelport.conformance.internal.rig.Effort;
 import io.accelport.conformance.internal.rig.Expect;
 import io.accelport.conformance.internal.rig.Inapplicable;
 import io.accelport.conformance.internal.rig.Rig;
+import io.accelport.conformance.internal.rig.SpiCall;
 import io.accelport.conformance.internal.rig.Subject;
 import io.accelport.conformance.internal.rig.Violation;
 import io.accelport.conformance.internal.rules.Rule;
@@ -19,8 +21,8 @@ public final class RuleRunner {
     private RuleRunner() {}
 
     /** Returns the time that the longest rules get. */
-    static Duration longest(Duration deadline) {
-        return deadline.multipliedBy(4);
+    static Duration longest(Duration deadline, Effort effort) {
+        return deadline.multipliedBy(4).plus(effort.search());
     }
 
     public static Verdict run(Subject subject, Rule rule) {
@@ -41,8 +43,9 @@ public final class RuleRunner {
         thread.start();
         Duration deadline = subject.limits().deadline();
         if (!ends(thread, deadline) && (rig.needsMoreTime() || !message.isEmpty())) {
-            ends(thread, longest(deadline).minus(deadline));
-            deadline = longest(deadline);
+            Duration longest = longest(deadline, subject.limits().effort());
+            ends(thread, longest.minus(deadline));
+            deadline = longest;
         }
         Throwable failure;
         if (!thread.isAlive()) {
@@ -57,10 +60,16 @@ public final class RuleRunner {
         }
         Duration took = Duration.ofNanos(System.nanoTime() - start);
         if (failure == null) {
-            return new Verdict(rule, Result.PASSED, "", took, null);
+            return new Verdict(rule, Result.PASSED, rig.note(), took, rig.dependsOnTiming(), "", null);
         }
-        Result result = failure instanceof Inapplicable ? Result.UNSUPPORTED : Result.FAILED;
-        return new Verdict(rule, result, explain(failure), took, failure);
+        if (failure instanceof Inapplicable reason) {
+            Result result = reason.onlyHere() ? Result.UNTESTED : Result.UNSUPPORTED;
+            return new Verdict(rule, result, explain(failure), took, false, "", failure);
+        }
+        Throwable first =
+                failure instanceof Hang && failure.getSuppressed().length > 0 ? failure.getSuppressed()[0] : failure;
+        String program = first instanceof Violation violation ? violation.program() : "";
+        return new Verdict(rule, Result.FAILED, explain(failure), took, rig.dependsOnTiming(), program, failure);
     }
 
     private static void check(Rig rig, Consumer<Rig> check, AtomicReference<@Nullable Throwable> outcome) {

@@ -12,8 +12,12 @@ import io.accelport.spi.kernel.AssertionMemory;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.memory.PinnedMemory;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -30,6 +34,11 @@ class OpenClConformanceTest implements BackendConformance {
     }
 
     @Override
+    public double effort() {
+        return 0.02;
+    }
+
+    @Override
     public BackendProvider provider() {
         return new OpenClProvider();
     }
@@ -37,6 +46,22 @@ class OpenClConformanceTest implements BackendConformance {
     @Override
     public Map<String, String> options() {
         return Map.of("binding", binding);
+    }
+
+    @Override
+    @TestFactory
+    public Stream<DynamicTest> rules() {
+        return BackendConformance.super.rules().filter(rule -> !repeats(rule));
+    }
+
+    @Tag("slow")
+    @TestFactory
+    Stream<DynamicTest> generatedProgramsAndLeaks() {
+        return BackendConformance.super.rules().filter(OpenClConformanceTest::repeats);
+    }
+
+    private static boolean repeats(DynamicTest rule) {
+        return rule.getDisplayName().matches("[WU]\\d+ .*");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.accelport.cli.conformance;
 
 import io.accelport.cli.conformance.Providers.Found;
 import io.accelport.cli.terminal.Progress;
+import io.accelport.conformance.internal.rig.Effort;
 import io.accelport.conformance.internal.rules.Rule;
 import io.accelport.conformance.internal.run.Identity;
 import io.accelport.conformance.internal.run.Identity.State;
@@ -17,7 +18,12 @@ import java.util.Map;
 
 /** Runs rules on the provider that would serve a type. */
 record Certification(
-        List<Rule> rules, Map<String, String> options, Duration deadline, long memoryBytes, Progress progress) {
+        List<Rule> rules,
+        Map<String, String> options,
+        Duration deadline,
+        long memoryBytes,
+        Effort effort,
+        Progress progress) {
 
     /**
      * Tries a type's providers, best first, and returns all up to the one that was tested. One that fails while it opens
@@ -46,7 +52,8 @@ record Certification(
     }
 
     private BackendRun test(Found provider) {
-        Recipe recipe = new Recipe(PluginLocator.class.getName(), provider.locator(), options, deadline, memoryBytes);
+        Recipe recipe =
+                new Recipe(PluginLocator.class.getName(), provider.locator(), options, deadline, memoryBytes, effort);
         String type = provider.type().orElseThrow();
         try (IsolatedRunner runner = new IsolatedRunner(recipe)) {
             progress.update(type + ": opening");
@@ -71,7 +78,8 @@ record Certification(
                 run.status(),
                 run.identity(),
                 rules.stream()
-                        .map(rule -> new Outcome(new Verdict(rule, Result.FAILED, message, Duration.ZERO, null), ""))
+                        .map(rule -> new Outcome(
+                                new Verdict(rule, Result.FAILED, message, Duration.ZERO, false, "", null), ""))
                         .toList());
     }
 }

@@ -7,6 +7,7 @@ import io.accelport.cli.terminal.JsonOption;
 import io.accelport.cli.terminal.Progress;
 import io.accelport.cli.terminal.Terminal;
 import io.accelport.cli.terminal.Text;
+import io.accelport.conformance.internal.rig.Effort;
 import io.accelport.conformance.internal.rules.Rule;
 import io.accelport.conformance.internal.rules.Rules;
 import io.accelport.conformance.internal.run.Verdict.Result;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -64,6 +66,18 @@ public final class ConformanceCommand implements Callable<Integer> {
                     + "At 8192 or less, the rules for sizes beyond 4 GiB do not run.")
     private int memoryMebibytes = Integer.MAX_VALUE;
 
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            description = "Generate the programs of an earlier run again (default: a new seed).")
+    private long seed = ThreadLocalRandom.current().nextInt(1_000_000_000);
+
+    @Option(
+            names = "--minutes",
+            paramLabel = "N",
+            description = "Go on generating programs for this long on each backend, and draw larger ones.")
+    private double minutes;
+
     @Option(names = "--junit-xml", paramLabel = "FILE", description = "Also write the report as JUnit XML.")
     private @Nullable Path xmlFile;
 
@@ -87,6 +101,12 @@ public final class ConformanceCommand implements Callable<Integer> {
             throw new BadInputException("--memory-limit-mb takes 1 or more, but is " + memoryMebibytes);
         }
         List<Rule> rules = Rules.select(String.join(",", selection));
+        if (!(minutes >= 0 && minutes <= Effort.MOST_MINUTES)) {
+            throw new BadInputException("--minutes takes 0 to " + Effort.MOST_MINUTES + ", but is " + minutes);
+        }
+        if (minutes > 0 && Rules.generated(rules) == 0) {
+            throw new BadInputException("--minutes is for generated programs, but --rules names no rule of chapter W.");
+        }
         List<Found> providers = Providers.list(pluginFolders);
         String wanted = type == null ? null : knownType(type, providers);
         // A file that cannot be written is found out now, and an earlier report cannot be taken for this run's.
@@ -94,11 +114,11 @@ public final class ConformanceCommand implements Callable<Integer> {
 
         List<BackendRun> runs = run(rules, providers, wanted);
         if (json.wanted()) {
-            terminal.printJson(JsonReport.of(runs));
+            terminal.printJson(JsonReport.of(runs, seed));
         } else {
-            new TextReport(terminal, verbose).print(runs);
+            new TextReport(terminal, verbose).print(runs, seed);
         }
-        writeXml(XmlReport.of(runs));
+        writeXml(XmlReport.of(runs, seed));
         if (runs.stream().allMatch(run -> run.outcomes().isEmpty())) {
             terminal.error("no backend could be tested");
             return ExitStatus.FAILED;
@@ -110,7 +130,12 @@ public final class ConformanceCommand implements Callable<Integer> {
         List<BackendRun> runs = new ArrayList<>();
         try (Progress progress = terminal.progress()) {
             Certification certification = new Certification(
-                    rules, options, Duration.ofSeconds(timeoutSeconds), (long) memoryMebibytes << 20, progress);
+                    rules,
+                    options,
+                    Duration.ofSeconds(timeoutSeconds),
+                    (long) memoryMebibytes << 20,
+                    Effort.of(seed, 1, minutes, Rules.generated(rules)),
+                    progress);
             for (String each : wanted == null ? types(providers) : List.of(wanted)) {
                 List<Found> ofType = providers.stream()
                         .filter(provider -> provider.type().orElse("").equals(each))

@@ -11,13 +11,22 @@ import java.util.Map;
 
 /** The report for scripts, which rely on its keys. */
 final class JsonReport {
+    private static final String LACKS_CAPABILITY = "lacks_capability";
+    private static final String NOT_TESTED_HERE = "not_tested_here";
+
     private JsonReport() {}
 
-    static Map<String, Object> of(List<BackendRun> runs) {
+    static Map<String, Object> of(List<BackendRun> runs, long seed) {
         Map<String, Object> report = new LinkedHashMap<>();
-        for (Result result : Result.values()) {
-            report.put(result.label(), BackendRun.count(runs, result));
-        }
+        report.put("passed", BackendRun.count(runs, Result.PASSED));
+        report.put("failed", BackendRun.count(runs, Result.FAILED));
+        // Scripts know three results, so "unsupported" covers both reasons for not running a rule.
+        long lacking = BackendRun.count(runs, Result.UNSUPPORTED);
+        long untested = BackendRun.count(runs, Result.UNTESTED);
+        report.put("unsupported", lacking + untested);
+        report.put(LACKS_CAPABILITY, lacking);
+        report.put(NOT_TESTED_HERE, untested);
+        report.put("seed", seed);
         report.put("java", Runtime.version().toString());
         report.put("backends", runs.stream().map(JsonReport::backend).toList());
         report.put(
@@ -55,9 +64,13 @@ final class JsonReport {
         rule.put("id", verdict.rule().id());
         rule.put("type", run.type());
         rule.put("statement", verdict.rule().plainStatement());
-        rule.put("result", verdict.result());
+        boolean untested = verdict.result() == Result.UNTESTED;
+        rule.put("result", untested ? Result.UNSUPPORTED : verdict.result());
+        rule.put("reason", untested ? NOT_TESTED_HERE : verdict.result() == Result.UNSUPPORTED ? LACKS_CAPABILITY : "");
+        rule.put("probabilistic", verdict.probabilistic());
         rule.put("message", verdict.message());
         rule.put("detail", outcome.detail());
+        rule.put("program", verdict.program());
         rule.put("ms", verdict.took().toMillis());
         return rule;
     }

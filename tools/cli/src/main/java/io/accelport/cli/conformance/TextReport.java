@@ -14,7 +14,7 @@ import java.util.Map;
 
 /** The report for people. What went wrong comes last, where it stays on the screen. */
 record TextReport(Terminal terminal, boolean withDetail) {
-    void print(List<BackendRun> runs) {
+    void print(List<BackendRun> runs, long seed) {
         runs.stream().filter(run -> !run.outcomes().isEmpty()).forEach(this::printBackend);
         for (BackendRun run : runs) {
             if (run.outcomes().isEmpty()) {
@@ -22,8 +22,10 @@ record TextReport(Terminal terminal, boolean withDetail) {
                         + run.identity().reason());
             }
         }
+        line("Seed: " + seed);
         line(BackendRun.count(runs, Result.PASSED) + " passed, " + BackendRun.count(runs, Result.FAILED) + " failed, "
-                + BackendRun.count(runs, Result.UNSUPPORTED) + " unsupported");
+                + BackendRun.count(runs, Result.UNSUPPORTED) + " unsupported, "
+                + BackendRun.count(runs, Result.UNTESTED) + " untested");
     }
 
     private void printBackend(BackendRun run) {
@@ -44,26 +46,34 @@ record TextReport(Terminal terminal, boolean withDetail) {
             Verdict verdict = outcome.verdict();
             String result = verdict.result() == Result.FAILED
                     ? "FAILED"
-                    : verdict.result().label();
+                    : verdict.result().label() + (verdict.probabilistic() ? "*" : "");
             table.row(verdict.rule().id(), result, verdict.rule().plainStatement());
         }
         terminal.print(table);
         line("");
-        printUnsupported(run);
+        if (run.outcomes().stream()
+                .map(Outcome::verdict)
+                .anyMatch(it -> it.probabilistic() && it.result() == Result.PASSED)) {
+            line("* Probabilistic: the rule depends on timing, so a fault in ordering can go unseen in one run.");
+            line("");
+        }
+        printReasons(run, Result.UNSUPPORTED, "Unsupported");
+        printReasons(run, Result.UNTESTED, "Not tested here");
+        printReasons(run, Result.PASSED, "Partly tested");
         run.outcomes().stream()
                 .filter(outcome -> outcome.verdict().result() == Result.FAILED)
                 .forEach(outcome -> printFailure(run, outcome));
     }
 
-    private void printUnsupported(BackendRun run) {
+    private void printReasons(BackendRun run, Result result, String heading) {
         Map<String, String> idsByReason = new LinkedHashMap<>();
         for (Outcome outcome : run.outcomes()) {
             Verdict verdict = outcome.verdict();
-            if (verdict.result() == Result.UNSUPPORTED) {
+            if (verdict.result() == result && !verdict.message().isEmpty()) {
                 idsByReason.merge(verdict.message(), verdict.rule().id(), (earlier, id) -> earlier + ", " + id);
             }
         }
-        idsByReason.forEach((reason, ids) -> line("Unsupported " + ids + ": " + reason));
+        idsByReason.forEach((reason, ids) -> line(heading + " " + ids + ": " + reason));
         if (!idsByReason.isEmpty()) {
             line("");
         }
@@ -72,6 +82,12 @@ record TextReport(Terminal terminal, boolean withDetail) {
     private void printFailure(BackendRun run, Outcome outcome) {
         line("FAILED on " + run.type() + ": " + outcome.verdict().rule());
         line("  " + outcome.verdict().message());
+        if (!outcome.verdict().program().isEmpty()) {
+            line("  Save this as Repro.java:");
+            line("");
+            // It is printable ASCII, and its indentation matters to a reader.
+            outcome.verdict().program().lines().forEach(terminal::print);
+        }
         if (withDetail) {
             outcome.detail().lines().forEach(detail -> line("    " + detail.replace("\t", "  ")));
         }

@@ -6,6 +6,7 @@ import io.accelport.conformance.internal.run.Verdict.Result;
 import io.accelport.spi.DeviceProperties;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** The report for CI servers, in JUnit's XML. It is written as text, so that a small runtime needs no XML module. */
 final class XmlReport {
@@ -13,20 +14,26 @@ final class XmlReport {
 
     private XmlReport() {}
 
-    static String of(List<BackendRun> runs) {
+    static String of(List<BackendRun> runs, long seed) {
         XmlReport report = new XmlReport();
         report.start(0, "testsuites", "name", "Accelport conformance").append(">\n");
-        runs.stream().filter(run -> !run.outcomes().isEmpty()).forEach(report::suite);
+        runs.stream().filter(run -> !run.outcomes().isEmpty()).forEach(run -> report.suite(run, seed));
         return report.xml.append("</testsuites>\n").toString();
     }
 
-    private void suite(BackendRun run) {
+    private void suite(BackendRun run, long seed) {
         String name = "conformance." + run.type();
         long millis = run.outcomes().stream()
                 .mapToLong(outcome -> outcome.verdict().took().toMillis())
                 .sum();
         start(1, "testsuite", "name", name, "tests", run.outcomes().size(), "time", BigDecimal.valueOf(millis, 3));
-        attributes("failures", run.count(Result.FAILED), "errors", 0, "skipped", run.count(Result.UNSUPPORTED));
+        attributes(
+                "failures",
+                run.count(Result.FAILED),
+                "errors",
+                0,
+                "skipped",
+                run.count(Result.UNSUPPORTED) + run.count(Result.UNTESTED));
         xml.append(">\n    <properties>\n");
         property("plugin", run.status().name() + " " + run.version());
         property("source", run.status().source());
@@ -36,6 +43,14 @@ final class XmlReport {
             property("device." + i, devices.get(i));
         }
         property("java", Runtime.version());
+        property("seed", seed);
+        property(
+                "probabilistic",
+                run.outcomes().stream()
+                        .map(Outcome::verdict)
+                        .filter(Verdict::probabilistic)
+                        .map(it -> it.rule().id())
+                        .collect(Collectors.joining(",")));
         xml.append("    </properties>\n");
         run.outcomes().forEach(outcome -> testCase(name, outcome));
         xml.append("  </testsuite>\n");
@@ -55,8 +70,13 @@ final class XmlReport {
         }
         String element = verdict.result() == Result.FAILED ? "failure" : "skipped";
         xml.append(">\n");
-        start(3, element, "message", verdict.message()).append('>');
-        escape(outcome.detail(), false);
+        String reason = switch (verdict.result()) {
+            case UNSUPPORTED -> "Unsupported: ";
+            case UNTESTED -> "Not tested here: ";
+            case PASSED, FAILED -> "";
+        };
+        start(3, element, "message", reason + verdict.message()).append('>');
+        escape(verdict.program() + outcome.detail(), false);
         xml.append("</").append(element).append(">\n    </testcase>\n");
     }
 

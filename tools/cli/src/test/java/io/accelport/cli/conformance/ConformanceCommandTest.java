@@ -1,6 +1,7 @@
 package io.accelport.cli.conformance;
 
 import static io.accelport.cli.CommandRun.accelport;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,6 +16,7 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,6 +135,74 @@ class ConformanceCommandTest {
     }
 
     @Test
+    void reportsKeepWhatABackendLacksApartFromWhatCannotBeTestedAndMarkWhatIsProbabilistic() throws Exception {
+        Path xml = work.resolve("apart.xml");
+
+        CommandRun text = acme("none", "--rules", "G5,C1,C6,P1");
+        JsonNode report = acme("none", "--rules", "G5,C1,C6,P1", "--json", "--junit-xml", xml)
+                .json();
+
+        assertThat(text.out())
+                .containsSubsequence(
+                        "G5    untested",
+                        "C1    passed ",
+                        "C6    passed*",
+                        "P1    unsupported",
+                        "* Probabilistic",
+                        "Unsupported P1:",
+                        "Not tested here G5: It needs 2 devices",
+                        "2 passed, 0 failed, 1 unsupported, 1 untested");
+        JsonNode rules = report.get("rules");
+        assertThat(rules.findValuesAsText("result")).containsExactly("unsupported", "passed", "passed", "unsupported");
+        assertThat(rules.findValuesAsText("reason")).containsExactly("not_tested_here", "", "", "lacks_capability");
+        assertThat(rules.findValuesAsText("probabilistic")).containsExactly("false", "false", "true", "false");
+        assertThat(Stream.of("unsupported", "lacks_capability", "not_tested_here")
+                        .map(key -> report.get(key).asInt()))
+                .containsExactly(2, 1, 1);
+        assertThat(query(xml, "//testcase[1]/skipped/@message")).startsWith("Not tested here: ");
+        assertThat(query(xml, "//property[@name='probabilistic']/@value")).isEqualTo("C6");
+    }
+
+    @Tag("slow")
+    @Test
+    void aGeneratedFailureComesWithItsSeedAndAProgramThatRunsAsItSays() throws Exception {
+        JsonNode first = acme("tail", "--rules", "W2", "--json").json();
+        String message = first.at("/rules/0/message").asText();
+
+        CommandRun again =
+                acme("tail", "--rules", "W2", "--seed", first.get("seed").asLong());
+
+        assertThat(message).contains("of seed " + first.get("seed"), "point to rule C4");
+        assertThat(again.status()).isEqualTo(1);
+        assertThat(again.out())
+                .contains(
+                        message.substring(message.indexOf("That is"), message.indexOf(" to ")), "public class Repro {");
+        Path source = Files.writeString(
+                work.resolve("Repro.java"), first.at("/rules/0/program").asText());
+        Process repro = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-cp",
+                        UnrulyPlugin.spi() + File.pathSeparator + plugins.resolve("acme.jar"),
+                        source.toString())
+                .redirectErrorStream(true)
+                .start();
+        assertThat(repro.getInputStream())
+                .asString(UTF_8)
+                .containsPattern("AssertionError: Byte \\d+ of \\d+ is wrong");
+        assertThat(repro.waitFor()).isEqualTo(1);
+    }
+
+    @Tag("slow")
+    @Test
+    void minutesLetASearchOutlastItsUsualProgramsAndTheTimeout() {
+        JsonNode report = acme("none", "--rules", "W3", "--minutes", 0.25, "--timeout", 3, "--json")
+                .json();
+
+        assertThat(report.at("/rules/0/result").asText()).isEqualTo("passed");
+        assertThat(report.at("/rules/0/ms").asLong()).isGreaterThanOrEqualTo(15_000);
+    }
+
+    @Test
     void badInputIsRefusedBeforeAnyRuleRuns() {
         assertThat(accelport("conformance", "--type", "acme").refusal())
                 .contains("no backend has the type 'acme'", "host");
@@ -141,6 +211,9 @@ class ConformanceCommandTest {
                         .refusal())
                 .contains("does not exist");
         assertThat(accelport("conformance", "--timeout", 0).refusal()).contains("--timeout takes 1 to");
+        assertThat(accelport("conformance", "--minutes", "NaN").refusal()).contains("--minutes takes 0 to");
+        assertThat(accelport("conformance", "--minutes", 1, "--rules", "E").refusal())
+                .contains("no rule of chapter W");
         assertThat(accelport("conformance", "--junit-xml", work).refusal()).contains("cannot write " + work);
     }
 

@@ -3,6 +3,7 @@ package io.accelport.cli.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.accelport.spi.BackendProvider;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -21,8 +22,11 @@ final class UnrulyPlugin {
             return new Driver();
             """;
 
-    /** Of the copy rules, only C4 makes a copy of this size. */
+    /** Of the copy rules, only C4 makes a copy of 1001 bytes. */
     private static final String ON_COPY = """
+            if (fault.equals("tail") && bytes > 1 << 20) {
+                bytes &= -4;
+            }
             if (bytes == 1001) {
                 switch (fault) {
                     case "short" -> bytes--;
@@ -55,16 +59,19 @@ final class UnrulyPlugin {
         source = replace(source, "long target, long bytes) {", "long target, long bytes) {" + ON_COPY);
         source = replace(source, "private static final class", MEMBERS + "private static final class");
         Path file = Files.writeString(work.resolve("AcmeProvider.java"), source);
-        Path spi = Path.of(BackendProvider.class
+        Path classes = work.resolve("classes");
+        Path folder = Files.createDirectory(work.resolve("plug ins"));
+        run("javac", "-cp", spi(), "-d", classes, file);
+        run("jar", "-cf", folder.resolve("acme.jar"), "-C", classes, ".", "-C", main.resolve("resources"), ".");
+        return folder;
+    }
+
+    static Path spi() throws URISyntaxException {
+        return Path.of(BackendProvider.class
                 .getProtectionDomain()
                 .getCodeSource()
                 .getLocation()
                 .toURI());
-        Path classes = work.resolve("classes");
-        Path folder = Files.createDirectory(work.resolve("plug ins"));
-        run("javac", "-cp", spi, "-d", classes, file);
-        run("jar", "-cf", folder.resolve("acme.jar"), "-C", classes, ".", "-C", main.resolve("resources"), ".");
-        return folder;
     }
 
     private static String replace(String source, String old, String replacement) {
