@@ -4,14 +4,14 @@ package io.accelport.spi;
  * Allocates, frees and copies device memory, without caching.
  *
  * <p>Copies and fills are queued on a stream, and may return before they have run. They take any size and any
- * alignment. The core keeps a host region's memory valid, and its bytes to itself, until the copy has finished; the
+ * alignment, at any offset in an allocation, which may need all 64 bits (rule W4). The core keeps a host region's memory valid, and its bytes to itself, until the copy has finished; the
  * memory need not be pinned, unless the plugin {@link #needsPinnedMemory}.
  */
 public interface AllocatorHooks {
     /**
      * Allocates memory whose contents are undefined, at a multiple of {@link #alignment}.
      *
-     * @throws OutOfDeviceMemoryException if it does not fit; the device stays usable
+     * @throws OutOfDeviceMemoryException if it does not fit; the device stays usable, and nothing is kept (rule U1)
      */
     long allocate(int device, long bytes);
 

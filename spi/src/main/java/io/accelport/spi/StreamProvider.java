@@ -3,6 +3,10 @@ package io.accelport.spi;
 /**
  * Streams and events. Work on one stream runs in the order in which it was queued, and starts without any further call.
  * Streams are ordered with each other only by {@link #waitFor}. Several threads may queue on one stream at once.
+ *
+ * <p>A queued wait counts as work: a stream that waits for an event is not idle, and has not finished, until the event is
+ * reached (rule S12). A stream's work is all that any thread has queued on it (rule S13). Once any call has told the host
+ * that work has finished, the host sees all that this work wrote.
  */
 public interface StreamProvider {
     /** Returns the provider for a backend whose work has finished when the call that queued it returns. */
@@ -16,7 +20,10 @@ public interface StreamProvider {
     /** Creates a stream whose handle differs from that of every other live stream of the device. */
     long createStream(int device, StreamPriority priority);
 
-    /** Destroys a created stream. The core has waited for its work, unless the device is lost. */
+    /**
+     * Destroys a created stream. The core has waited for its work, unless the device is lost. Events that were
+     * recorded on it stay finished, and can still be waited for (rule E13).
+     */
     void destroyStream(int device, long stream);
 
     /**
@@ -58,6 +65,7 @@ public interface StreamProvider {
     /**
      * Holds back work queued on the stream from now on until the event's latest record is reached. Does not block. Does
      * nothing for an event that was never recorded. The event belongs to this device, unless {@link #waitsAcrossDevices}.
+     * Waits add up: each of several in a row holds (rule E12), and any number of streams may wait for one record.
      */
     void waitFor(int device, long stream, long event);
 
@@ -88,7 +96,10 @@ public interface StreamProvider {
     /** Blocks until {@link #isFinished} would be true. An interrupt does not end it. */
     void synchronizeEvent(int device, long event);
 
-    /** Returns the device's time from one event to another. Both are timed, recorded and finished. */
+    /**
+     * Returns the device's time from one event to another. Both are timed, recorded and finished. An event's time is the
+     * moment at which its stream reached the latest record, not that of the call (rule E14).
+     */
     long elapsedNanos(int device, long start, long end);
 
     /** Destroys an event, finished or not. Waits already queued for it still hold. */

@@ -9,7 +9,7 @@
  *   <li><b>Arguments.</b> The core has checked them: ordinals exist, handles are live and belong to that device, ranges
  *       are inside one allocation or mapped range, and sizes are above zero.
  *   <li><b>Handles</b> are opaque {@code long}s, and may be zero. Device addresses are never zero, and support
- *       arithmetic.
+ *       arithmetic. They need not be the driver's own: a plugin may invent them, and translate them in each call.
  *   <li><b>Failures</b> are {@link io.accelport.spi.AccelportException}s. Any call may report an earlier asynchronous
  *       fault as a {@link io.accelport.spi.DeviceLostException}.
  * </ul>

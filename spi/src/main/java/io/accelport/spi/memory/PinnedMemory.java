@@ -5,7 +5,8 @@ import io.accelport.spi.Capability;
 /** Host memory that the driver can copy to and from without blocking the caller. */
 public interface PinnedMemory extends Capability {
     /**
-     * Allocates host memory, aligned to at least 16 bytes, that is valid in copies on all of the backend's devices.
+     * Allocates host memory, aligned to at least 16 bytes, that is valid in copies on all of the backend's devices. A copy
+     * may use any part of it (rule P5).
      *
      * @throws io.accelport.spi.OutOfDeviceMemoryException if no more can be pinned
      */

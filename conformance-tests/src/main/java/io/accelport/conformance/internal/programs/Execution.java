@@ -162,16 +162,17 @@ final class Execution {
         private void proceed(int thread) {
             current = Thread.currentThread();
             try {
-                for (; next < plan.size() && failure.get() == null; next++) {
-                    Planned planned = plan.get(next);
+                for (int step = next; step < plan.size() && failure.get() == null; step++) {
+                    Planned planned = plan.get(step);
                     if (planned.step() instanceof OnThread change && change.thread() != thread) {
                         continueOn(change.thread());
                         return;
                     }
-                    if (settlesBefore.test(next)) {
+                    if (settlesBefore.test(step)) {
                         calls.settle();
                     }
                     calls.make(planned);
+                    next = step + 1;
                     made.incrementAndGet();
                 }
             } catch (RuntimeException | Error e) {

@@ -114,7 +114,7 @@ class ConformanceCommandTest {
                 "--option",
                 "devices=2",
                 "--rules",
-                "G,K",
+                "G,K1,K2,K3,K4,K5,K6,K7",
                 "--json",
                 "--junit-xml",
                 xml);
