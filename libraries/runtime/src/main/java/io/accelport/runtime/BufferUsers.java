@@ -4,7 +4,9 @@ import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.DriverStream.Checkout;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,11 +27,30 @@ final class BufferUsers {
     private volatile boolean othersWrite;
     private int pruneAt = MOST_EXAMINED;
 
+    /** Counts the open handles of a block that has been adopted. All their users share it. */
+    private volatile @Nullable AtomicInteger handles;
+
     BufferUsers(@Nullable Checkout first, Access access) {
         this.first = first;
         if (first != null && access == Access.WRITE) {
             firstWrites = true;
         }
+    }
+
+    /** Counts one more handle of the block, and returns that handle's users. */
+    synchronized BufferUsers forAnotherHandle() {
+        AtomicInteger count = Objects.requireNonNullElseGet(handles, () -> new AtomicInteger(1));
+        count.incrementAndGet();
+        BufferUsers other = new BufferUsers(null, Access.READ);
+        other.handles = count;
+        handles = count;
+        return other;
+    }
+
+    /** Counts the end of its handle. */
+    boolean wasLastHandle() {
+        AtomicInteger count = handles;
+        return count == null || count.decrementAndGet() == 0;
     }
 
     /** Tells whether a stream has been ordered for this kind of access already. */

@@ -55,11 +55,21 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
 
     private DeviceBuffer(
             DeviceStream origin, long address, long size, @Nullable Block block, @Nullable MemoryOwner borrowed) {
+        this(origin, address, size, block, block == null ? 0 : block.ticket(), borrowed);
+    }
+
+    private DeviceBuffer(
+            DeviceStream origin,
+            long address,
+            long size,
+            @Nullable Block block,
+            long ticket,
+            @Nullable MemoryOwner borrowed) {
         this.origin = origin;
         this.address = address;
         this.size = size;
         this.block = block;
-        this.ticket = block == null ? 0 : block.ticket();
+        this.ticket = ticket;
         this.borrowed = borrowed;
         // The memory may be recycled, and still in use by earlier work on its stream.
         int stamp = origin.driverStream().progress().stamp();
@@ -107,6 +117,22 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         // The stream may be standing in for one that has been destroyed.
         buffer.recordUse(stream.driverStream());
         return buffer;
+    }
+
+    /** Makes another handle for its block. */
+    DeviceBuffer handleFor(DeviceStream stream) {
+        if (borrowed != null) {
+            throw new BadArgumentException("The " + this + " cannot be adopted: its memory belongs to someone else.");
+        }
+        Access.WRITE.acquire(this, stream.driverStream());
+        try {
+            USERS.compareAndSet(this, null, new BufferUsers(null, Access.READ));
+            DeviceBuffer twin = new DeviceBuffer(stream, address, size, block, ticket, null);
+            twin.users = Objects.requireNonNull(users).forAnotherHandle();
+            return twin;
+        } finally {
+            Access.WRITE.release(this, stream.driverStream());
+        }
     }
 
     static DeviceBuffer borrow(DeviceStream stream, long address, long bytes, Runnable release) {
@@ -380,7 +406,8 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
 
     @Override
     void dispose() {
-        if (block != null) {
+        BufferUsers known = users;
+        if (block != null && (known == null || known.wasLastHandle())) {
             DeviceContext context = context();
             if (block.ticket() == ticket) {
                 context.noteFree(address);
@@ -393,7 +420,6 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
                 context.backendResources().afterFree();
             }
         } else if (borrowed != null) {
-            BufferUsers known = users;
             List<DriverStream> driverStreams = new ArrayList<>(known == null ? List.of() : known.driverStreams());
             if (!origin.checkout().isOver()) {
                 driverStreams.add(origin.driverStream());

@@ -313,6 +313,18 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         return values;
     }
 
+    /**
+     * Returns a second handle for a buffer's memory, which behaves as if this stream had allocated it and comes after the
+     * work that the buffer's own stream has queued on it. The memory goes back when both handles are closed. A library uses
+     * this to hand over a buffer that it filled on a private stream.
+     *
+     * @throws BadArgumentException if the buffer is borrowed, or on another device
+     * @since 0.2
+     */
+    public DeviceBuffer adopt(DeviceBuffer buffer) {
+        return call(unused -> buffer.handleFor(this));
+    }
+
     /** Queues setting each byte of a range. */
     public void fill(DeviceSlice target, byte value) {
         queue(

@@ -12,7 +12,7 @@ public interface Chunk extends AutoCloseable {
     /** The size of a full chunk. */
     int MOST_BYTES = 1 << 20;
 
-    /** Returns the tensor's position in its message. */
+    /** Returns the tensor's position in its message. Tensors that share their memory count once, and sparse ones last. */
     int tensor();
 
     /** Returns where in the tensor the chunk starts. */

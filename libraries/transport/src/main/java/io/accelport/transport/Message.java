@@ -12,7 +12,8 @@ import java.util.Objects;
  * A type, an id, a payload, metadata and tensors. All but the tensors mean only what the application makes of them.
  * Immutable.
  *
- * <p>A message that was received must be closed, or else each of its tensors' buffers.
+ * <p>A message that was received must be closed, or else each of its tensors' buffers. Tensors that overlapped
+ * at the sender arrive as views of one buffer.
  */
 public final class Message implements AutoCloseable {
     private final String type;
@@ -20,14 +21,18 @@ public final class Message implements AutoCloseable {
     private final byte[] payload;
     private final Map<String, String> metadata;
     private final List<Tensor> tensors;
+    private final List<SparseTensor> sparseTensors;
     private final boolean ownsTensors;
 
     private Message(Builder builder) {
         type = builder.type;
         id = builder.id;
         payload = builder.payload;
-        metadata = Collections.unmodifiableMap(new LinkedHashMap<>(builder.metadata));
-        tensors = List.copyOf(builder.tensors);
+        metadata = builder.metadata.isEmpty()
+                ? Collections.emptyMap()
+                : Collections.unmodifiableMap(new LinkedHashMap<>(builder.metadata));
+        tensors = builder.tensors.isEmpty() ? List.of() : List.copyOf(builder.tensors);
+        sparseTensors = builder.sparseTensors.isEmpty() ? List.of() : List.copyOf(builder.sparseTensors);
         ownsTensors = builder.ownsTensors;
     }
 
@@ -62,6 +67,15 @@ public final class Message implements AutoCloseable {
     }
 
     /**
+     * Returns the sparse tensors, in the order in which they were added.
+     *
+     * @since 0.2
+     */
+    public List<SparseTensor> sparseTensors() {
+        return sparseTensors;
+    }
+
+    /**
      * Closes the buffer of each tensor: for a slice, the whole buffer that it is a part of. A message that was built with
      * {@link Builder#borrowTensors} closes nothing.
      */
@@ -69,13 +83,15 @@ public final class Message implements AutoCloseable {
     public void close() {
         if (ownsTensors) {
             tensors.forEach(tensor -> tensor.data().buffer().close());
+            sparseTensors.forEach(sparse ->
+                    sparse.parts().forEach(part -> part.data().buffer().close()));
         }
     }
 
     @Override
     public String toString() {
         return "message '" + type + "' " + id + " with " + payload.length + " bytes of payload and the tensors "
-                + tensors;
+                + tensors + (sparseTensors.isEmpty() ? "" : " and " + sparseTensors);
     }
 
     /** Collects the parts of a {@link Message}. It is for one thread. */
@@ -83,6 +99,7 @@ public final class Message implements AutoCloseable {
         private final String type;
         private final Map<String, String> metadata = new LinkedHashMap<>();
         private final List<Tensor> tensors = new ArrayList<>();
+        private final List<SparseTensor> sparseTensors = new ArrayList<>();
         private long id;
         private byte[] payload = {};
         private boolean ownsTensors = true;
@@ -119,6 +136,16 @@ public final class Message implements AutoCloseable {
         /** Adds a tensor. */
         public Builder tensor(Tensor tensor) {
             tensors.add(Objects.requireNonNull(tensor, "tensor"));
+            return this;
+        }
+
+        /**
+         * Adds a sparse tensor.
+         *
+         * @since 0.2
+         */
+        public Builder sparseTensor(SparseTensor tensor) {
+            sparseTensors.add(Objects.requireNonNull(tensor, "tensor"));
             return this;
         }
 

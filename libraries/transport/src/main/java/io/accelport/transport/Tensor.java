@@ -4,19 +4,21 @@ import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceSlice;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.ElementType;
+import io.accelport.transport.internal.wire.Layout;
 import java.util.Arrays;
 import java.util.Objects;
 
-/** A range of device memory with an element type and a shape. It describes the memory and does not own it. Immutable. */
+/**
+ * A range of device memory with an element type, a shape and strides. It describes the memory and does not own it.
+ * Immutable.
+ */
 public final class Tensor {
     private final DeviceSlice data;
-    private final ElementType elementType;
-    private final long[] shape;
+    private final Layout layout;
 
-    private Tensor(DeviceSlice data, ElementType elementType, long[] shape) {
+    private Tensor(DeviceSlice data, Layout layout) {
         this.data = data;
-        this.elementType = elementType;
-        this.shape = shape;
+        this.layout = layout;
     }
 
     /**
@@ -31,7 +33,23 @@ public final class Tensor {
             throw new BadArgumentException("A tensor of " + elementType + Arrays.toString(copy) + " takes " + bytes
                     + " bytes, but was given the " + data + ".");
         }
-        return new Tensor(data, elementType, copy);
+        return new Tensor(data, Layout.contiguous(elementType, copy));
+    }
+
+    /**
+     * Describes a view with a step for each dimension, counted in elements. A step may be zero or negative. The range starts
+     * at the element with the lowest address, and may go on past the highest.
+     *
+     * @throws BadArgumentException if an element lies past the end of the range
+     * @since 0.2
+     */
+    public static Tensor strided(DeviceSlice data, ElementType elementType, long[] shape, long[] strides) {
+        Layout layout = Layout.strided(elementType, shape.clone(), strides.clone());
+        if (layout.bytes() > data.size()) {
+            throw new BadArgumentException(
+                    "A tensor of " + layout + " spans " + layout.bytes() + " bytes, but was given the " + data + ".");
+        }
+        return new Tensor(layout.bytes() == data.size() ? data : data.slice(0, layout.bytes()), layout);
     }
 
     /** Describes a range as one dimension of unsigned bytes. */
@@ -57,7 +75,7 @@ public final class Tensor {
         }
     }
 
-    /** Returns the memory. */
+    /** Returns the memory from the lowest element to the highest, with any gaps between elements. */
     public DeviceSlice data() {
         return data;
     }
@@ -69,16 +87,43 @@ public final class Tensor {
 
     /** Returns the type of the elements. */
     public ElementType elementType() {
-        return elementType;
+        return layout.type();
     }
 
     /** Returns a copy of the dimensions, outermost first. */
     public long[] shape() {
-        return shape.clone();
+        return layout.shape();
+    }
+
+    /**
+     * Returns a copy of the step of each dimension, in elements.
+     *
+     * @since 0.2
+     */
+    public long[] strides() {
+        return layout.strides();
+    }
+
+    /**
+     * Returns how many bytes into {@link #data} the element with all indices 0 is. That is 0 unless a stride is negative.
+     *
+     * @since 0.2
+     */
+    public long firstElementOffset() {
+        return layout.firstElementOffset();
+    }
+
+    /**
+     * Tells whether the elements lie without gaps, with the last index varying fastest, as {@link #of} describes them.
+     *
+     * @since 0.2
+     */
+    public boolean isContiguous() {
+        return layout.isContiguous();
     }
 
     @Override
     public String toString() {
-        return elementType + Arrays.toString(shape) + " on " + device();
+        return layout + " on " + device();
     }
 }

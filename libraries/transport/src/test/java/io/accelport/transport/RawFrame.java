@@ -9,6 +9,7 @@ import java.util.zip.CRC32C;
 /** Writes frames by docs/wire-format.md, without the product's encoder, so that any field can be wrong. */
 public final class RawFrame {
     public static final int UINT8 = 2;
+    public static final int INT32 = 5;
 
     private final ByteBuffer body = ByteBuffer.allocate(1 << 17).order(ByteOrder.LITTLE_ENDIAN);
 
@@ -48,7 +49,29 @@ public final class RawFrame {
     }
 
     public byte[] frame(int kind) {
-        return frame(kind, Arrays.copyOf(body.array(), body.position()));
+        return frame(kind, body());
+    }
+
+    public byte[] body() {
+        return Arrays.copyOf(body.array(), body.position());
+    }
+
+    /** Starts a message with views of storages of these sizes, up to where the views are counted. */
+    public static RawFrame storages(long... sizes) {
+        RawFrame frame = new RawFrame().text("test").int64(0).int32(0).int32(sizes.length);
+        Arrays.stream(sizes).forEach(size -> frame.tensor("sim", 0, UINT8, size));
+        return frame.text("");
+    }
+
+    public RawFrame view(int storage, long offset, int elementType, long... shapeThenStrides) {
+        int32(storage).int64(offset).int32(elementType).int32(shapeThenStrides.length / 2);
+        Arrays.stream(shapeThenStrides).forEach(this::int64);
+        return this;
+    }
+
+    /** Both halves of the nonce are the same. */
+    public static RawFrame hello(long nonce, long process, int descriptor) {
+        return new RawFrame().int32(2).int64(nonce).int64(nonce).int64(process).int32(descriptor);
     }
 
     public static byte[] chunk(byte[] data) {

@@ -1,5 +1,7 @@
 package io.accelport.transport.codec;
 
+import io.accelport.runtime.Accelport;
+import io.accelport.runtime.Registration;
 import io.accelport.transport.Chunk;
 import io.accelport.transport.ChunkedMessage;
 import io.accelport.transport.IncomingMessage;
@@ -12,9 +14,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channel;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.WritableByteChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
@@ -52,6 +57,30 @@ final class BlockingChannels {
         return fill(ByteBuffer.allocate(bytes).order(Frames.ORDER), channel);
     }
 
+    /** Closing a channel is the only way to end a call that is blocked in it. */
+    static Registration closeWith(Accelport port, Channel channel) {
+        return port.onClose(() -> {
+            try {
+                channel.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    /** An interrupt has the effect that it has in the channel's own calls, since half a frame may have passed. */
+    static <T> T await(CompletableFuture<T> device, Channel channel) throws IOException {
+        try {
+            return device.isDone() ? Futures.join(device) : device.get();
+        } catch (ExecutionException e) {
+            return Futures.join(device);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            channel.close();
+            throw new ClosedByInterruptException();
+        }
+    }
+
     private interface Carrier {
         void carry(Chunk chunk, ByteBuffer bytes) throws IOException;
     }
@@ -65,7 +94,7 @@ final class BlockingChannels {
             Chunk chunk = next;
             next = --left > 0 ? message.nextChunk() : null;
             chunk.onRevoke(() -> stop(channel, touching));
-            ByteBuffer bytes = Futures.join(chunk.ready());
+            ByteBuffer bytes = await(chunk.ready(), channel);
             touching.lock();
             try {
                 if (!channel.isOpen()) {

@@ -2,6 +2,7 @@ package io.accelport.transport.codec;
 
 import io.accelport.runtime.Accelport;
 import io.accelport.runtime.DeviceStream;
+import io.accelport.runtime.Registration;
 import io.accelport.transport.DeviceMap;
 import io.accelport.transport.IncomingMessage;
 import io.accelport.transport.Limits;
@@ -10,7 +11,6 @@ import io.accelport.transport.OutgoingMessage;
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
 import io.accelport.transport.internal.wire.Allocated;
-import io.accelport.transport.internal.wire.Descriptor;
 import io.accelport.transport.internal.wire.DescriptorParser;
 import io.accelport.transport.internal.wire.Endpoint;
 import io.accelport.transport.internal.wire.Frames;
@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.WritableByteChannel;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -61,8 +62,8 @@ public final class MessageCodec {
     }
 
     /**
-     * Starts to send the tensors as the work queued so far leaves them, on these streams and on those that they were
-     * allocated on. It does not wait. Their buffers may be closed at once, but must not be changed until the result is
+     * Starts to send the tensors as the work queued so far leaves them, as {@link
+     * io.accelport.transport.pipe.Pipe#send} does. It does not wait. Their buffers may be closed at once, but must not be changed until the result is
      * closed; borrowed memory is copied on its stream, and is free of that rule.
      *
      * @throws io.accelport.spi.BadArgumentException if the message is past the limits, or a buffer is closed
@@ -80,49 +81,63 @@ public final class MessageCodec {
      */
     public IncomingMessage allocate(ByteBuffer descriptor, DeviceStream... streams) {
         requireBytes(descriptor, Frames.HEADER_BYTES);
-        int rest = restOf(descriptor);
+        Frames.Header header = checked(Frames.header(descriptor, endpoint.limits()));
+        int rest = header.bodyBytes() + Frames.CHECKSUM_BYTES;
         requireBytes(descriptor, Frames.HEADER_BYTES + rest);
         if (descriptor.remaining() > Frames.HEADER_BYTES + rest) {
             throw Frames.corrupt("The descriptor is followed by bytes that are no part of it.");
         }
         ByteBuffer copy =
                 ByteBuffer.allocate(rest).put(0, descriptor, descriptor.position() + Frames.HEADER_BYTES, rest);
-        return allocateFor(copy, streams);
+        return allocateFor(header, copy, Endpoint.oneForEachDevice(streams));
     }
 
-    /** Writes a whole message to a blocking channel, as a pipe would. If a backend closes meanwhile, so does the channel. */
+    /**
+     * Writes a whole message to a blocking channel, as a pipe would. If Accelport or a backend closes meanwhile, so does the
+     * channel.
+     */
     public void write(Message message, WritableByteChannel channel, DeviceStream... streams) throws IOException {
-        try (OutgoingMessage outgoing = serialize(message, streams)) {
+        try (Registration unused = BlockingChannels.closeWith(endpoint.port(), channel);
+                OutgoingMessage outgoing = serialize(message, streams)) {
             BlockingChannels.write(outgoing, channel);
         }
     }
 
     /**
-     * Reads one whole message from a blocking channel, and no byte more. If a backend closes meanwhile, so does the
-     * channel.
+     * Reads one whole message from a blocking channel, and no byte more. If Accelport or a backend closes meanwhile, so does
+     * the channel.
      *
      * @throws TransportException as {@link #allocate} does, and if the bytes end or a chunk is corrupt
      */
     public Message read(ReadableByteChannel channel, DeviceStream... streams) throws IOException {
-        int rest = restOf(BlockingChannels.readHeader(channel));
-        try (IncomingMessage incoming = allocateFor(BlockingChannels.read(channel, rest), streams)) {
-            BlockingChannels.read(channel, incoming);
-            return incoming.deserialize();
+        List<DeviceStream> given = Endpoint.oneForEachDevice(streams);
+        try (Registration unused = BlockingChannels.closeWith(endpoint.port(), channel)) {
+            Frames.Header header = Frames.header(BlockingChannels.readHeader(channel), endpoint.limits());
+            if (header.kind() == Frames.Kind.WELCOME) {
+                // The hello of a pipe that has connected, which goes on without an answer.
+                Frames.body(BlockingChannels.read(channel, header.bodyBytes() + Frames.CHECKSUM_BYTES));
+                header = Frames.header(BlockingChannels.readHeader(channel), endpoint.limits());
+            }
+            ByteBuffer rest = BlockingChannels.read(channel, checked(header).bodyBytes() + Frames.CHECKSUM_BYTES);
+            try (Allocated incoming = allocateFor(header, rest, given)) {
+                BlockingChannels.read(channel, incoming);
+                BlockingChannels.await(incoming.checkable(), channel);
+                return incoming.deserialize();
+            }
         }
     }
 
-    private int restOf(ByteBuffer start) {
-        Frames.Header header = Frames.header(start, endpoint.limits());
-        if (header.kind() != Frames.Kind.MESSAGE) {
+    private static Frames.Header checked(Frames.Header header) {
+        if (!header.kind().isMessage() || header.kind().isOffer()) {
             throw new TransportException(
                     Reason.UNSUPPORTED, "The frame is of the kind " + header.kind() + ", which only a pipe can read.");
         }
-        return header.bodyBytes() + Frames.CHECKSUM_BYTES;
+        return header;
     }
 
-    private IncomingMessage allocateFor(ByteBuffer rest, DeviceStream... streams) {
-        Descriptor descriptor = DescriptorParser.parse(Frames.Kind.MESSAGE, Frames.body(rest), endpoint.limits());
-        return Allocated.of(endpoint, descriptor, Endpoint.oneForEachDevice(streams));
+    private Allocated allocateFor(Frames.Header header, ByteBuffer rest, List<DeviceStream> streams) {
+        return Allocated.of(
+                endpoint, DescriptorParser.parse(header.kind(), Frames.body(rest), endpoint.limits()), streams);
     }
 
     private static void requireBytes(ByteBuffer descriptor, int bytes) {

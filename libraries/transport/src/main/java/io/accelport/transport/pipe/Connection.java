@@ -1,232 +1,307 @@
 package io.accelport.transport.pipe;
 
 import io.accelport.spi.BackendGoneException;
-import io.accelport.spi.internal.LimitedExecutor;
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
+import io.accelport.transport.internal.wire.FrameWriter;
 import io.accelport.transport.internal.wire.Frames;
-import io.accelport.transport.internal.wire.Serialized;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import java.io.EOFException;
+import java.io.IOException;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
-/** One socket: its two directions, and the ways in which it ends. Unless stated, methods run on its event loop. */
-final class Connection extends ChannelInboundHandlerAdapter {
-    /** How long a refused peer's bytes are discarded. Closing on them would reset the socket before it has read why. */
-    private static final long LINGER_SECONDS = 2;
+/** One socket, perhaps with a ring: its two directions, and the ways in which it ends. Any thread may call. */
+// The stages whose results are dropped here throw nothing.
+@SuppressWarnings("FutureReturnValueIgnored")
+final class Connection {
+    /** Closing a socket on unread bytes resets it, and drops what it has not sent. So they may be discarded this long. */
+    private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    /** So many bytes reach a peer that is not reading. */
+    private static final long FIRST_WINDOW_BYTES = 8 << 10;
 
     /** Completes when messages may flow. */
     final CompletableFuture<Pipe> established = new CompletableFuture<>();
 
     /** Completes when the connection holds nothing any more. */
-    final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+    final CompletableFuture<?> finished;
 
-    private final Channel channel;
+    final SocketWire socket;
+    final Handshake handshake;
+    final Inbound inbound;
+    final Outbound outbound;
+
     private final Settings settings;
+    private final ScheduledExecutorService loop;
     private final SocketAddress peer;
     private final boolean accepted;
-    private final Inbound inbound;
-    private final Outbound outbound;
-    private volatile boolean offersSharing;
-    private boolean connected;
-    private boolean sameMachine;
-    private @Nullable Throwable breakage;
+    private final Alarm helloAlarm;
+    private final Alarm ringAlarm;
+    private final CompletableFuture<Ending> ending = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> hungUp = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> lingered = new CompletableFuture<>();
 
-    Connection(Channel channel, Settings settings, Executor threads, SocketAddress peer, boolean accepted) {
-        this.channel = channel;
+    /** How many messages the peer has received in all. */
+    private final CompletableFuture<Long> receipt = new CompletableFuture<>();
+
+    private volatile boolean offersSharing;
+
+    private enum Manner {
+        AT_ONCE,
+        /** This end's user has closed the pipe. */
+        CLOSING,
+        /** The peer must be able to read why. */
+        REFUSING
+    }
+
+    private record Ending(RuntimeException cause, Manner manner) {}
+
+    Connection(
+            SocketWire socket,
+            Settings settings,
+            Executor workers,
+            ScheduledExecutorService loop,
+            SocketAddress peer,
+            boolean accepted) {
+        this.socket = socket;
         this.settings = settings;
+        this.loop = loop;
         this.peer = peer;
         this.accepted = accepted;
-        inbound = new Inbound(this, channel, settings, newWorker(threads));
-        outbound = new Outbound(this, channel, newWorker(threads));
-        after(CompletableFuture.allOf(inbound.released, outbound.released), () -> {
-            if (!inbound.hasUnclaimed()) {
-                finished.complete(true);
+        handshake = new Handshake(this, settings, accepted);
+        inbound = new Inbound(this, settings, workers, loop);
+        outbound = new Outbound(this, workers, loop);
+        helloAlarm = new Alarm(loop, this::greet);
+        ringAlarm = new Alarm(loop, outbound::run);
+        CompletableFuture<?> released =
+                CompletableFuture.allOf(inbound.released, outbound.released).thenRun(handshake::close);
+        finished = CompletableFuture.allOf(released, inbound.emptied, hungUp);
+        ending.thenAcceptBoth(outbound.silent, (end, unused) -> hangUp(end.manner()));
+    }
+
+    void start() {
+        socket.wakeWith(inbound::run, outbound::run);
+        socket.opened().whenComplete((unused, failure) -> {
+            if (failure != null) {
+                abort(endedBy(failure, true));
+                return;
             }
+            offersSharing = mayShare();
+            handshake.restartClock();
+            if (settings.tls() != null && accepted) {
+                outbound.signal(Frames.signal(Frames.Kind.WELCOME));
+            }
+            if (settings.tls() == null || accepted) {
+                establish();
+            }
+            inbound.run();
         });
     }
 
-    // From any thread.
+    void establish() {
+        if (established.complete(new Pipe(this, settings)) && !accepted) {
+            helloAlarm.setIn(Handshake.IDLE_NANOS);
+        }
+    }
+
+    void greet() {
+        if (handshake.greet()) {
+            outbound.run();
+        }
+    }
 
     SocketAddress peer() {
         return peer;
     }
 
-    Channel channel() {
-        return channel;
+    /** Completes a future only once its caller has had the time to add a stage. A thread that joins it need not wait. */
+    void finishLater(Promise<?> future) {
+        PipeThreads.runOnEither(loop, Runnable::run, () -> {
+            if (future.getNumberOfDependents() > 0) {
+                future.finishOnExecutor();
+            } else if (!future.isDone()) {
+                // Not on the event loop's own timer, which drops its tasks when the pipes close.
+                CompletableFuture.delayedExecutor(Alarm.SHORTEST_NANOS, TimeUnit.NANOSECONDS, Runnable::run)
+                        .execute(future::finishOnExecutor);
+            }
+        });
+    }
+
+    Ring ringOver(ByteBuffer memory) {
+        return new Ring(memory, accepted, socket, inbound::run, outbound::run, ringAlarm);
+    }
+
+    boolean mayShare() {
+        return settings.sharesMemory() && socket.isWithinMachine();
     }
 
     boolean offersSharing() {
         return offersSharing;
     }
 
-    void send(Serialized message, Promise<@Nullable Void> sent) {
-        onLoop(() -> outbound.send(message, sent));
-    }
-
-    void receive(Inbound.Request request) {
-        onLoop(() -> inbound.receive(request));
-    }
-
-    /** Starts to close; see {@link #finished}. */
-    void close() {
-        onLoop(() -> {
-            abort(new TransportException(Reason.CLOSED, "The pipe to " + peer + " has been closed."));
-            after(
-                    CompletableFuture.allOf(inbound.discardUnclaimed(), outbound.released),
-                    () -> finished.complete(true));
-        });
-    }
-
-    /** Tells whether this thread may wait for the connection, which is so unless the connection needs it. */
-    boolean mayBeAwaited() {
-        return !PipeThreads.onEventLoop() && !inbound.worker.isCurrentThread() && !outbound.worker.isCurrentThread();
-    }
-
-    /** A backend is about to free memory that the socket may be using. Returns once it no longer does. */
-    void stopForRevocation() {
-        CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-        onLoop(() -> {
-            try {
-                abort(new BackendGoneException("A backend closed while the pipe to " + peer + " carried its memory."));
-            } finally {
-                stopped.complete(true);
-            }
-        });
-        stopped.join();
-    }
-
-    void later(Runnable task) {
-        try {
-            channel.eventLoop().execute(task);
-        } catch (RejectedExecutionException loopHasEnded) {
-            // Both directions have failed by now, and all that is left is to say so.
-            synchronized (this) {
-                task.run();
-            }
-        }
-    }
-
-    // The stage only passes a task on, which cannot fail.
-    @SuppressWarnings("FutureReturnValueIgnored")
-    void after(CompletableFuture<?> future, Runnable task) {
-        future.whenComplete((result, failure) -> later(task));
-    }
-
-    private void onLoop(Runnable task) {
-        if (channel.eventLoop().inEventLoop()) {
-            task.run();
-        } else {
-            later(task);
-        }
-    }
-
-    // From the socket.
-
-    @Override
-    public void channelActive(ChannelHandlerContext context) {
-        connected = true;
-        sameMachine = Sockets.isWithinMachine(channel);
-        offersSharing = mayShare();
-        if (settings.tls() == null) {
-            established.complete(new Pipe(this, settings));
-        }
-        inbound.run();
-    }
-
-    @Override
-    public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof SslHandshakeCompletionEvent handshake) {
-            if (!handshake.isSuccess()) {
-                broke(handshake.cause());
-            } else if (accepted && established.complete(new Pipe(this, settings))) {
-                signal(Frames.Kind.WELCOME);
-            }
-        }
-    }
-
-    @Override
-    public void channelRead(ChannelHandlerContext context, Object bytes) {
-        inbound.received((ByteBuf) bytes);
-    }
-
-    /** Unlike becoming inactive, this also happens to a socket that never connected. */
-    @Override
-    public void channelUnregistered(ChannelHandlerContext context) {
-        TransportException end = endedBy(true);
-        established.completeExceptionally(end);
-        inbound.endOfInput();
-        outbound.fail(end);
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        broke(cause);
-    }
-
-    // From the directions.
-
-    boolean hasConnected() {
-        return connected;
-    }
-
-    boolean isEstablished() {
-        return established.isDone();
-    }
-
-    boolean mayShare() {
-        return settings.sharesMemory() && sameMachine;
-    }
-
     void stopSharing() {
         offersSharing = false;
     }
 
-    boolean awaitsAnswer() {
-        return outbound.awaitsAnswer();
+    ByteBuffer receipt() {
+        return FrameWriter.of(Frames.Kind.RECEIPT, Long.BYTES)
+                .int64(inbound.receives.delivered())
+                .finish();
     }
 
-    void readOn() {
-        inbound.run();
+    void sawReceipt(ByteBuffer body) {
+        if (body.remaining() != Long.BYTES) {
+            throw Frames.corrupt("The peer's receipt is malformed.");
+        }
+        receipt.complete(body.getLong());
     }
 
-    void signal(Frames.Kind kind) {
-        outbound.signal(kind);
+    /** Tells whether this thread may wait for a connection, which is so unless one may need it. */
+    static boolean mayBeAwaited() {
+        return !PipeThreads.onEventLoop() && !Direction.isCurrentThreadRunningOne();
     }
 
-    void answered(boolean taken) {
-        outbound.answered(taken);
+    // The ways to end.
+
+    /** Starts to close; see {@link #finished}. */
+    void close() {
+        close(new TransportException(Reason.CLOSED, "The pipe to " + peer + " has been closed."));
     }
 
-    void welcomed() {
-        established.complete(new Pipe(this, settings));
+    void close(RuntimeException cause) {
+        end(cause, Manner.CLOSING);
+        inbound.discardAll();
+        if (ending.join().manner() == Manner.REFUSING) {
+            lingered.complete(true);
+        }
+    }
+
+    /** Closes once the peer has said how many messages it received, and then settles the result by that. */
+    void closeGracefully(Duration timeout, Promise<@Nullable Void> result) {
+        Alarm deadline = new Alarm(
+                loop,
+                () -> close(new TransportException(
+                        Reason.TIMEOUT,
+                        "The peer " + peer + " did not receive all that was sent within " + timeout.toMillis()
+                                + " ms.")));
+        deadline.setIn(TimeUnit.NANOSECONDS.convert(timeout));
+        if (outbound.messages() == 0) {
+            receipt.complete(0L);
+        }
+        Promise<@Nullable Void> farewell = new Promise<>(Runnable::run);
+        farewell.whenComplete((unused, failure) -> {
+            if (failure instanceof TransportException refused && refused.reason() == Reason.UNSUPPORTED) {
+                close(refused);
+            }
+        });
+        outbound.send(new Outbound.Send(Frames.signal(Frames.Kind.FAREWELL), null, true, farewell));
+        inbound.discardUnasked();
+        CompletableFuture.anyOf(receipt, ending)
+                .thenRun(this::close)
+                .thenCompose(unused -> finished)
+                .whenComplete((unused, failure) -> {
+                    deadline.cancel();
+                    long received = receipt.getNow(-1L);
+                    if (received >= outbound.messages()) {
+                        result.succeed(null);
+                    } else if (received < 0) {
+                        result.fail(ending.join().cause());
+                    } else {
+                        result.fail(new TransportException(
+                                Reason.CLOSED,
+                                "The peer " + peer + " closed the pipe after receiving " + received + " of "
+                                        + outbound.messages() + " messages."));
+                    }
+                });
+    }
+
+    /** A backend is about to free memory that the wire may be using. Returns once it no longer does. */
+    void stopForRevocation() {
+        abort(new BackendGoneException("A backend closed while the pipe to " + peer + " carried its memory."));
+        inbound.awaitUntouched();
+        outbound.awaitUntouched();
     }
 
     void refusedByPeer(String reason) {
         abort(new TransportException(Reason.REFUSED, "The peer " + peer + " refused a message: " + reason));
     }
 
-    /** The socket failed. What has been read is still delivered, once it has closed. */
-    void broke(Throwable cause) {
-        if (breakage == null) {
-            breakage = cause;
-        }
-        closeSocket();
+    /** Ends both directions at once. */
+    void abort(RuntimeException cause) {
+        end(cause, Manner.AT_ONCE);
     }
 
-    /** Describes the end of the socket. */
-    TransportException endedBy(boolean betweenMessages) {
+    /** Ends both directions because of what came in, and tells the peer why if a frame can be sent. */
+    void refuse(RuntimeException cause) {
+        end(cause, established.isDone() ? Manner.REFUSING : Manner.AT_ONCE);
+    }
+
+    private void end(RuntimeException cause, Manner manner) {
+        ending.complete(new Ending(cause, manner));
+        RuntimeException first = ending.join().cause();
+        established.completeExceptionally(first);
+        inbound.fail(first);
+        outbound.fail(first);
+    }
+
+    /** Returns what to tell the peer, if a frame can still be sent. */
+    @Nullable
+    ByteBuffer lastFrame() {
+        Ending end = ending.getNow(null);
+        if (end != null && end.manner() == Manner.REFUSING) {
+            return Frames.refusal(String.valueOf(end.cause().getMessage()));
+        }
+        boolean owed = handshake.peer() == Handshake.Peer.CURRENT && inbound.receives.delivered() > 0;
+        return end != null && end.manner() == Manner.CLOSING && owed ? receipt() : null;
+    }
+
+    private void hangUp(Manner manner) {
+        helloAlarm.cancel();
+        ringAlarm.cancel();
+        if (manner == Manner.REFUSING) {
+            linger();
+        } else if (manner == Manner.CLOSING
+                && handshake.awaitsAnswer()
+                && outbound.bytesOnSocket() > FIRST_WINDOW_BYTES) {
+            // The peer's hello may yet come.
+            socket.endOutput();
+            linger();
+        } else {
+            lingered.complete(true);
+        }
+        lingered.thenCompose(unused -> socket.close()).whenComplete((unused, failure) -> hungUp.complete(true));
+    }
+
+    private void linger() {
+        Alarm limit = new Alarm(loop, () -> lingered.complete(true));
+        limit.setIn(LINGER_NANOS);
+        lingered.thenRun(limit::cancel);
+        ByteBuffer discarded = ByteBuffer.allocate(64 << 10);
+        Runnable discard = () -> {
+            try {
+                if (socket.read(discarded.clear()) >= 0) {
+                    socket.awaitReadable();
+                    return;
+                }
+            } catch (IOException reset) {
+                // That is an end too.
+            }
+            lingered.complete(true);
+        };
+        socket.wakeWith(discard, () -> {});
+        socket.awaitReadable();
+    }
+
+    /** Describes the end of the wire. */
+    TransportException endedBy(Throwable end, boolean betweenMessages) {
+        Throwable breakage = end instanceof EOFException || end instanceof ClosedChannelException ? null : end;
         String why = breakage == null ? "" : ": " + Sockets.describe(breakage);
         if (settings.tls() != null && (!established.isDone() || established.isCompletedExceptionally())) {
             return new TransportException(
@@ -245,43 +320,5 @@ final class Connection extends ChannelInboundHandlerAdapter {
                 ? new TransportException(Reason.CLOSED, "The peer " + peer + " closed the pipe.")
                 : new TransportException(
                         Reason.CONNECTION, "The connection to " + peer + " broke" + why + ".", breakage);
-    }
-
-    /** Ends both directions at once. */
-    void abort(RuntimeException cause) {
-        established.completeExceptionally(cause);
-        closeSocket();
-        inbound.fail(cause);
-        outbound.fail(cause);
-    }
-
-    /** Ends both directions because of what came in, and tells the peer why if a frame can be sent. */
-    void refuse(RuntimeException cause) {
-        if (!isEstablished() || outbound.isInsideFrame() || !channel.isActive()) {
-            abort(cause);
-            return;
-        }
-        inbound.fail(cause);
-        outbound.fail(cause);
-        channel.config().setAutoRead(true);
-        Future<?> deadline = channel.eventLoop().schedule(this::closeSocket, LINGER_SECONDS, TimeUnit.SECONDS);
-        channel.closeFuture().addListener(closed -> deadline.cancel(false));
-        channel.writeAndFlush(Unpooled.wrappedBuffer(Frames.refusal(String.valueOf(cause.getMessage()))))
-                .addListener(done -> {});
-    }
-
-    /** Goes round the TLS handler, which would wait to flush: from here on nothing may touch a message's memory. */
-    private void closeSocket() {
-        if (!channel.isOpen()) {
-            return;
-        }
-        ChannelHandlerContext first = channel.pipeline().firstContext();
-        (first != null ? first.close() : channel.close()).addListener(done -> {});
-    }
-
-    /** A worker makes the device calls of one direction, in order and off the event loop, since any of them may block. */
-    private static LimitedExecutor newWorker(Executor threads) {
-        return LimitedExecutor.serial(
-                threads, failure -> LoggerFactory.getLogger(Pipe.class).warn("Releasing a message failed", failure));
     }
 }

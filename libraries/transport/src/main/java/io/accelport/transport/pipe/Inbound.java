@@ -1,9 +1,5 @@
 package io.accelport.transport.pipe;
 
-import io.accelport.runtime.DeviceStream;
-import io.accelport.spi.internal.LimitedExecutor;
-import io.accelport.transport.Chunk;
-import io.accelport.transport.Message;
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
 import io.accelport.transport.internal.wire.Allocated;
@@ -11,14 +7,12 @@ import io.accelport.transport.internal.wire.Descriptor;
 import io.accelport.transport.internal.wire.DescriptorParser;
 import io.accelport.transport.internal.wire.Frames;
 import io.accelport.transport.internal.wire.Futures;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
+import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.zip.CRC32C;
+import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a connection's frames. It goes past a message's header only once someone has asked for a message. */
@@ -26,302 +20,307 @@ final class Inbound extends Direction {
     /** A body's buffer grows as its bytes come, so that merely claiming a length costs the heap nothing. */
     private static final int FIRST_BODY_BYTES = 64 << 10;
 
-    /** How many messages are read without being asked for, to get at the answer to an offer that comes behind them. */
+    /** How many messages are read without being asked for, to get at an answer that comes behind them. */
     private static final int MOST_READ_AHEAD = 16;
 
-    private final Channel channel;
+    private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
+
+    /** Completes once the direction has been released, and no message is left to take. */
+    final CompletableFuture<Boolean> emptied = new CompletableFuture<>();
+
+    final Receives receives = new Receives(this);
+
     private final Settings settings;
-    private final Intake intake = new Intake();
-    private final StallTimer stallTimer;
-    private final Mailbox<Message, Request> mailbox = new Mailbox<>();
+    private final Intake intake;
+    private final Polling polling;
+    private final Alarm stallAlarm;
     private final ByteBuffer headerBytes = ByteBuffer.allocate(Frames.HEADER_BYTES);
-    private final ByteBuffer checksumBytes =
-            ByteBuffer.allocate(Frames.CHECKSUM_BYTES).order(Frames.ORDER);
-    private final CRC32C checksum = new CRC32C();
+    private volatile boolean discardsUnasked;
+    private volatile boolean discardsAll;
     private State state = State.HEADER;
     private Frames.Header header = new Frames.Header(Frames.Kind.MESSAGE, 0);
-    private ByteBuffer body = ByteBuffer.allocate(0);
-    private List<DeviceStream> streams = List.of();
-    private int summedBytes;
-    private @Nullable ChunkWindow<Allocated> window;
-    private @Nullable CompletableFuture<Boolean> taken;
-    private @Nullable CompletableFuture<Message> complete;
-    private boolean inputEnded;
+    private ByteBuffer body = NO_BYTES;
+    private @Nullable Descriptor descriptor;
+    private @Nullable IncomingTensors tensors;
+    private boolean farewellSeen;
+    private boolean owesReceipt;
 
     private enum State {
         HEADER,
         AWAITING_USER,
         BODY,
-        CHECKSUM,
-        CHUNK,
+        HELLO,
+        ALLOCATING,
+        CHUNKS,
         TAKING_SHARED,
-        COMPLETING
+        LANDING
     }
 
-    /** One call of {@link Pipe#receive}. */
-    static final class Request extends Promise<Message> {
-        private final List<DeviceStream> streams;
-
-        Request(Executor executor, List<DeviceStream> streams) {
-            super(executor);
-            this.streams = streams;
-        }
-    }
-
-    Inbound(Connection connection, Channel channel, Settings settings, LimitedExecutor worker) {
-        super(connection, worker);
-        this.channel = channel;
+    Inbound(Connection connection, Settings settings, Executor workers, ScheduledExecutorService loop) {
+        super(connection, workers);
         this.settings = settings;
-        stallTimer = new StallTimer(channel.eventLoop(), settings.stallTimeout().toNanos(), this::stalled);
-        if (settings.tls() == null) {
-            channel.config().setRecvByteBufAllocator(intake);
-        }
+        intake = new Intake(this, connection.socket);
+        polling = new Polling(this, loop);
+        stallAlarm = new Alarm(loop, this::run);
     }
 
-    void receive(Request request) {
-        mailbox.take(request);
+    // From any thread.
+
+    void receive(Receives.Request request) {
+        receives.add(request);
         run();
     }
 
-    void received(ByteBuf bytes) {
-        if (failure() != null) {
-            bytes.release();
-            return;
-        }
-        stallTimer.stop();
-        intake.add(bytes);
+    void pollFor(Receives.Request request) {
+        polling.pollFor(request);
+    }
+
+    void expectNoJoiner() {
+        polling.expectNoJoiner();
+    }
+
+    /** From now on it reads on, and drops each message for which no receive is waiting. */
+    void discardUnasked() {
+        discardsUnasked = true;
         run();
     }
 
-    /** The messages that had come in full can still be received. */
-    void endOfInput() {
-        inputEnded = true;
+    /** Drops the messages that have arrived, which can otherwise still be received after a failure. */
+    void discardAll() {
+        discardsAll = true;
         run();
     }
 
-    boolean hasUnclaimed() {
-        return mailbox.unclaimed() > 0;
-    }
-
-    /** Closes the messages that nobody has taken, and returns a future for that and all other clean-up. */
-    CompletableFuture<?> discardUnclaimed() {
-        CompletableFuture<Boolean> done = new CompletableFuture<>();
-        connection.after(released, () -> {
-            mailbox.removeUnclaimed().forEach(message -> worker.execute(message::close));
-            worker.execute(() -> done.complete(true));
-        });
-        return done;
-    }
+    // The state machine.
 
     @Override
-    boolean step() {
+    Step step() throws IOException {
+        Step delivery = receives.deliver();
+        if (delivery != null) {
+            return delivery;
+        }
+        if (receives.unclaimed() > 0 && discardsUnasked) {
+            return receives.discard();
+        }
+        if (receives.unclaimed() == 0 && owesReceipt) {
+            owesReceipt = false;
+            connection.outbound.signal(connection.receipt());
+        }
         return switch (state) {
             case HEADER -> readHeader();
-            case AWAITING_USER -> startMessage();
+            case AWAITING_USER -> isWanted() ? startBody() : Step.WAIT;
             case BODY -> readBody();
-            case CHECKSUM -> readChecksum();
-            case CHUNK -> readChunk();
-            case TAKING_SHARED -> answerOffer();
-            case COMPLETING -> deliver();
+            case HELLO -> onWorker() ? greet() : Step.TO_WORKER;
+            case ALLOCATING -> onWorker() ? allocate() : Step.TO_WORKER;
+            case CHUNKS -> onWorker() ? readChunk() : Step.TO_WORKER;
+            case TAKING_SHARED -> onWorker() ? answerOffer() : Step.TO_WORKER;
+            case LANDING -> onWorker() ? land() : Step.TO_WORKER;
         };
     }
 
-    private boolean readHeader() {
+    private Step readHeader() throws IOException {
         if (!intake.fill(headerBytes)) {
-            return false;
+            return Step.STARVED;
         }
         header = Frames.header(headerBytes.flip(), settings.endpoint().limits());
         headerBytes.clear();
+        connection.handshake.sawFrame(header.kind());
         if (!header.kind().isMessage()) {
             return startBody();
         }
-        if (window != null) {
+        if (tensors != null) {
             throw Frames.corrupt("The peer sent a message before it confirmed its offer of shared memory.");
         }
-        state = State.AWAITING_USER;
-        return true;
+        return next(State.AWAITING_USER);
     }
 
-    private boolean startMessage() {
-        Request request = mailbox.nextTaker();
-        if (request == null && !(connection.awaitsAnswer() && mailbox.unclaimed() < MOST_READ_AHEAD)) {
-            return false;
-        }
-        streams = request == null ? List.of() : request.streams;
-        return startBody();
+    private boolean isWanted() {
+        return receives.isAsked()
+                || discardsUnasked
+                || (connection.outbound.awaitsAnswer() && receives.unclaimed() < MOST_READ_AHEAD);
     }
 
-    private boolean startBody() {
+    private Step startBody() {
         body = ByteBuffer.allocate(Math.min(FIRST_BODY_BYTES, header.bodyBytes() + Frames.CHECKSUM_BYTES));
-        state = State.BODY;
-        return true;
+        return next(State.BODY);
     }
 
-    private boolean readBody() {
+    private Step readBody() throws IOException {
         if (!intake.fill(body)) {
-            return false;
+            return Step.STARVED;
         }
         int total = header.bodyBytes() + Frames.CHECKSUM_BYTES;
         if (body.capacity() < total) {
             body = ByteBuffer.allocate((int) Math.min(total, 4L * body.capacity()))
                     .put(body.flip());
-            return true;
+            return Step.AGAIN;
         }
         ByteBuffer checked = Frames.body(body.flip());
-        body = ByteBuffer.allocate(0);
+        body = NO_BYTES;
         state = State.HEADER;
         switch (header.kind()) {
-            case MESSAGE, OFFER ->
-                allocate(DescriptorParser.parse(
+            case MESSAGE, OFFER, VIEWS, OFFER_OF_VIEWS ->
+                described(DescriptorParser.parse(
                         header.kind(), checked, settings.endpoint().limits()));
             case REFUSAL -> connection.refusedByPeer(Frames.printable(checked));
-            case WELCOME -> connection.welcomed();
-            case TAKEN, DECLINED -> connection.answered(header.kind() == Frames.Kind.TAKEN);
+            case WELCOME -> welcomed(checked);
+            case TAKEN, DECLINED -> connection.outbound.answered(header.kind() == Frames.Kind.TAKEN);
             case CONFIRMED -> confirmed();
+            case RING_ENTERED -> intake.switchTo(connection.handshake.peerEntered());
+            case RING_DECLINED -> connection.handshake.peerDeclined();
+            case FAREWELL -> {
+                owesReceipt |= !farewellSeen;
+                farewellSeen = true;
+            }
+            case RECEIPT -> connection.sawReceipt(checked);
         }
-        return true;
+        return Step.AGAIN;
     }
 
-    private void allocate(Descriptor descriptor) {
-        if (!descriptor.hasTensors() && header.kind() == Frames.Kind.MESSAGE) {
-            mailbox.put(descriptor.toBuilder().build());
-            return;
+    private void welcomed(ByteBuffer checked) {
+        if (checked.hasRemaining()) {
+            body = checked;
+            state = State.HELLO;
+        } else {
+            connection.establish();
         }
-        List<DeviceStream> given = streams;
-        window = new ChunkWindow<>(
-                this, () -> Allocated.of(settings.endpoint(), descriptor, given), descriptor.chunkCount());
-        state = State.CHECKSUM;
     }
 
-    private boolean readChecksum() {
-        if (window().isEmpty()) {
-            return header.kind() == Frames.Kind.OFFER ? takeShared() : completeMessage();
-        }
-        // The chunk comes first, so that a failed allocation is reported even if the peer sends no more.
-        if (window().first() == null || !intake.fill(checksumBytes)) {
-            return false;
-        }
-        checksum.reset();
-        summedBytes = 0;
-        state = State.CHUNK;
-        return true;
+    private Step greet() {
+        connection.handshake.sawHello(body);
+        return next(State.HEADER);
     }
 
-    private boolean readChunk() {
-        ChunkWindow.Open open = Objects.requireNonNull(window().first());
-        ByteBuffer bytes = open.bytes();
-        boolean full = intake.fill(bytes);
-        // Summing each read at once finds its bytes still in the cache.
-        checksum.update(bytes.slice(summedBytes, bytes.position() - summedBytes));
-        summedBytes = bytes.position();
-        if (!full) {
-            return false;
+    private void described(Descriptor parsed) {
+        if (parsed.hasTensors() || header.kind().isOffer()) {
+            descriptor = parsed;
+            state = State.ALLOCATING;
+        } else {
+            receives.put(new Receives.Arrival(parsed.toBuilder().build(), null));
         }
-        if (checksumBytes.clear().getInt(0) != (int) checksum.getValue()) {
-            throw Frames.corruptChunk(open.chunk());
-        }
-        window().advance(Chunk::land);
-        state = State.CHECKSUM;
-        return true;
     }
 
-    private boolean takeShared() {
-        taken = connection.mayShare()
-                ? window().start(Allocated::takeShared)
-                : CompletableFuture.completedFuture(false);
-        state = State.TAKING_SHARED;
-        return true;
+    private Step allocate() {
+        tensors = new IncomingTensors(
+                this,
+                Allocated.onOwnStreams(settings.endpoint(), Objects.requireNonNull(descriptor)),
+                intake,
+                isInRing());
+        descriptor = null;
+        return next(State.CHUNKS);
     }
 
-    private boolean answerOffer() {
-        CompletableFuture<Boolean> answer = Objects.requireNonNull(taken);
-        if (!isDone(answer)) {
-            return false;
+    private boolean isInRing() {
+        return intake.wire() instanceof Ring;
+    }
+
+    private Step readChunk() throws IOException {
+        if (tensors().hasChunksLeft()) {
+            return tensors().readChunk();
         }
-        boolean accepted = Futures.join(answer);
+        return next(header.kind().isOffer() ? State.TAKING_SHARED : State.LANDING);
+    }
+
+    private Step answerOffer() {
+        CompletableFuture<Boolean> taken =
+                connection.mayShare() ? tensors().takeShared() : CompletableFuture.completedFuture(false);
+        if (!isDone(taken)) {
+            return Step.WAIT;
+        }
+        boolean accepted = Futures.join(taken);
         if (!accepted) {
-            window().close();
-            window = null;
+            tensors().message.close();
+            tensors = null;
         }
-        state = State.HEADER;
-        connection.signal(accepted ? Frames.Kind.TAKEN : Frames.Kind.DECLINED);
-        return true;
+        connection.outbound.signal(Frames.signal(accepted ? Frames.Kind.TAKEN : Frames.Kind.DECLINED));
+        return next(State.HEADER);
     }
 
     private void confirmed() {
-        if (window == null) {
+        if (tensors == null) {
             throw Frames.corrupt("The peer confirmed an offer of shared memory that was never taken.");
         }
-        completeMessage();
+        state = State.LANDING;
     }
 
-    private boolean completeMessage() {
-        complete = window().start(message -> CompletableFuture.completedFuture(message.deserialize()));
-        state = State.COMPLETING;
-        return true;
-    }
-
-    private boolean deliver() {
-        CompletableFuture<Message> future = Objects.requireNonNull(complete);
-        if (!isDone(future)) {
-            return false;
+    private Step land() {
+        if (!isDone(tensors().written())) {
+            return Step.WAIT;
         }
-        Message message = Futures.join(future);
-        complete = null;
-        window = null;
-        state = State.HEADER;
-        mailbox.put(message);
-        return true;
+        Futures.join(tensors().written());
+        tensors().message.complete();
+        receives.put(new Receives.Arrival(null, tensors().message));
+        tensors = null;
+        return next(State.HEADER);
     }
 
-    private ChunkWindow<Allocated> window() {
-        return Objects.requireNonNull(window);
+    private Step next(State following) {
+        state = following;
+        return Step.AGAIN;
+    }
+
+    private IncomingTensors tensors() {
+        return Objects.requireNonNull(tensors);
+    }
+
+    private boolean isBetweenFrames() {
+        return state == State.HEADER && headerBytes.position() == 0;
     }
 
     @Override
-    void paused() {
-        boolean betweenFrames = state == State.HEADER && headerBytes.position() == 0;
-        if (inputEnded && intake.isHungry()) {
-            fail(connection.endedBy(betweenFrames && window == null));
-            return;
-        }
-        if (intake.isHungry() && !(betweenFrames && connection.isEstablished())) {
-            stallTimer.start();
-        }
-        channel.config().setAutoRead(intake.isEmpty());
-    }
-
-    private void stalled() {
-        connection.refuse(new TransportException(
-                Reason.TIMEOUT,
-                "The peer " + connection.peer() + " stalled: it sent nothing for "
-                        + settings.stallTimeout().toMillis() + " ms "
-                        + (connection.isEstablished() ? "in the middle of a message." : "during the handshake.")));
+    boolean isStreaming() {
+        return state == State.CHUNKS;
     }
 
     @Override
-    void stepFailed(RuntimeException cause) {
-        connection.refuse(cause);
+    void sleep(long starvedNanos) {
+        if (!(isBetweenFrames() && connection.established.isDone())) {
+            long left = settings.stallTimeout().toNanos() - starvedNanos;
+            if (left <= 0) {
+                throw new TransportException(
+                        Reason.TIMEOUT,
+                        "The peer " + connection.peer() + " stalled: it sent nothing for "
+                                + settings.stallTimeout().toMillis() + " ms "
+                                + (connection.established.isDone()
+                                        ? "in the middle of a message."
+                                        : "during the handshake."));
+            }
+            stallAlarm.setIn(left);
+        }
+        if (tensors != null || !polling.isExpected()) {
+            intake.wire().awaitReadable();
+        }
     }
 
     @Override
-    void release(RuntimeException cause) {
-        stallTimer.close();
-        intake.clear();
-        if (window != null) {
-            window.close();
+    void stepFailed(Throwable cause) {
+        if (cause instanceof IOException broken) {
+            connection.abort(connection.endedBy(broken, isBetweenFrames() && tensors == null));
+        } else {
+            connection.refuse(Futures.unwrap(cause));
         }
-        CompletableFuture<Message> undelivered = complete;
-        if (undelivered != null) {
-            worker.execute(() -> {
-                if (!undelivered.isCompletedExceptionally()) {
-                    undelivered.join().close();
-                }
-            });
+    }
+
+    @Override
+    Step windDown(RuntimeException cause) {
+        if (tensors != null) {
+            if (!onWorker()) {
+                return Step.TO_WORKER;
+            }
+            release(tensors.message);
+            tensors = null;
         }
-        worker.execute(() -> connection.later(() -> {
-            mailbox.end(cause);
+        if (!released.isDone()) {
+            body = NO_BYTES;
+            polling.close();
+            stallAlarm.cancel();
             released.complete(true);
-        }));
+        }
+        if (receives.unclaimed() > 0) {
+            return discardsAll ? receives.discard() : Objects.requireNonNullElse(receives.deliver(), Step.WAIT);
+        }
+        receives.failAll(cause);
+        emptied.complete(true);
+        return Step.WAIT;
     }
 }

@@ -26,7 +26,7 @@ public final class Listener implements AutoCloseable {
     private final EventLoop loop;
     private final Channel channel;
     private final SocketAddress address;
-    private final Mailbox<Pipe, Promise<Pipe>> mailbox = new Mailbox<>();
+    private final Mailbox<Pipe> mailbox = new Mailbox<>();
     private int shakingHands;
     private boolean closed;
 
@@ -74,18 +74,17 @@ public final class Listener implements AutoCloseable {
         return result;
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The stage only passes a task on.
     private void arrived(Channel server, Connection connection) {
         onLoop(() -> {
             shakingHands++;
             throttle(server);
         });
-        connection.after(
-                connection.established,
-                () -> onLoop(() -> {
-                    shakingHands--;
-                    admit(connection);
-                    throttle(server);
-                }));
+        connection.established.whenComplete((pipe, failure) -> onLoop(() -> {
+            shakingHands--;
+            admit(connection);
+            throttle(server);
+        }));
     }
 
     private void admit(Connection connection) {
@@ -122,7 +121,7 @@ public final class Listener implements AutoCloseable {
             }
         });
         if (!PipeThreads.onEventLoop()) {
-            done.join();
+            Futures.awaitUnlessInterrupted(done);
         }
     }
 

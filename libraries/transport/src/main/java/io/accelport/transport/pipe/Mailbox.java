@@ -6,12 +6,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Matches what arrives with those who asked for it, both in order. It belongs to one event loop. */
-final class Mailbox<T, P extends Promise<T>> {
-    private final Deque<P> takers = new ArrayDeque<>();
+final class Mailbox<T> {
+    private final Deque<Promise<T>> takers = new ArrayDeque<>();
     private final Deque<T> unclaimed = new ArrayDeque<>();
     private @Nullable RuntimeException end;
 
-    void take(P taker) {
+    void take(Promise<T> taker) {
         if (!unclaimed.isEmpty()) {
             T item = unclaimed.removeFirst();
             if (!taker.succeed(item)) {
@@ -26,18 +26,12 @@ final class Mailbox<T, P extends Promise<T>> {
     }
 
     void put(T item) {
-        for (P taker = takers.poll(); taker != null; taker = takers.poll()) {
+        for (Promise<T> taker = takers.poll(); taker != null; taker = takers.poll()) {
             if (taker.succeed(item)) {
                 return;
             }
         }
         unclaimed.add(item);
-    }
-
-    @Nullable
-    P nextTaker() {
-        forgetThoseWhoLeft();
-        return takers.peek();
     }
 
     private void forgetThoseWhoLeft() {
@@ -53,7 +47,7 @@ final class Mailbox<T, P extends Promise<T>> {
     /** Nothing more will come. What has come can still be taken. */
     void end(RuntimeException cause) {
         end = cause;
-        for (P taker = takers.poll(); taker != null; taker = takers.poll()) {
+        for (Promise<T> taker = takers.poll(); taker != null; taker = takers.poll()) {
             taker.fail(cause);
         }
     }

@@ -9,16 +9,20 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link Pipes#open} can be told. It is for one thread, and has no effect once that has returned. */
 public final class PipeOptions {
+    private static final int MOST_RINGS = 64;
+
     private Limits limits = Limits.defaults();
     private DeviceMap sendMap = DeviceMap.identity();
     private DeviceMap receiveMap = DeviceMap.identity();
     private Duration stallTimeout = Duration.ofSeconds(10);
     private boolean sharesMemory;
+    private @Nullable Boolean usesRings;
     private @Nullable SSLContext tls;
     private @Nullable Executor completions;
 
@@ -84,8 +88,20 @@ public final class PipeOptions {
     }
 
     /**
+     * Sets whether a pipe to a process of the same user on this machine carries its messages through a ring in shared
+     * memory, if the peer agrees. The ring holds nothing but those messages, unencrypted. It is on by default, except with
+     * TLS.
+     *
+     * @since 0.2
+     */
+    public PipeOptions ring(boolean used) {
+        usesRings = used;
+        return this;
+    }
+
+    /**
      * Sets where futures complete. By default it is a pool whose threads may block. {@code Runnable::run} completes them
-     * on the event loop, which is quickest, but then no dependent stage may block or use a device.
+     * on the thread that moved the bytes, which is quickest, but then no dependent stage may block or use a device.
      */
     public PipeOptions completeOn(Executor executor) {
         completions = Objects.requireNonNull(executor, "executor");
@@ -99,6 +115,8 @@ public final class PipeOptions {
                 stallTimeout,
                 tls,
                 sharesMemory,
+                usesRings == null ? tls == null : usesRings,
+                new Semaphore(MOST_RINGS),
                 chosen == null ? pool : task -> PipeThreads.runOnEither(chosen, pool, task));
     }
 }

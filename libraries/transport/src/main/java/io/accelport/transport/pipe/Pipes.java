@@ -1,6 +1,8 @@
 package io.accelport.transport.pipe;
 
 import io.accelport.runtime.Accelport;
+import io.accelport.runtime.Registration;
+import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
@@ -23,19 +25,22 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 
-/** Makes pipes and listeners, and owns the threads that they share. Close it before its {@link Accelport}. */
+/** Makes pipes and listeners, and owns the threads that they share. It closes with its {@link Accelport}. */
+// The stages whose results are dropped here throw nothing.
+@SuppressWarnings("FutureReturnValueIgnored")
 public final class Pipes implements AutoCloseable {
     private final PipeThreads threads = new PipeThreads();
     private final Settings settings;
     private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
     private final Set<Listener> listeners = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
     private Pipes(Accelport port, PipeOptions options) {
         settings = options.freeze(port, threads.pool);
     }
 
-    /** Opens it with the default options: no TLS, no shared memory, and each tensor on the device that it left. */
+    /** Opens it with the default options: no TLS, a ring to peers on this machine, and each tensor on the device that it left. */
     public static Pipes open(Accelport port) {
         return open(port, options -> {});
     }
@@ -45,7 +50,11 @@ public final class Pipes implements AutoCloseable {
         NettyVersion.requireRecent();
         PipeOptions options = new PipeOptions();
         configure.accept(options);
-        return new Pipes(Objects.requireNonNull(port, "port"), options);
+        Pipes pipes = new Pipes(Objects.requireNonNull(port, "port"), options);
+        Registration hook = port.onClose(() -> pipes.close(connection -> connection.close(
+                new BackendGoneException("Accelport was closed, and with it the pipe to " + connection.peer() + "."))));
+        pipes.ended.thenRun(hook::close);
+        return pipes;
     }
 
     /** Listens on a TCP port of the loopback address. Port 0 picks a free one. */
@@ -80,6 +89,7 @@ public final class Pipes implements AutoCloseable {
                     Reason.CONNECTION, "Cannot connect to " + host.getHostString() + ": the name is not resolved."));
             return result;
         }
+        CompletableFuture<Connection> attached = new CompletableFuture<>();
         new Bootstrap()
                 .group(threads.loops)
                 .channel(Sockets.isUnix(address) ? NioDomainSocketChannel.class : NioSocketChannel.class)
@@ -88,13 +98,14 @@ public final class Pipes implements AutoCloseable {
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        Connection connection = attach(channel, address, false);
-                        connection.after(connection.established, () -> hand(connection, result));
+                        attached.complete(attach(channel, address, false));
                     }
                 })
                 .connect(address)
                 .addListener(attempt -> {
-                    if (!attempt.isSuccess()) {
+                    if (attempt.isSuccess()) {
+                        attached.thenAccept(connection -> hand(connection, result));
+                    } else {
                         result.fail(new TransportException(
                                 Reason.CONNECTION,
                                 "Cannot connect to " + address + ": " + Sockets.describe(attempt.cause()) + ".",
@@ -105,29 +116,26 @@ public final class Pipes implements AutoCloseable {
     }
 
     private static void hand(Connection connection, Promise<Pipe> result) {
-        try {
-            if (!result.succeed(Futures.join(connection.established))) {
+        connection.established.whenComplete((pipe, failure) -> {
+            if (failure != null) {
+                result.fail(failure);
+            } else if (!result.succeed(pipe)) {
                 connection.close();
             }
-        } catch (RuntimeException e) {
-            // Otherwise the attempt to connect fails too, and knows why.
-            if (connection.hasConnected()) {
-                result.fail(e);
-            }
-        }
+        });
     }
 
     /** Runs on the channel's event loop. */
     Connection attach(Channel channel, SocketAddress peer, boolean accepted) {
         Sockets.tune(channel, peer);
         SSLContext tls = settings.tls();
-        if (tls != null) {
-            channel.pipeline().addLast(Tls.handler(tls, peer, accepted, settings.stallTimeout()));
-        }
-        Connection connection = new Connection(channel, settings, threads.pool, peer, accepted);
-        channel.pipeline().addLast(connection);
+        SocketWire socket = tls == null
+                ? new PlainSocket(channel)
+                : new TlsSocket(channel, Tls.handler(tls, peer, accepted, settings.stallTimeout()));
+        Connection connection = new Connection(socket, settings, threads.pool, channel.eventLoop(), peer, accepted);
+        connection.start();
         connections.add(connection);
-        connection.after(connection.finished, () -> connections.remove(connection));
+        connection.finished.whenComplete((unused, failure) -> connections.remove(connection));
         if (closed.get()) {
             connection.close();
         }
@@ -141,17 +149,23 @@ public final class Pipes implements AutoCloseable {
     /** Closes every listener and pipe, as their own {@code close} does, and ends the threads. */
     @Override
     public void close() {
-        if (!closed.compareAndSet(false, true)) {
-            return;
+        close(Connection::close);
+    }
+
+    private void close(Consumer<Connection> closing) {
+        if (closed.compareAndSet(false, true)) {
+            listeners.forEach(Listener::close);
+            List<Connection> open = List.copyOf(connections);
+            open.forEach(closing);
+            CompletableFuture.allOf(
+                            open.stream().map(connection -> connection.finished).toArray(CompletableFuture<?>[]::new))
+                    .whenComplete((unused, failure) -> {
+                        threads.shutDown();
+                        ended.complete(true);
+                    });
         }
-        listeners.forEach(Listener::close);
-        List<Connection> open = List.copyOf(connections);
-        open.forEach(Connection::close);
-        CompletableFuture<?> all = CompletableFuture.allOf(
-                open.stream().map(connection -> connection.finished).toArray(CompletableFuture<?>[]::new));
-        CompletableFuture<?> ending = all.thenRun(threads::shutDown);
-        if (!PipeThreads.onEventLoop() && open.stream().allMatch(Connection::mayBeAwaited)) {
-            ending.join();
+        if (Connection.mayBeAwaited()) {
+            Futures.awaitUnlessInterrupted(ended);
         }
     }
 

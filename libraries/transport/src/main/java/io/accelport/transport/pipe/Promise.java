@@ -1,72 +1,179 @@
 package io.accelport.transport.pipe;
 
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user's future, whose outcome an event loop decides without running the stages that depend on it. Either the loop
- * claims it or the user ends it, as by a timeout, so a message is never handed to a future that cannot take it.
+ * A user's future, whose outcome a pipe decides without running the stages that depend on it. Either the pipe claims it or
+ * the user ends it, as by a timeout, so a message is never handed to a future that cannot take it.
  */
 class Promise<T extends @Nullable Object> extends CompletableFuture<T> {
     private final Executor executor;
     private final AtomicBoolean claimed = new AtomicBoolean();
-    private final CompletableFuture<Runnable> outcome = new CompletableFuture<>();
+
+    /** Completes when the two fields below have their values, or the user has ended the future. */
+    private final CompletableFuture<Boolean> decided = new CompletableFuture<>();
+
+    private @Nullable T value;
+    private @Nullable Throwable failure;
     private volatile boolean joined;
+
+    /** The thread whose call has yet to return this future. */
+    private @Nullable Thread maker;
+
+    private boolean decidedByMaker;
 
     Promise(Executor executor) {
         this.executor = executor;
     }
 
-    private boolean claim() {
+    /** Until {@link #publish}, an outcome that this thread decides wakes no other. */
+    final void withhold() {
+        maker = Thread.currentThread();
+    }
+
+    /** Tells whether the outcome was decided while withheld. The caller must then have it {@linkplain #finish finished}. */
+    final boolean publish() {
+        maker = null;
+        return decidedByMaker;
+    }
+
+    /** Tells whether the caller may {@link #decide} it, and then must. */
+    final boolean claim() {
         return claimed.compareAndSet(false, true);
     }
 
     /** Returns false, and does nothing, if the user has ended it. */
-    final boolean succeed(@Nullable T value) {
-        return settle(() -> super.complete(value));
+    final boolean succeed(@Nullable T result) {
+        boolean ours = claim();
+        if (ours) {
+            decide(result, null);
+        }
+        return ours;
     }
 
     final void fail(Throwable cause) {
-        settle(() -> super.completeExceptionally(cause));
+        if (claim()) {
+            decide(null, cause);
+        }
     }
 
-    private boolean settle(Runnable finish) {
-        if (!claim()) {
-            return false;
+    final void decide(@Nullable T result, @Nullable Throwable cause) {
+        value = result;
+        failure = cause;
+        decided.complete(true);
+        if (maker == Thread.currentThread()) {
+            decidedByMaker = true;
+        } else if (!joined) {
+            finishOnExecutor();
         }
-        outcome.complete(finish);
-        if (!joined) {
-            executor.execute(finish);
-        }
-        return true;
     }
+
+    final void finishOnExecutor() {
+        executor.execute(this::finish);
+    }
+
+    final void finish() {
+        if (failure != null) {
+            super.completeExceptionally(failure);
+        } else {
+            super.complete(value);
+        }
+    }
+
+    final boolean isDecided() {
+        return decided.isDone();
+    }
+
+    /** Runs on a thread that is about to sleep until the outcome. */
+    void beforeSleeping() {}
+
+    /** Runs after the user has cancelled or completed the future. */
+    void endedByUser() {}
 
     /** A thread that waits anyway completes the future itself, which saves waking another one just to wake it. */
     @Override
     public final T join() {
-        joined = true;
-        outcome.join().run();
+        if (!isDone()) {
+            joined = true;
+            beforeSleeping();
+            finishIf(decided.join());
+        }
         return super.join();
     }
 
     @Override
-    public final boolean complete(T value) {
-        return endedByUser() && super.complete(value);
+    public final T get() throws InterruptedException, ExecutionException {
+        if (!isDone()) {
+            joined = true;
+            try {
+                beforeSleeping();
+                finishIf(decided.get());
+            } finally {
+                leave();
+            }
+        }
+        return super.get();
+    }
+
+    @Override
+    public final T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        if (!isDone()) {
+            joined = true;
+            try {
+                if (timeout > 0) {
+                    beforeSleeping();
+                }
+                finishIf(decided.get(timeout, unit));
+            } finally {
+                leave();
+            }
+        }
+        return super.get();
+    }
+
+    private void finishIf(boolean decidedByPipe) {
+        if (decidedByPipe) {
+            finish();
+        }
+    }
+
+    /** The outcome may have come just as the wait ended without it. */
+    private void leave() {
+        joined = false;
+        if (!isDone() && decided.getNow(false)) {
+            finishOnExecutor();
+        }
+    }
+
+    @Override
+    public final boolean complete(T result) {
+        return claimForUser() && super.complete(result);
     }
 
     @Override
     public final boolean completeExceptionally(Throwable cause) {
-        return endedByUser() && super.completeExceptionally(cause);
+        Objects.requireNonNull(cause);
+        return claimForUser() && super.completeExceptionally(cause);
     }
 
     @Override
     public final boolean cancel(boolean mayInterrupt) {
-        return endedByUser() ? super.cancel(mayInterrupt) : isCancelled();
+        return claimForUser() ? super.cancel(mayInterrupt) : isCancelled();
     }
 
-    private boolean endedByUser() {
-        return claim() && outcome.complete(() -> {});
+    private boolean claimForUser() {
+        boolean theirs = claim();
+        if (theirs) {
+            endedByUser();
+            decided.complete(false);
+        }
+        return theirs;
     }
 }

@@ -73,6 +73,14 @@ class BadPeerTest {
         return new RawFrame().text("t").int64(0);
     }
 
+    private static byte[] oneView(int storage, long offset, int type, long extent, long stride) {
+        return RawFrame.storages(8)
+                .int32(1)
+                .view(storage, offset, type, extent, stride)
+                .int32(0)
+                .frame(8);
+    }
+
     static Stream<Arguments> badDescriptors() {
         return Stream.of(
                 arguments(
@@ -108,6 +116,24 @@ class BadPeerTest {
                 arguments(Reason.CORRUPT, "not a type", describing("Sim\n", 0, UINT8, 1)),
                 arguments(Reason.CORRUPT, "never made", RawFrame.frame(5, new byte[0])),
                 arguments(Reason.CORRUPT, "never taken", RawFrame.frame(7, new byte[0])),
+                arguments(Reason.CORRUPT, "hello is malformed", RawFrame.frame(3, new byte[31])),
+                arguments(Reason.CORRUPT, "ring that was never made", RawFrame.frame(10, new byte[0])),
+                arguments(Reason.CORRUPT, "ring that was never made", RawFrame.frame(11, new byte[0])),
+                arguments(Reason.CORRUPT, "receipt is malformed", RawFrame.frame(13, new byte[7])),
+                arguments(Reason.CORRUPT, "outside its storage", oneView(0, 4, RawFrame.INT32, 2, -1)),
+                arguments(Reason.CORRUPT, "outside its storage", oneView(0, -4, RawFrame.INT32, 1, 1)),
+                arguments(Reason.CORRUPT, "outside its storage", oneView(0, Long.MAX_VALUE, UINT8, 2, 1)),
+                arguments(Reason.TOO_LARGE, "too large", oneView(0, 0, UINT8, 2, Long.MIN_VALUE)),
+                arguments(Reason.CORRUPT, "not aligned", oneView(0, 1, RawFrame.INT32, 1, 1)),
+                arguments(Reason.CORRUPT, "not there", oneView(1, 0, UINT8, 1, 1)),
+                arguments(
+                        Reason.CORRUPT,
+                        "belongs to no tensor",
+                        RawFrame.storages(8).int32(0).int32(0).frame(8)),
+                arguments(
+                        Reason.UNSUPPORTED,
+                        "sparse format 3",
+                        RawFrame.storages(8).int32(0).int32(1).int32(3).frame(8)),
                 arguments(Reason.UNSUPPORTED, "element type 13", describing("sim", 0, 13, 1)),
                 arguments(Reason.UNKNOWN_DEVICE, "never_seen:0", describing("never_seen", 0, UINT8, 1)),
                 arguments(Reason.UNKNOWN_DEVICE, "has 1 device", describing("sim", 5, UINT8, 1)));

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.accelport.plugin.sim.Call;
 import io.accelport.plugin.sim.Simulator;
+import io.accelport.spi.ElementType;
 import io.accelport.transport.DeviceMap;
 import io.accelport.transport.Message;
 import io.accelport.transport.Node;
@@ -55,6 +56,22 @@ class SharedMemoryTest {
     void withBothSidesAgreedATensorSkipsTheHostWhileOneThatCannotIsStaged() {
         assertThat(exchange(sharing(), right)).isZero();
         assertThat(driver.calls(Call.OPEN_IMPORT)).isOne();
+    }
+
+    @Test
+    void theStorageOfSeveralViewsIsOpenedOnce() {
+        Tensor whole = left.tensor("sim:0", randomBytes(12));
+        Tensor reversed = Tensor.strided(whole.data(), ElementType.INT32, new long[] {3}, new long[] {-1});
+        Link link = sharing();
+        CompletableFuture<?> sent = link.client().send(messageOf(whole, reversed));
+
+        Message got = right.own(link.server().receive().join());
+        sent.join();
+        assertThat(driver.calls(Call.DOWNLOAD)).isZero();
+        assertThat(got.tensors().get(1).strides()).containsExactly(-1);
+        assertThat(got.tensors().get(1).data().buffer())
+                .isSameAs(got.tensors().get(0).data().buffer());
+        assertThat(Node.bytesOf(got.tensors().get(1))).isEqualTo(randomBytes(12));
     }
 
     @Test

@@ -16,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -27,6 +28,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsTest {
     private static final String PASSWORD = "only-for-this-test";
@@ -92,6 +95,26 @@ class TlsTest {
 
         assertThat(Node.bytesOf(node.own(received.join()).tensors().get(0))).isEqualTo(randomBytes(2_100_000));
         assertThat(server.tlsSession().orElseThrow().getPeerPrincipal()).hasToString("CN=member");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRingIsUsedOnlyIfBothEndsAskForIt(boolean asked) throws Exception {
+        Consumer<PipeOptions> options = as("member", "member").andThen(asked ? o -> o.ring(true) : o -> {});
+        Listener own = node.pipes(options).listen(0);
+        Pipe client = node.pipes(options)
+                .connect(new InetSocketAddress("localhost", ((InetSocketAddress) own.address()).getPort()))
+                .join();
+        Pipe server = own.accept().join();
+        for (Pipe sender : List.of(client, server, client, server)) {
+            CompletableFuture<Message> received = (sender == client ? server : client).receive();
+            sender.send(Node.messageOf(node.tensor("sim:0", randomBytes(2_100_000))))
+                    .join();
+            assertThat(Node.bytesOf(node.own(received.join()).tensors().get(0))).isEqualTo(randomBytes(2_100_000));
+        }
+
+        assertThat(List.of(client.usesRing(), server.usesRing())).containsOnly(asked);
+        client.closeGracefully(Duration.ofMinutes(5)).join();
     }
 
     @Test

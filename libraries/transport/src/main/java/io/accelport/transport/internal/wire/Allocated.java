@@ -4,22 +4,25 @@ import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceEvent;
 import io.accelport.runtime.DeviceStream;
-import io.accelport.runtime.Transfer;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceLostException;
 import io.accelport.transport.IncomingMessage;
 import io.accelport.transport.Message;
+import io.accelport.transport.SparseTensor;
 import io.accelport.transport.Tensor;
 import io.accelport.transport.TransportException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 
 /** A message on its way in. */
@@ -28,32 +31,40 @@ public final class Allocated extends Chunks implements IncomingMessage {
     private static final int MOST_LANDINGS_QUEUED = 8;
 
     private final Descriptor descriptor;
-    private final List<DeviceStream> streams;
+    private final List<DeviceStream> streams = new ArrayList<>();
+    private final Map<Device, DeviceStream> ownStreams = new HashMap<>();
     private final List<DeviceBuffer> buffers = new ArrayList<>();
     private final Deque<DeviceEvent> landings = new ArrayDeque<>();
     private long landed;
 
-    private Allocated(Descriptor descriptor, List<DeviceStream> streams) {
+    private Allocated(Descriptor descriptor) {
         super(descriptor);
         this.descriptor = descriptor;
-        this.streams = streams;
     }
 
+    /** Allocates on the given streams, or else the current ones. */
     public static Allocated of(Endpoint endpoint, Descriptor descriptor, List<DeviceStream> given) {
-        List<DeviceStream> streams = new ArrayList<>();
-        for (Descriptor.Entry tensor : descriptor.tensors()) {
-            Device device = endpoint.deviceFor(tensor);
-            streams.add(Endpoint.streamOn(device, given).orElseGet(device::currentStream));
-        }
-        Allocated message = new Allocated(descriptor, streams);
+        return new Allocated(descriptor)
+                .allocate(endpoint, device -> Endpoint.streamOn(device, given).orElseGet(device::currentStream));
+    }
+
+    /** Allocates on streams that nobody else can close or hold up, for a message whose receiver may yet change. */
+    public static Allocated onOwnStreams(Endpoint endpoint, Descriptor descriptor) {
+        Allocated message = new Allocated(descriptor);
+        return message.allocate(endpoint, device -> message.ownStreams.computeIfAbsent(device, Device::newStream));
+    }
+
+    private Allocated allocate(Endpoint endpoint, Function<Device, DeviceStream> streamOf) {
+        List<Device> devices =
+                descriptor.tensors().stream().map(endpoint::deviceFor).toList();
         try {
-            for (int i = 0; i < streams.size(); i++) {
-                message.buffers.add(
-                        streams.get(i).allocate(descriptor.tensors().get(i).bytes()));
+            for (int i = 0; i < devices.size(); i++) {
+                streams.add(streamOf.apply(devices.get(i)));
+                buffers.add(streams.get(i).allocate(descriptor.tensors().get(i).bytes()));
             }
-            return message;
+            return this;
         } catch (Throwable e) {
-            message.close();
+            close();
             throw e;
         }
     }
@@ -105,8 +116,9 @@ public final class Allocated extends Chunks implements IncomingMessage {
     }
 
     @Override
-    Transfer prepare(int tensor, long offset, int size) {
-        return streams.get(tensor).prepareToReceive(buffers.get(tensor).slice(offset, size));
+    Staged prepare(int tensor, long offset, int size) {
+        return new Staged.Converted(
+                streams.get(tensor).prepareToReceive(buffers.get(tensor).slice(offset, size)), size);
     }
 
     @Override
@@ -117,17 +129,75 @@ public final class Allocated extends Chunks implements IncomingMessage {
         }
     }
 
-    @Override
-    public synchronized Message deserialize() {
+    /** Returns a future that completes when {@link #complete} will not wait for other work. */
+    public synchronized CompletableFuture<?> checkable() {
+        return descriptor.views() == null || descriptor.views().sparse().isEmpty() ? AT_ONCE : written();
+    }
+
+    /** Returns a future for the work on its streams. */
+    public synchronized CompletableFuture<?> written() {
+        return CompletableFuture.allOf(streams.stream()
+                .distinct()
+                .filter(stream -> !stream.isIdle())
+                .map(DeviceStream::completion)
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Checks that the message is whole and valid, and gives its own streams back. */
+    public synchronized void complete() {
         checkOpen();
         if (landed < chunkCount()) {
             throw new BadArgumentException(
                     "The message is not complete: " + landed + " of its " + chunkCount() + " chunks have landed.");
         }
+        Views views = descriptor.views();
+        for (Views.Sparse sparse : views == null ? List.<Views.Sparse>of() : views.sparse()) {
+            SparseTensor tensor;
+            try {
+                tensor = sparse.in(buffers);
+            } catch (BadArgumentException e) {
+                throw Frames.corrupt("A sparse tensor is invalid. " + e.getMessage());
+            }
+            SparseCheck.run(tensor, streams.get(sparse.parts().get(0).storage()));
+        }
+        ownStreams.values().forEach(DeviceStream::close);
+    }
+
+    @Override
+    public synchronized Message deserialize() {
+        complete();
+        return handOver();
+    }
+
+    /** Hands a complete message over as if it had been allocated on the given streams, or else the default ones. */
+    public synchronized Message handOverTo(List<DeviceStream> given) {
+        buffers.replaceAll(buffer -> {
+            try {
+                Device device = buffer.device();
+                DeviceBuffer adopted = Endpoint.streamOn(device, given)
+                        .orElseGet(device::defaultStream)
+                        .adopt(buffer);
+                buffer.close();
+                return adopted;
+            } catch (AccelportException e) {
+                // The bytes are there, for any stream that can still use them.
+                return buffer;
+            }
+        });
+        return handOver();
+    }
+
+    private Message handOver() {
         Message.Builder message = descriptor.toBuilder();
-        for (int i = 0; i < buffers.size(); i++) {
-            Descriptor.Entry tensor = descriptor.tensors().get(i);
-            message.tensor(Tensor.of(buffers.get(i), tensor.elementType(), tensor.dimensions()));
+        Views views = descriptor.views();
+        if (views == null) {
+            for (int i = 0; i < buffers.size(); i++) {
+                Descriptor.Entry tensor = descriptor.tensors().get(i);
+                message.tensor(Tensor.of(buffers.get(i), tensor.elementType(), tensor.dimensions()));
+            }
+        } else {
+            views.tensors().forEach(view -> message.tensor(view.in(buffers)));
+            views.sparse().forEach(sparse -> message.sparseTensor(sparse.in(buffers)));
         }
         buffers.clear();
         close();
@@ -138,5 +208,6 @@ public final class Allocated extends Chunks implements IncomingMessage {
     void release() {
         landings.forEach(DeviceEvent::close);
         buffers.forEach(DeviceBuffer::close);
+        ownStreams.values().forEach(DeviceStream::close);
     }
 }

@@ -1,6 +1,5 @@
 package io.accelport.transport.internal.wire;
 
-import io.accelport.runtime.Transfer;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.transport.Chunk;
 import io.accelport.transport.ChunkedMessage;
@@ -29,10 +28,10 @@ abstract class Chunks implements ChunkedMessage {
 
     // These four are called under this object's lock.
 
-    /** Returns what the chunk of that number waits for besides its transfer. */
+    /** Returns what the chunk of that number waits for besides its memory. */
     abstract CompletableFuture<?> gate(long number);
 
-    abstract Transfer prepare(int tensor, long offset, int size);
+    abstract Staged prepare(int tensor, long offset, int size);
 
     void landed(int tensor) {}
 
@@ -84,14 +83,14 @@ abstract class Chunks implements ChunkedMessage {
         private final int tensor;
         private final long offset;
         private final int size;
-        private final Transfer transfer;
+        private final Staged memory;
         private final CompletableFuture<?> gate;
 
-        Part(int tensor, long offset, int size, Transfer transfer, CompletableFuture<?> gate) {
+        Part(int tensor, long offset, int size, Staged memory, CompletableFuture<?> gate) {
             this.tensor = tensor;
             this.offset = offset;
             this.size = size;
-            this.transfer = transfer;
+            this.memory = memory;
             this.gate = gate;
         }
 
@@ -112,19 +111,18 @@ abstract class Chunks implements ChunkedMessage {
 
         @Override
         public CompletableFuture<ByteBuffer> ready() {
-            return transfer.ready()
-                    .thenCombine(gate, (one, other) -> transfer.region().window(0, size));
+            return memory.ready().thenCombine(gate, (bytes, unused) -> bytes);
         }
 
         @Override
         public void onRevoke(Runnable stopChannel) {
-            transfer.onRevoke(stopChannel);
+            memory.onRevoke(stopChannel);
         }
 
         @Override
         public void land() {
             synchronized (Chunks.this) {
-                transfer.land();
+                memory.land();
                 close();
                 landed(tensor);
             }
@@ -134,7 +132,7 @@ abstract class Chunks implements ChunkedMessage {
         public void close() {
             synchronized (Chunks.this) {
                 open.remove(this);
-                transfer.close();
+                memory.close();
             }
         }
 

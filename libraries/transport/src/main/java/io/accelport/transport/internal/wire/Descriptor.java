@@ -7,16 +7,23 @@ import io.accelport.transport.Chunk;
 import io.accelport.transport.Limits;
 import io.accelport.transport.Message;
 import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** The body of a message's frame: all but the tensors' bytes. {@link DescriptorParser} is the way back. */
-public record Descriptor(String type, long id, Map<String, String> metadata, ByteBuffer payload, List<Entry> tensors) {
+/**
+ * The body of a message's frame: all but the tensors' bytes. {@link DescriptorParser} is the way back.
+ *
+ * @param tensors the contiguous ranges that travel
+ * @param views null if those ranges are the message's tensors
+ */
+public record Descriptor(
+        String type,
+        long id,
+        Map<String, String> metadata,
+        ByteBuffer payload,
+        List<Entry> tensors,
+        @Nullable Views views) {
     static final int MOST_DIMENSIONS = 32;
     static final int MOST_METADATA_ENTRIES = 1024;
 
@@ -61,6 +68,11 @@ public record Descriptor(String type, long id, Map<String, String> metadata, Byt
         }
     }
 
+    /** Describes a message without its tensors. */
+    public static Descriptor of(Message message) {
+        return new Descriptor(message.type(), message.id(), message.metadata(), message.payload(), List.of(), null);
+    }
+
     /** Starts the message that this describes, without its tensors. */
     public Message.Builder toBuilder() {
         Message.Builder builder = Message.builder(type).id(id).payload(payload);
@@ -80,42 +92,72 @@ public record Descriptor(String type, long id, Map<String, String> metadata, Byt
         return chunks;
     }
 
-    Descriptor withTensors(List<Entry> others) {
-        return new Descriptor(type, id, metadata, payload, others);
+    Descriptor withTensors(List<Entry> others, @Nullable Views otherViews) {
+        return new Descriptor(type, id, metadata, payload, others, otherViews);
     }
 
     /** Returns the frame without its chunks, or throws if a receiver with these limits would refuse it. */
-    ByteBuffer toFrame(Limits limits) {
-        check(limits);
-        ByteBuffer typeText = utf8(type);
-        Map<ByteBuffer, ByteBuffer> pairs = new LinkedHashMap<>();
-        metadata.forEach((key, value) -> pairs.put(utf8(key), utf8(value)));
-        List<ByteBuffer> entries = new ArrayList<>();
-        boolean offer = tensors.stream().anyMatch(Entry::isShared);
-        tensors.forEach(tensor -> entries.add(encode(tensor, offer)));
-
-        long bytes = sizeOf(typeText) + Long.BYTES + 2 * Integer.BYTES + sizeOf(payload);
-        for (Map.Entry<ByteBuffer, ByteBuffer> pair : pairs.entrySet()) {
-            bytes += sizeOf(pair.getKey()) + sizeOf(pair.getValue());
+    public ByteBuffer toFrame(Limits limits) {
+        require(metadata.size(), MOST_METADATA_ENTRIES, "entries of metadata");
+        boolean offer = hasTensors() && tensors.stream().anyMatch(Entry::isShared);
+        if (hasTensors()) {
+            checkTensors(limits);
         }
-        for (ByteBuffer entry : entries) {
-            bytes += entry.remaining();
-        }
-        if (bytes > limits.descriptorBytes()) {
-            throw new BadArgumentException(Frames.descriptorPastLimit(bytes, limits.descriptorBytes())
+        FrameWriter counter = FrameWriter.counting();
+        write(counter, offer);
+        if (counter.bodyBytes() > limits.descriptorBytes()) {
+            throw new BadArgumentException(Frames.descriptorPastLimit(counter.bodyBytes(), limits.descriptorBytes())
                     + " Send large data as a tensor, or raise the limit on both sides.");
         }
-        return Frames.frame(offer ? Frames.Kind.OFFER : Frames.Kind.MESSAGE, (int) bytes, body -> {
-            put(body, typeText).putLong(id).putInt(pairs.size());
-            pairs.forEach((key, value) -> put(put(body, key), value));
-            body.putInt(entries.size());
-            entries.forEach(body::put);
-            put(body, payload);
-        });
+        FrameWriter frame = FrameWriter.of(Frames.Kind.ofMessage(offer, views != null), (int) counter.bodyBytes());
+        write(frame, offer);
+        return frame.finish();
     }
 
-    private void check(Limits limits) {
-        require(metadata.size(), MOST_METADATA_ENTRIES, "entries of metadata");
+    private void write(FrameWriter out, boolean offer) {
+        out.text(type).int64(id).int32(metadata.size());
+        metadata.forEach((key, value) -> out.text(key).text(value));
+        out.int32(tensors.size());
+        for (Entry tensor : tensors) {
+            out.text(tensor.deviceType()).int32(tensor.ordinal()).int32(codeOf(tensor.elementType()));
+            out.int32(tensor.shape().size()).int64s(tensor.dimensions());
+            if (offer) {
+                out.bytes(tensor.handle());
+            }
+        }
+        out.bytes(payload);
+        if (views != null) {
+            out.int32(views.tensors().size());
+            views.tensors().forEach(view -> write(out, view));
+            out.int32(views.sparse().size());
+            for (Views.Sparse sparse : views.sparse()) {
+                out.int32(Views.FORMATS.indexOf(sparse.format()) + 1)
+                        .int32(sparse.shape().size());
+                sparse.shape().forEach(out::int64);
+                sparse.parts().forEach(view -> write(out, view));
+            }
+        }
+    }
+
+    private static void write(FrameWriter out, Views.View view) {
+        Layout layout = view.layout();
+        out.int32(view.storage()).int64(view.offset()).int32(codeOf(layout.type()));
+        out.int32(layout.dimensions()).int64s(layout.shape()).int64s(layout.strides());
+    }
+
+    private static int codeOf(ElementType type) {
+        return ELEMENT_TYPES.indexOf(type) + 1;
+    }
+
+    private void checkTensors(Limits limits) {
+        if (views != null) {
+            require(views.all().size(), limits.tensors(), "tensors");
+            views.all().forEach(it -> require(it.layout().dimensions(), MOST_DIMENSIONS, "dimensions in a tensor"));
+            views.sparse().forEach(it -> require(it.shape().size(), MOST_DIMENSIONS, "dimensions in a tensor"));
+            if (views.tensorBytes() > limits.tensorBytes()) {
+                throw new BadArgumentException(tensorsPastLimit(limits));
+            }
+        }
         require(tensors.size(), limits.tensors(), "tensors");
         long left = limits.tensorBytes();
         for (Entry tensor : tensors) {
@@ -139,33 +181,5 @@ public record Descriptor(String type, long id, Map<String, String> metadata, Byt
 
     static String tensorsPastLimit(Limits limits) {
         return "The message's tensors are past the limit of " + ByteSizes.format(limits.tensorBytes()) + " together.";
-    }
-
-    private static ByteBuffer encode(Entry tensor, boolean offer) {
-        ByteBuffer deviceType = utf8(tensor.deviceType());
-        long most = sizeOf(deviceType) + 3 * Integer.BYTES + 8L * tensor.shape().size() + sizeOf(tensor.handle());
-        ByteBuffer bytes = ByteBuffer.allocate((int) most).order(Frames.ORDER);
-        put(bytes, deviceType).putInt(tensor.ordinal());
-        bytes.putInt(ELEMENT_TYPES.indexOf(tensor.elementType()) + 1);
-        bytes.putInt(tensor.shape().size());
-        tensor.shape().forEach(bytes::putLong);
-        return (offer ? put(bytes, tensor.handle()) : bytes).flip();
-    }
-
-    private static long sizeOf(ByteBuffer field) {
-        return (long) Integer.BYTES + field.remaining();
-    }
-
-    private static ByteBuffer put(ByteBuffer target, ByteBuffer field) {
-        return target.putInt(field.remaining()).put(field.duplicate());
-    }
-
-    private static ByteBuffer utf8(String text) {
-        try {
-            return StandardCharsets.UTF_8.newEncoder().encode(CharBuffer.wrap(text.toCharArray()));
-        } catch (CharacterCodingException e) {
-            throw new BadArgumentException(
-                    "A message's type and metadata must be Unicode text, but one has half of a surrogate pair.", e);
-        }
     }
 }

@@ -20,6 +20,9 @@ import java.util.Set;
 public record Endpoint(Accelport port, Limits limits, DeviceMap sendMap, DeviceMap receiveMap) {
     /** Returns the streams as a list, or throws if it would be unclear which one a device has. */
     public static List<DeviceStream> oneForEachDevice(DeviceStream... streams) {
+        if (streams.length == 0) {
+            return List.of();
+        }
         Set<Device> seen = new HashSet<>();
         for (DeviceStream stream : streams) {
             if (!seen.add(stream.device())) {

@@ -8,7 +8,6 @@ import io.accelport.transport.TransportException.Reason;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /** The envelope of every frame: a header with its checksum, then a body with its own. */
@@ -25,18 +24,33 @@ public final class Frames {
     private static final int MOST_CONTROL_BYTES = 4096;
     private static final int MOST_REASON_CHARS = 1024;
 
+    private static final Kind[] KINDS = Kind.values();
+
     public enum Kind {
         MESSAGE(1),
         /** Why the peer is closing the connection. */
         REFUSAL(2),
-        /** A listener's word that it trusts the client, which TLS 1.3 itself does not give. */
+        /**
+         * Without a body, a listener's word that it trusts the client, which TLS 1.3 itself does not give. With one, which
+         * the first release ignores, it says that its sender reads the kinds after {@link #CONFIRMED}.
+         */
         WELCOME(3),
         /** A message with handles in place of some tensors' bytes. */
         OFFER(4),
         TAKEN(5),
         DECLINED(6),
         /** The offered memory was still the sender's when it heard that it was taken, so the copies are good. */
-        CONFIRMED(7);
+        CONFIRMED(7),
+        /** A message whose tensors are views of the ranges that travel. */
+        VIEWS(8),
+        OFFER_OF_VIEWS(9),
+        /** Its sender's later frames are in the ring. */
+        RING_ENTERED(10),
+        RING_DECLINED(11),
+        /** Asks for a receipt, once the messages before it have been received. */
+        FAREWELL(12),
+        /** How many messages its sender has received, which will not be more. */
+        RECEIPT(13);
 
         private final int code;
 
@@ -45,7 +59,22 @@ public final class Frames {
         }
 
         public boolean isMessage() {
-            return this == MESSAGE || this == OFFER;
+            return this == MESSAGE || this == VIEWS || isOffer();
+        }
+
+        public boolean isOffer() {
+            return this == OFFER || this == OFFER_OF_VIEWS;
+        }
+
+        boolean hasViews() {
+            return this == VIEWS || this == OFFER_OF_VIEWS;
+        }
+
+        static Kind ofMessage(boolean offer, boolean views) {
+            if (views) {
+                return offer ? OFFER_OF_VIEWS : VIEWS;
+            }
+            return offer ? OFFER : MESSAGE;
         }
     }
 
@@ -54,26 +83,30 @@ public final class Frames {
 
     private Frames() {}
 
-    public static ByteBuffer frame(Kind kind, int bodyBytes, Consumer<ByteBuffer> body) {
+    /** Returns a frame that is ready for its body. */
+    static ByteBuffer start(Kind kind, int bodyBytes) {
         ByteBuffer frame =
                 ByteBuffer.allocate(HEADER_BYTES + bodyBytes + CHECKSUM_BYTES).order(ORDER);
         frame.putInt(MAGIC)
                 .putShort((short) VERSION)
                 .putShort((short) kind.code)
                 .putInt(bodyBytes);
-        frame.putInt(checksum(frame.slice(0, frame.position())));
-        body.accept(frame);
-        return frame.putInt(checksum(frame.slice(HEADER_BYTES, bodyBytes))).flip();
+        return frame.putInt(checksum(frame, 0, frame.position()));
+    }
+
+    static ByteBuffer finish(ByteBuffer frame) {
+        return frame.putInt(checksum(frame, HEADER_BYTES, frame.position() - HEADER_BYTES))
+                .flip();
     }
 
     public static ByteBuffer signal(Kind kind) {
-        return frame(kind, 0, body -> {});
+        return finish(start(kind, 0));
     }
 
     public static ByteBuffer refusal(String reason) {
         byte[] text = reason.substring(0, Math.min(reason.length(), MOST_REASON_CHARS))
                 .getBytes(StandardCharsets.UTF_8);
-        return frame(Kind.REFUSAL, text.length, body -> body.put(text));
+        return finish(start(Kind.REFUSAL, text.length).put(text));
     }
 
     /** Returns a peer's text on one line, and without what a terminal would act on. */
@@ -98,7 +131,7 @@ public final class Frames {
         }
         int code = Short.toUnsignedInt(header.getShort());
         long length = Integer.toUnsignedLong(header.getInt());
-        if (header.getInt() != checksum(header.slice(0, HEADER_BYTES - CHECKSUM_BYTES))) {
+        if (header.getInt() != checksum(header, 0, HEADER_BYTES - CHECKSUM_BYTES)) {
             throw corrupt("The frame is corrupt: its header does not match its checksum.");
         }
         Kind kind = kindOf(code);
@@ -115,7 +148,7 @@ public final class Frames {
     }
 
     private static Kind kindOf(int code) {
-        for (Kind kind : Kind.values()) {
+        for (Kind kind : KINDS) {
             if (kind.code == code) {
                 return kind;
             }
@@ -127,7 +160,7 @@ public final class Frames {
     public static ByteBuffer body(ByteBuffer bodyAndChecksum) {
         ByteBuffer all = bodyAndChecksum.slice().order(ORDER);
         int length = all.remaining() - CHECKSUM_BYTES;
-        if (all.getInt(length) != checksum(all.slice(0, length))) {
+        if (all.getInt(length) != checksum(all, 0, length)) {
             throw corrupt("The frame is corrupt: its descriptor does not match its checksum.");
         }
         return all.limit(length);
@@ -135,8 +168,16 @@ public final class Frames {
 
     /** Returns the CRC-32C of the remaining bytes. The position does not move. */
     public static int checksum(ByteBuffer bytes) {
+        return checksum(bytes, bytes.position(), bytes.remaining());
+    }
+
+    private static int checksum(ByteBuffer bytes, int from, int length) {
         CRC32C crc = new CRC32C();
-        crc.update(bytes.duplicate());
+        if (bytes.hasArray()) {
+            crc.update(bytes.array(), bytes.arrayOffset() + from, length);
+        } else {
+            crc.update(bytes.slice(from, length));
+        }
         return (int) crc.getValue();
     }
 

@@ -5,20 +5,21 @@ import io.accelport.runtime.DeviceSlice;
 import io.accelport.runtime.DeviceStream;
 import io.accelport.runtime.Lease;
 import io.accelport.runtime.SharedMemory;
-import io.accelport.runtime.Transfer;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.DriverException;
+import io.accelport.spi.ElementType;
 import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.transport.Limits;
 import io.accelport.transport.Message;
 import io.accelport.transport.OutgoingMessage;
-import io.accelport.transport.Tensor;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A message on its way out. */
@@ -27,47 +28,51 @@ public final class Serialized extends Chunks implements OutgoingMessage {
     private final Limits limits;
     private final ByteBuffer frame;
     private final Lease lease;
+    private final List<Source> sources;
     private final List<SharedMemory> shares;
     private boolean ownsLease = true;
 
-    private Serialized(Descriptor descriptor, Limits limits, Lease lease, List<SharedMemory> shares) {
+    /** Where in the lease the bytes of one of the descriptor's entries are. */
+    private record Source(int range, long offset, @Nullable Packing packing) {}
+
+    private Serialized(
+            Descriptor descriptor, Limits limits, Lease lease, List<Source> sources, List<SharedMemory> shares) {
         super(descriptor);
         this.descriptor = descriptor;
         this.limits = limits;
         this.frame = descriptor.toFrame(limits);
         this.lease = lease;
+        this.sources = sources;
         this.shares = shares;
     }
 
-    /** With {@code share}, each tensor that its backend can share is offered by a handle, and has no chunks. */
+    /** With {@code share}, each storage that its backend can share is offered by a handle, and has no chunks. */
     public static Serialized of(Endpoint endpoint, Message message, List<DeviceStream> given, boolean share) {
+        Storages plan = new Storages(message);
+        Views views = plan.views(message);
         List<Descriptor.Entry> entries = new ArrayList<>();
+        List<Source> sources = new ArrayList<>();
         List<DeviceSlice> ranges = new ArrayList<>();
         List<DeviceBuffer> copies = new ArrayList<>();
         List<SharedMemory> shares = new ArrayList<>();
         Lease lease = null;
         try {
-            for (Tensor tensor : message.tensors()) {
-                DeviceSlice data = tensor.data();
-                if (data.buffer().isBorrowed()) {
-                    Optional<DeviceStream> named = Endpoint.streamOn(data.device(), given);
-                    DeviceStream stream = named.orElseGet(data.device()::currentStream);
-                    if (named.isEmpty()) {
-                        Lease.orderAfterUsers(stream, data);
-                    }
-                    // A slow peer must not decide when the lender gets its memory back.
-                    DeviceBuffer copy = stream.allocate(data.size());
-                    copies.add(copy);
-                    stream.copy(data, copy);
-                    data = copy;
-                }
+            for (Storages.Storage storage : plan.storages()) {
+                DeviceSlice data = storage.range().buffer().isBorrowed()
+                        ? copyOf(storage.range(), given, copies)
+                        : storage.range();
+                Layout layout = views == null
+                        ? Layout.of(message.tensors().get(entries.size()))
+                        : Layout.contiguous(ElementType.UINT8, new long[] {storage.bytes()});
+                DeviceId target = endpoint.nameOnWire(data.device());
+                Descriptor.Entry entry = describe(target.type().name(), target.ordinal(), layout);
+                entries.add(share && storage.packing() == null ? entry.withHandle(handleOf(data, shares)) : entry);
+                sources.add(new Source(ranges.size(), 0, storage.packing()));
                 ranges.add(data);
-                entries.add(describe(endpoint, tensor, share ? handleOf(data, shares) : Descriptor.Entry.NO_HANDLE));
             }
             lease = Lease.of(ranges, given);
-            Descriptor descriptor =
-                    new Descriptor(message.type(), message.id(), message.metadata(), message.payload(), entries);
-            return new Serialized(descriptor, endpoint.limits(), lease, shares);
+            return new Serialized(
+                    Descriptor.of(message).withTensors(entries, views), endpoint.limits(), lease, sources, shares);
         } catch (Throwable e) {
             shares.forEach(SharedMemory::close);
             if (lease != null) {
@@ -77,6 +82,19 @@ public final class Serialized extends Chunks implements OutgoingMessage {
         } finally {
             copies.forEach(DeviceBuffer::close);
         }
+    }
+
+    /** A slow peer must not decide when a lender gets its memory back. */
+    private static DeviceSlice copyOf(DeviceSlice borrowed, List<DeviceStream> given, List<DeviceBuffer> copies) {
+        Optional<DeviceStream> named = Endpoint.streamOn(borrowed.device(), given);
+        DeviceStream stream = named.orElseGet(borrowed.device()::currentStream);
+        if (named.isEmpty()) {
+            Lease.orderAfterUsers(stream, borrowed);
+        }
+        DeviceBuffer copy = stream.allocate(borrowed.size());
+        copies.add(copy);
+        stream.copy(borrowed, copy);
+        return copy;
     }
 
     private static ByteBuffer handleOf(DeviceSlice data, List<SharedMemory> shares) {
@@ -92,20 +110,20 @@ public final class Serialized extends Chunks implements OutgoingMessage {
         return Descriptor.Entry.NO_HANDLE;
     }
 
-    private static Descriptor.Entry describe(Endpoint endpoint, Tensor tensor, ByteBuffer handle) {
-        DeviceId target = endpoint.nameOnWire(tensor.device());
+    private static Descriptor.Entry describe(String deviceType, int ordinal, Layout layout) {
+        List<Long> shape = Arrays.stream(layout.shape()).boxed().toList();
         return new Descriptor.Entry(
-                target.type().name(),
-                target.ordinal(),
-                tensor.elementType(),
-                Arrays.stream(tensor.shape()).boxed().toList(),
-                tensor.data().size(),
-                handle);
+                deviceType, ordinal, layout.type(), shape, layout.bytes(), Descriptor.Entry.NO_HANDLE);
     }
 
-    /** Without tensors, nothing that this does reaches a device. */
-    public boolean hasTensors() {
-        return descriptor.hasTensors();
+    /** Tells whether the frame is of a kind that the first release does not read. */
+    public boolean hasViews() {
+        return descriptor.views() != null;
+    }
+
+    /** Names what keeps the message from being sent {@link #withoutViews}, if anything does. */
+    public @Nullable String feature() {
+        return descriptor.views() == null ? null : descriptor.views().feature();
     }
 
     public boolean isOffer() {
@@ -122,9 +140,26 @@ public final class Serialized extends Chunks implements OutgoingMessage {
         List<Descriptor.Entry> plain = descriptor.tensors().stream()
                 .map(tensor -> tensor.withHandle(Descriptor.Entry.NO_HANDLE))
                 .toList();
-        Serialized staged = new Serialized(descriptor.withTensors(plain), limits, lease, List.of());
+        return passOn(descriptor.withTensors(plain, descriptor.views()), sources);
+    }
+
+    /** As {@link #staged}, and each of the tensors, which must be contiguous, has its own copy of the bytes. */
+    public Serialized withoutViews() {
+        List<Descriptor.Entry> entries = new ArrayList<>();
+        List<Source> apart = new ArrayList<>();
+        for (Views.View view : Objects.requireNonNull(descriptor.views()).tensors()) {
+            Descriptor.Entry storage = descriptor.tensors().get(view.storage());
+            entries.add(describe(storage.deviceType(), storage.ordinal(), view.layout()));
+            apart.add(new Source(
+                    view.storage(), view.offset(), sources.get(view.storage()).packing()));
+        }
+        return passOn(descriptor.withTensors(entries, null), apart);
+    }
+
+    private Serialized passOn(Descriptor other, List<Source> itsSources) {
+        Serialized heir = new Serialized(other, limits, lease, itsSources, List.of());
         ownsLease = false;
-        return staged;
+        return heir;
     }
 
     @Override
@@ -139,8 +174,11 @@ public final class Serialized extends Chunks implements OutgoingMessage {
     }
 
     @Override
-    Transfer prepare(int tensor, long offset, int size) {
-        return lease.prepareToSend(tensor, offset, size);
+    Staged prepare(int tensor, long offset, int size) {
+        Source source = sources.get(tensor);
+        return source.packing() == null
+                ? new Staged.Converted(lease.prepareToSend(source.range(), source.offset() + offset, size), size)
+                : Gathered.start(lease, source.range(), source.packing(), offset, size);
     }
 
     @Override

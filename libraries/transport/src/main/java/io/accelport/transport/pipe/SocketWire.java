@@ -1,0 +1,26 @@
+package io.accelport.transport.pipe;
+
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLSession;
+
+/** A connection's socket. */
+interface SocketWire extends Wire {
+    /** Completes when bytes may flow. It fails with the cause if they never will. */
+    CompletableFuture<?> opened();
+
+    /** Says how the reader and the writer are woken. */
+    void wakeWith(Runnable reader, Runnable writer);
+
+    /** Tells whether the peer is on this machine, once the socket has opened. */
+    boolean isWithinMachine();
+
+    default Optional<SSLSession> tlsSession() {
+        return Optional.empty();
+    }
+
+    /** Sends the end of the stream, and goes on reading. */
+    void endOutput();
+
+    CompletableFuture<?> close();
+}
