@@ -48,6 +48,7 @@
     <module>integrations/micrometer</module>
     <module>integrations/lucene</module>
     <module>integrations/langchain4j</module>
+    <module>tools/prove</module>
   </modules>
 
   <properties>

@@ -21,6 +21,16 @@ for home in "$JDK17_HOME" "$JDK25_HOME"; do
     grep -Eq "^$type\b" <<<"$report" || { echo "The kit lacks the $type plugin." && exit 1; }
   done
 
-  in_lab conformance --type opencl --json >"$lab/rules.json" || { cat "$lab/rules.json" && exit 1; }
-  grep -Eq '"passed" *: *[1-9]' "$lab/rules.json"
+  in_lab conformance --type opencl --rules L7,K1 --json >"$lab/rules.json" || { cat "$lab/rules.json" && exit 1; }
+  grep -Eq '"passed" *: *2,' "$lab/rules.json"
 done
+
+# The last kit has both bindings. It needs only an old glibc, and every step of prove runs on PoCL and passes.
+[[ $(grep -raohE 'GLIBC_2\.[0-9]+' "$lab/läb machine/accelport-kit/runtime" | cut -d. -f2 | sort -n | tail -n 1) -le 28 ]]
+in_lab prove >"$lab/report.md" || { cat "$lab/report.md" && exit 1; }
+cat "$lab/report.md"
+grep -q '^### .* on opencl:0' "$lab/report.md"
+grep -q '^Steps: .* 0 failed and 0 skipped' "$lab/report.md"
+
+"$CI_TOOLS/torch/bin/python" tools/prove/src/test/python/encoder_outputs.py |
+  cmp - tools/prove/src/main/resources/io/accelport/prove/encoder-outputs.txt

@@ -6,6 +6,8 @@ import io.accelport.cli.config.ConfigCommand;
 import io.accelport.cli.conformance.ConformanceCommand;
 import io.accelport.cli.replay.ReplayCommand;
 import io.accelport.cli.terminal.Terminal;
+import java.util.List;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -27,16 +29,28 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        runAndExit(terminal -> List.of(), args);
+    }
+
+    /** Runs the process's command line, with the subcommands of another module added. */
+    public static void runAndExit(Function<Terminal, List<?>> moreCommands, String... args) {
         // The log's line for each backend that opens or closes would only clutter a command's output.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
-        System.exit(run(Terminal.ofProcess(), args));
+        Terminal terminal = Terminal.ofProcess();
+        System.exit(run(terminal, moreCommands.apply(terminal), args));
     }
 
     /** Runs one command line and returns its exit status. Never throws. */
     public static int run(Terminal terminal, String... args) {
+        return run(terminal, List.of(), args);
+    }
+
+    /** As {@link #run(Terminal, String...)}, with the subcommands of another module added. */
+    public static int run(Terminal terminal, List<?> moreCommands, String... args) {
         Failures failures = new Failures(terminal);
         try {
             CommandLine root = new CommandLine(new Main());
+            moreCommands.forEach(root::addSubcommand);
             // Each subcommand takes the terminal in its constructor, and returns an ExitStatus from call().
             return root.addSubcommand(new CheckCommand(terminal))
                     .addSubcommand(new ConformanceCommand(terminal))
