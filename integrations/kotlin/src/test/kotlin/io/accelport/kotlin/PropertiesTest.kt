@@ -30,9 +30,11 @@ class PropertiesTest {
     @Test
     fun `each accessor of the Java API has a property`() {
         val classes =
-            ClassFileImporter().withImportOption(DoNotIncludeTests()).withImportOption { !it.matches(hidden) }.importPackages("io.accelport").map {
-                it.reflect()
-            }
+            ClassFileImporter()
+                .withImportOption(DoNotIncludeTests())
+                .withImportOption { !it.matches(hidden) }
+                .importPackages("io.accelport")
+                .map { it.reflect() }
         val properties =
             classes
                 .filter { it.packageName.startsWith("io.accelport.kotlin") }

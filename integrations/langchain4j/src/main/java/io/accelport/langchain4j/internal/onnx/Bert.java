@@ -17,7 +17,7 @@ public record Bert(
 
     public record Norm(FloatBuffer scale, FloatBuffer shift, float epsilon) {}
 
-    /** @param scale the factor on the scores before the softmax */
+    /** Its scale is the factor on the scores before the softmax. */
     public record Attention(int heads, float scale, Linear query, Linear key, Linear value, Linear output) {}
 
     public record Layer(Attention attention, Norm attentionNorm, Linear expand, Linear contract, Norm outputNorm) {}
