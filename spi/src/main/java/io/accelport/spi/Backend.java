@@ -28,7 +28,7 @@ public interface Backend extends AutoCloseable {
         return type.isInstance(this) ? Optional.of(type.cast(this)) : Optional.empty();
     }
 
-    /** Names the driver and its version for reports. A simulator or a test double says that it is one. */
+    /** Names the driver and its version for reports. A simulator or a fake driver must say so in the name. */
     default String driver() {
         return "unnamed driver";
     }

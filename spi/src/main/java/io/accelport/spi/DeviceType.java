@@ -18,7 +18,7 @@ public final class DeviceType {
     }
 
     /**
-     * Returns the type of that name, which then stays in memory for good. Use {@link #find} for untrusted input.
+     * Returns the type of that name, which is never garbage-collected. Use {@link #find} for untrusted input.
      *
      * @throws BadArgumentException unless the name is a lower-case ASCII letter, then up to 31 more, digits or
      *     underscores

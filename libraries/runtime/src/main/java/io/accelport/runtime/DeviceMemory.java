@@ -65,7 +65,10 @@ public final class DeviceMemory {
         return allocator().largestCachedBlock();
     }
 
-    /** Returns the driver allocation, or the run of mapped pages, around an address; empty if it is not ours. */
+    /**
+     * Returns the driver allocation, or the run of mapped pages, that contains an address. The result is empty if this
+     * allocator does not hold the address.
+     */
     public Optional<MemorySnapshot.Segment> baseAllocation(long address) {
         return allocator().baseAllocation(address);
     }
@@ -139,8 +142,8 @@ public final class DeviceMemory {
     }
 
     /**
-     * Waits for the work that holds closed buffers back, and gives every segment that is then unused to the driver. Pools
-     * that are open keep theirs, and so do the default pools while any {@link MemoryPool#use} is in force.
+     * Waits for the work that still uses closed buffers, and returns every unused segment to the driver. Open private
+     * pools keep their segments, and so do the default pools while any {@link MemoryPool#use} is in force.
      */
     public void emptyCache() {
         device.context().driver().checkUsable();

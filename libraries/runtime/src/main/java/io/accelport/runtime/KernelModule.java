@@ -57,8 +57,8 @@ public final class KernelModule extends Handle implements AutoCloseable {
     }
 
     /**
-     * Finds a kernel that makes {@linkplain DeviceAssertions device-side assertions}. Each launch of it is given the two
-     * last arguments that those need, whether they are on or off.
+     * Finds a kernel that makes {@linkplain DeviceAssertions device-side assertions}. Each launch supplies the kernel's
+     * last two arguments, which assertions need, whether assertions are on or off.
      */
     public Kernel assertingKernel(String name) {
         return find(name, true);

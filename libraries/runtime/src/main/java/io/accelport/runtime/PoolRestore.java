@@ -20,7 +20,7 @@ public final class PoolRestore {
                 .toList();
     }
 
-    /** Returns the addresses of the buffers that became stale. Closing those is harmless. */
+    /** Returns the addresses of the buffers that became stale. Closing a stale buffer is harmless. */
     public List<Long> freedAddresses() {
         return freedAddresses;
     }

@@ -27,7 +27,10 @@ public final class Reconfiguration {
 
     Reconfiguration() {}
 
-    /** Applies allocator settings over those of the start, as {@link io.accelport.allocator.Settings#change} would. */
+    /**
+     * Applies allocator settings on top of the settings that Accelport was opened with, as {@link
+     * io.accelport.allocator.Settings#change} would.
+     */
     public Reconfiguration settings(String settings) {
         this.settings = Objects.requireNonNull(settings, "settings");
         return this;

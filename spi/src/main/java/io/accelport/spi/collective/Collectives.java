@@ -11,8 +11,8 @@ import java.util.List;
  * order, and one thread at a time queues on a communicator. Counts are in elements. The core passes only types and
  * reductions that the backend {@code supports}.
  *
- * <p>A call may block until the other ranks have made theirs, so the core makes each on a thread that it can leave
- * behind. A library with non-blocking communicators spares it that: see {@link #beginJoin}.
+ * <p>A call may block until the other ranks have made their calls, so the core makes each call on a thread that it can
+ * abandon. A library with non-blocking communicators avoids such blocking: see {@link #beginJoin}.
  */
 public interface Collectives extends Capability {
     /** Tells whether the library handles the type. Loads nothing. */
@@ -143,10 +143,10 @@ public interface Collectives extends Capability {
 
     /**
      * Queues sends and receives that do not wait for each other, so that every rank may send first (rule R8). Each peer
-     * has the counterparts in an exchange of its own, and those between two ranks pair up in order.
+     * queues the matching transfers in its own exchange, and the transfers between two ranks pair up in order.
      *
-     * <p>The default makes the calls one by one, sorted by sender and receiver. All ranks share that order, so none waits
-     * for good. A plugin with non-blocking communicators overrides it.
+     * <p>The default makes the calls one by one, sorted by sender and receiver. All ranks share that order, so no rank waits
+     * forever. A plugin with non-blocking communicators overrides this method.
      *
      * @param rank this rank
      * @param transfers at least one

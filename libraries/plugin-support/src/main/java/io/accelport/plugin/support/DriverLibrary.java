@@ -71,7 +71,7 @@ public final class DriverLibrary implements AutoCloseable {
      *
      * <p>Parameters are {@code byte}, {@code short}, {@code int}, {@code long}, {@code float} or {@code double}; a
      * pointer is a {@code long}, usually from a {@link Scratch}. Declare an {@code unsigned char} as an {@code int}. The
-     * result is one of those, {@code void}, or a {@code String} that is copied from a {@code char*} and may be null.
+     * result has one of these types, or is {@code void}, or a {@code String} that is copied from a {@code char*} and may be null.
      * Calls with primitives alone make no garbage.
      *
      * @param caller {@code MethodHandles.lookup()} in a class that can see the interface, which need not be public
