@@ -272,6 +272,28 @@ public final class Accelport implements AutoCloseable {
         return core.liveResources().stream().flatMap(DeviceMonitor::allOf).toList();
     }
 
+    /**
+     * Starts to record a timeline of all devices, which keeps the latest 100,000 calls. The caller closes it.
+     *
+     * @throws BadArgumentException if another timeline is open
+     * @since 0.2
+     */
+    public Timeline recordTimeline() {
+        return recordTimeline(Timeline.DEFAULT_CAPACITY);
+    }
+
+    /**
+     * As {@link #recordTimeline()}, and keeps the latest {@code capacity} calls.
+     *
+     * @since 0.2
+     */
+    public Timeline recordTimeline(int capacity) {
+        if (capacity < 1) {
+            throw new BadArgumentException("A timeline must keep at least 1 call, but was given " + capacity + ".");
+        }
+        return new Timeline(core.tracer().start(capacity));
+    }
+
     /** Tells a listener, in order and on another thread, when a backend arrives, is swapped or departs. */
     public Registration onBackendEvent(Consumer<? super BackendEvent> listener) {
         return core.backendListeners().add(listener);

@@ -4,6 +4,8 @@ import io.accelport.registry.internal.table.Registry;
 import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
+import io.accelport.runtime.internal.timeline.Activity;
+import io.accelport.runtime.internal.timeline.Span;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BadArgumentException;
@@ -168,7 +170,10 @@ public final class Device {
             throw Capture.refusal("Device.synchronize(), which blocks");
         }
         DeviceContext context = context();
-        context.synchronize();
+        context.backendResources()
+                .services()
+                .tracer()
+                .run(Activity.SYNCHRONIZE, "the whole device", Span.NO_BYTES, id, context::synchronize);
         context.driverStreams().collectDrained();
         context.afterWait();
         context.launchFailures().checkAll();

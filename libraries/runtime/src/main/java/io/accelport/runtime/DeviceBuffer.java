@@ -6,6 +6,7 @@ import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.DriverStream.Checkout;
 import io.accelport.runtime.internal.driver.StreamProgress;
+import io.accelport.runtime.internal.timeline.Activity;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceLostException;
@@ -78,6 +79,25 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
     }
 
     static DeviceBuffer allocate(DeviceStream stream, long bytes) {
+        return stream.tracer().isOn()
+                ? stream.tracer()
+                        .get(Activity.ALLOCATE, "", bytes, stream.device().id(), () -> take(stream, bytes))
+                : take(stream, bytes);
+    }
+
+    static Optional<DeviceBuffer> tryAllocate(DeviceStream stream, long bytes) {
+        return stream.tracer().isOn()
+                ? stream.tracer()
+                        .get(
+                                Activity.ALLOCATE,
+                                "if there is room",
+                                bytes,
+                                stream.device().id(),
+                                () -> tryTake(stream, bytes))
+                : tryTake(stream, bytes);
+    }
+
+    private static DeviceBuffer take(DeviceStream stream, long bytes) {
         Bounds.checkSize(bytes);
         DeviceContext context = stream.context();
         context.driver().checkUsable();
@@ -87,9 +107,9 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         return of(stream, context.allocator().allocate(stream.driverStream().cache(), bytes), bytes);
     }
 
-    static Optional<DeviceBuffer> tryAllocate(DeviceStream stream, long bytes) {
+    private static Optional<DeviceBuffer> tryTake(DeviceStream stream, long bytes) {
         if (bytes <= 0) {
-            return Optional.of(allocate(stream, bytes));
+            return Optional.of(take(stream, bytes));
         }
         DeviceContext context = stream.context();
         context.driver().checkUsable();
@@ -406,6 +426,14 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
 
     @Override
     void dispose() {
+        if (origin.tracer().isOn() && block != null) {
+            origin.tracer().run(Activity.FREE, "", size, device().id(), this::giveBack);
+        } else {
+            giveBack();
+        }
+    }
+
+    private void giveBack() {
         BufferUsers known = users;
         if (block != null && (known == null || known.wasLastHandle())) {
             DeviceContext context = context();

@@ -6,6 +6,7 @@ import io.accelport.runtime.internal.driver.DriverEvent;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.runtime.internal.driver.PendingWork;
+import io.accelport.runtime.internal.timeline.Activity;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import java.time.Duration;
@@ -62,7 +63,7 @@ public final class DeviceEvent extends Handle implements AutoCloseable {
         refuseIfCaptured("synchronize()");
         acquire();
         try {
-            driverEvent.synchronize();
+            TracedCalls.run(recordedOn.driverStream(), Activity.SYNCHRONIZE, this, driverEvent::synchronize);
         } finally {
             release();
         }

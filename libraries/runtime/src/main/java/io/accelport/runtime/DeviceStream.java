@@ -3,6 +3,9 @@ package io.accelport.runtime;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.OpenHandles;
+import io.accelport.runtime.internal.driver.Tracer;
+import io.accelport.runtime.internal.timeline.Activity;
+import io.accelport.runtime.internal.timeline.Span;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
@@ -49,6 +52,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     private final DriverStream driverStream;
     private final DeviceContext context;
     private final DriverStream.Checkout checkout;
+    private final Tracer tracer;
     private final boolean borrowed;
 
     /** Null for a default stream, which is never closed. */
@@ -62,6 +66,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         this.driverStream = driverStream;
         this.context = driverStream.context();
         this.checkout = driverStream.checkout();
+        this.tracer = context.backendResources().services().tracer();
         this.borrowed = borrowed;
         this.giveBack = giveBack;
     }
@@ -328,6 +333,8 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     /** Queues setting each byte of a range. */
     public void fill(DeviceSlice target, byte value) {
         queue(
+                Activity.FILL,
+                target,
                 capture -> capture.fill(target, value),
                 unused -> Access.WRITE.use(
                         target,
@@ -341,29 +348,45 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * peers, it goes through the host and blocks.
      */
     public void copy(DeviceSlice source, DeviceSlice target) {
-        queue(capture -> capture.copy(source, target), unused -> DeviceCopies.copy(driverStream, source, target));
+        queue(
+                Activity.COPY,
+                source,
+                capture -> capture.copy(source, target),
+                unused -> DeviceCopies.copy(driverStream, source, target));
     }
 
     /** Queues a copy to the device. With a host buffer of another backend, the data is captured as from an array. */
     public void copy(HostSlice source, DeviceSlice target) {
-        queue(capture -> capture.upload(source, target), unused -> new HostCopies(driverStream).upload(source, target));
+        queue(
+                Activity.UPLOAD,
+                source,
+                capture -> capture.upload(source, target),
+                unused -> new HostCopies(driverStream).upload(source, target));
     }
 
     /** Queues a copy from the device. With a host buffer of another backend, it blocks as for an array. */
     public void copy(DeviceSlice source, HostSlice target) {
         queue(
+                Activity.DOWNLOAD,
+                source,
                 capture -> capture.download(source, target),
                 unused -> new HostCopies(driverStream).download(source, target));
     }
 
     /** Copies a buffer's remaining elements, of any type, to the device. Its position does not move. */
     public void copy(Buffer source, DeviceSlice target) {
-        queue(capture -> capture.upload(source, target), unused -> new HostCopies(driverStream).upload(source, target));
+        queue(
+                Activity.UPLOAD,
+                source,
+                capture -> capture.upload(source, target),
+                unused -> new HostCopies(driverStream).upload(source, target));
     }
 
     /** Copies from the device to a buffer of any type, starting at its position, which does not move. */
     public void copy(DeviceSlice source, Buffer target) {
         queue(
+                Activity.DOWNLOAD,
+                source,
                 capture -> capture.download(source, target),
                 unused -> new HostCopies(driverStream).download(source, target));
     }
@@ -378,7 +401,8 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      */
     public void copyFromSegment(Object source, DeviceSlice target) {
         refuseInCapture("copyFromSegment()");
-        run(unused -> new HostCopies(driverStream).upload(new HostSegment(source), target));
+        HostSegment segment = new HostSegment(source);
+        run(Activity.UPLOAD, segment, unused -> new HostCopies(driverStream).upload(segment, target));
     }
 
     /**
@@ -389,7 +413,10 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      */
     public void copyToSegment(DeviceSlice source, Object target) {
         refuseInCapture("copyToSegment()");
-        run(unused -> new HostCopies(driverStream).download(source, new HostSegment(target)));
+        run(
+                Activity.DOWNLOAD,
+                source,
+                unused -> new HostCopies(driverStream).download(source, new HostSegment(target)));
     }
 
     /**
@@ -420,7 +447,11 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         refuseInCapture("copyFromFile()");
         enter();
         try {
-            new HostCopies(driverStream).upload(source, position, target);
+            TracedCalls.run(
+                    driverStream,
+                    Activity.UPLOAD,
+                    target,
+                    () -> new HostCopies(driverStream).upload(source, position, target));
         } finally {
             exit();
         }
@@ -502,6 +533,12 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         if (capture != null) {
             capture.launch(kernel, shape, arguments.list());
             return;
+        } else if (tracer.isOn()) {
+            run(
+                    Activity.LAUNCH,
+                    kernel,
+                    on -> Launches.launch(on, device.assertions(), kernel, shape, arguments.list()));
+            return;
         }
         enter();
         try {
@@ -518,6 +555,10 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      */
     public void launch(DeviceGraph graph) {
         refuseInCapture("the launch of another graph");
+        if (tracer.isOn()) {
+            run(Activity.GRAPH, graph, graph::replay);
+            return;
+        }
         enter();
         try {
             graph.replay(driverStream);
@@ -537,6 +578,8 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      */
     public void gemm(Gemm gemm, DeviceSlice a, DeviceSlice b, DeviceSlice c) {
         queue(
+                Activity.GEMM,
+                gemm,
                 capture -> capture.gemm(gemm, a, b, c),
                 unused -> DeviceGemm.of(context).queue(driverStream, gemm, a, b, c));
     }
@@ -554,7 +597,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public DeviceGraph capture(Consumer<? super DeviceStream> body) {
-        return call(unused -> Capture.run(this, null, body));
+        return captureIn(null, body);
     }
 
     /**
@@ -565,7 +608,22 @@ public final class DeviceStream extends Handle implements AutoCloseable {
      * @since 0.2
      */
     public DeviceGraph capture(MemoryPool pool, Consumer<? super DeviceStream> body) {
-        return call(unused -> Capture.run(this, Objects.requireNonNull(pool, "pool"), body));
+        return captureIn(Objects.requireNonNull(pool, "pool"), body);
+    }
+
+    private DeviceGraph captureIn(@Nullable MemoryPool pool, Consumer<? super DeviceStream> body) {
+        return tracer.get(
+                Activity.CAPTURE, "", Span.NO_BYTES, device.id(), () -> call(unused -> Capture.run(this, pool, body)));
+    }
+
+    /**
+     * Names the work that this stream is given until the range is closed, for the {@link Timeline} and for the vendor's
+     * profiler. With neither, it makes no garbage and no driver call. A graph does not capture it.
+     *
+     * @since 0.2
+     */
+    public NamedRange range(String name) {
+        return NamedRange.open(this, name);
     }
 
     /** Returns the stream's scratch memory. */
@@ -660,7 +718,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     public void waitFor(DeviceEvent event) {
         checkSameInstance(event.context(), event);
         if (!Captures.recordWait(this, event.capture())) {
-            run(event::holdBack);
+            run(Activity.WAIT_FOR, event, event::holdBack);
         }
     }
 
@@ -669,7 +727,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         checkSameInstance(other.context, other);
         other.checkOpen();
         if (!Captures.recordWait(this, other.captureUnderWay())) {
-            run(unused -> driverStream.waitFor(other.driverStream));
+            run(Activity.WAIT_FOR, other, unused -> driverStream.waitFor(other.driverStream));
         }
     }
 
@@ -686,7 +744,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     /** Blocks until the work queued so far has finished. A virtual thread gives up its carrier meanwhile. */
     public void synchronize() {
         refuseInCapture("synchronize(), which blocks");
-        run(DriverStream::synchronize);
+        run(Activity.SYNCHRONIZE, this, DriverStream::synchronize);
         driverStream.afterWait();
     }
 
@@ -742,6 +800,10 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         return context;
     }
 
+    Tracer tracer() {
+        return tracer;
+    }
+
     DriverStream.Checkout checkout() {
         return checkout;
     }
@@ -780,12 +842,12 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         }
     }
 
-    private void queue(Consumer<Capture> record, Consumer<DriverStream> use) {
+    private void queue(Activity activity, Object subject, Consumer<Capture> record, Consumer<DriverStream> use) {
         Capture capture = captureUnderWay();
         if (capture != null) {
             record.accept(capture);
         } else {
-            run(use);
+            run(activity, subject, use);
         }
     }
 
@@ -798,10 +860,14 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         }
     }
 
-    private void run(Consumer<DriverStream> use) {
+    private void run(Activity activity, Object subject, Consumer<DriverStream> use) {
         enter();
         try {
-            use.accept(driverStream);
+            if (tracer.isOn()) {
+                TracedCalls.run(driverStream, activity, subject, () -> use.accept(driverStream));
+            } else {
+                use.accept(driverStream);
+            }
         } finally {
             exit();
         }

@@ -10,6 +10,7 @@ import io.accelport.runtime.internal.driver.BackendResources;
 import io.accelport.runtime.internal.driver.Callbacks;
 import io.accelport.runtime.internal.driver.CoreServices;
 import io.accelport.runtime.internal.driver.MemoryChoices;
+import io.accelport.runtime.internal.driver.Tracer;
 import io.accelport.runtime.internal.flight.FlightEvents;
 import io.accelport.spi.ConfigParserHook;
 import io.accelport.spi.DeviceId;
@@ -29,6 +30,7 @@ import java.util.function.Consumer;
 final class SharedServices implements RegistryOwner<BackendResources>, CoreServices {
     private final Callbacks callbacks;
     private final Watchdog watchdog;
+    private final Tracer tracer = new Tracer();
     private final Listeners<Consumer<? super BackendEvent>> backendListeners;
     private final Listeners<BiConsumer<DeviceId, DeviceLostException>> lossListeners;
     private final List<BackendResources> allResources = new CopyOnWriteArrayList<>();
@@ -134,12 +136,18 @@ final class SharedServices implements RegistryOwner<BackendResources>, CoreServi
     @Override
     public void publish(BackendEvent event) {
         FlightEvents.backendChanged(event);
+        tracer.backendChanged(event);
         backendListeners.tell(listener -> listener.accept(event));
     }
 
     @Override
     public Watchdog watchdog() {
         return watchdog;
+    }
+
+    @Override
+    public Tracer tracer() {
+        return tracer;
     }
 
     @Override

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stream's scratch memory: ranges are cut from it one after another, and {@link #reset} takes them all back. It is
  * allocated on first use, and given back when the stream is closed. It suits one thread's steps at a time.
+ *
+ * <p>Inside a {@linkplain DeviceStream#capture capture} the ranges are the graph's own scratch memory, and end with the
+ * capture at the latest. The ranges from outside the capture are left alone.
  */
 public final class Workspace {
     private static final int LEAST_ALIGNMENT = 256;
@@ -38,13 +41,15 @@ public final class Workspace {
 
     /** Returns how much has been taken since the last reset, with the gaps that alignment leaves. */
     public long used() {
-        return used;
+        CapturedWorkspace captured = captured();
+        return captured != null ? captured.used() : used;
     }
 
     /** Resets the workspace, gives its memory back, and sets the size that it takes on its next use. */
     public void resize(long bytes) {
         Bounds.checkSize(bytes);
         stream.checkOpen();
+        stream.refuseInCapture("Workspace.resize()");
         discard(bytes);
     }
 
@@ -56,6 +61,13 @@ public final class Workspace {
     public DeviceSlice allocate(long bytes) {
         Bounds.checkSize(bytes);
         long alignment = Math.max(LEAST_ALIGNMENT, context.alignment());
+        CapturedWorkspace captured = captured();
+        if (captured != null) {
+            if (bytes > 0 && bytes > capacity - captured.used()) {
+                throw full(bytes, captured.used(), capacity);
+            }
+            return captured.allocate(bytes, alignment, capacity);
+        }
         // Outside the lock, because running out of memory calls the user's handlers.
         DeviceBuffer fresh = needsMemory() ? stream.allocate(capacity) : null;
         lock.lock();
@@ -79,6 +91,17 @@ public final class Workspace {
         return allocate(bytes);
     }
 
+    private @Nullable CapturedWorkspace captured() {
+        return stream.device().captures().workspaceOf(stream);
+    }
+
+    private OutOfDeviceMemoryException full(long bytes, long inUse, long size) {
+        return new OutOfDeviceMemoryException(
+                "The workspace of " + stream + " is full: asked for " + ByteSizes.format(bytes)
+                        + " with " + ByteSizes.format(inUse) + " of " + ByteSizes.format(size)
+                        + " in use. Reset it after each step, or enlarge it with Workspace.resize or Options.workspaceBytes.");
+    }
+
     private boolean needsMemory() {
         lock.lock();
         try {
@@ -94,10 +117,7 @@ public final class Workspace {
         long base = whole.rawAddress();
         long start = ((base + used + alignment - 1) & -alignment) - base;
         if (bytes > 0 && bytes > whole.size() - start) {
-            throw new OutOfDeviceMemoryException(
-                    "The workspace of " + stream + " is full: asked for " + ByteSizes.format(bytes)
-                            + " with " + ByteSizes.format(used) + " of " + ByteSizes.format(whole.size())
-                            + " in use. Reset it after each step, or enlarge it with Workspace.resize or Options.workspaceBytes.");
+            throw full(bytes, used, whole.size());
         }
         whole.acquire();
         DeviceBuffer range = DeviceBuffer.lent(
@@ -134,6 +154,11 @@ public final class Workspace {
      * lease or {@link DeviceBuffer#retain} still holds one, the memory is left to that, and the next use takes new memory.
      */
     public void reset() {
+        CapturedWorkspace captured = captured();
+        if (captured != null) {
+            captured.reset();
+            return;
+        }
         DeviceBuffer stillHeld = null;
         lock.lock();
         try {

@@ -3,13 +3,18 @@ package io.accelport.runtime.plan;
 import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceEvent;
 import io.accelport.runtime.DeviceStream;
+import io.accelport.runtime.NamedRange;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceId;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /**
@@ -18,6 +23,9 @@ import java.util.function.Consumer;
  */
 public final class Plan {
     private final List<Step> steps;
+
+    /** What each device was when it got its choices. A swap may have brought another driver since. */
+    private final Map<DeviceId, TuningFile.Target> tunedFor = new ConcurrentHashMap<>();
 
     private Plan(List<Step> steps) {
         this.steps = List.copyOf(steps);
@@ -28,10 +36,15 @@ public final class Plan {
         return new Builder();
     }
 
-    /** Queues every step without waiting. Of a step's alternatives it takes the best on this device, or else the first. */
+    /**
+     * Queues every step without waiting, each as a {@linkplain DeviceStream#range named range}. Of a step's alternatives it
+     * takes the best on this device, or else the first. A graph can capture the run, and then keeps those choices.
+     */
     public void run(DeviceStream stream) {
         for (Step step : steps) {
-            step.choiceOn(stream.device().id()).run(stream);
+            try (NamedRange range = stream.range(step.name())) {
+                step.choiceOn(stream.device().id()).run(stream);
+            }
         }
     }
 
@@ -44,8 +57,62 @@ public final class Plan {
      */
     public List<StepTime> tune(DeviceStream stream) {
         List<StepTime> times = new ArrayList<>();
+        TuningFile.Target target = TuningFile.Target.of(stream.device());
         steps.forEach(step -> times.addAll(step.tune(stream)));
+        tunedFor.put(stream.device().id(), target);
         return List.copyOf(times);
+    }
+
+    /**
+     * Saves this plan's choices for a device, under the device's model and driver. The file keeps what it has for other
+     * devices, drivers and steps, and is replaced in one move.
+     *
+     * @throws BadArgumentException if the plan has no tuning for the device, or the file is not an intact tuning file
+     * @since 0.2
+     */
+    public void saveTuning(Path file, Device device) throws IOException {
+        TuningFile.Target target = tunedFor.get(device.id());
+        if (target == null) {
+            throw new BadArgumentException("The plan has no tuning for " + device + " to save. Call tune() first.");
+        }
+        Map<TuningFile.Key, String> choices = new LinkedHashMap<>();
+        for (Step step : stepsWithAChoice()) {
+            choices.put(keyOf(step, target), step.choiceOn(device.id()).name());
+        }
+        TuningFile.update(file, choices);
+    }
+
+    /**
+     * Takes the choices that were saved for a device of the same model with the same driver, if the file has a choice for
+     * every step that has alternatives, made among the same alternatives.
+     *
+     * @return false if a choice is missing, as in a file that does not exist; the plan is then unchanged, and needs {@link #tune}
+     * @throws BadArgumentException if the file is damaged, was edited, or is of a later format
+     * @since 0.2
+     */
+    public boolean loadTuning(Path file, Device device) throws IOException {
+        TuningFile.Target target = TuningFile.Target.of(device);
+        Map<TuningFile.Key, String> saved = TuningFile.read(file);
+        Map<Step, String> found = new LinkedHashMap<>();
+        for (Step step : stepsWithAChoice()) {
+            String choice = saved.get(keyOf(step, target));
+            if (choice == null) {
+                return false;
+            }
+            found.put(step, choice);
+        }
+        found.forEach((step, choice) -> step.choose(device.id(), choice));
+        tunedFor.put(device.id(), target);
+        return true;
+    }
+
+    private List<Step> stepsWithAChoice() {
+        return steps.stream().filter(step -> step.alternativeNames().size() > 1).toList();
+    }
+
+    private static TuningFile.Key keyOf(Step step, TuningFile.Target target) {
+        return new TuningFile.Key(
+                target, step.name(), step.alternativeNames().stream().sorted().toList());
     }
 
     /** Runs the plan once, with no pause between the steps, waits for it and returns the device's time for each step. */

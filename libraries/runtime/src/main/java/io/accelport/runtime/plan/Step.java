@@ -40,6 +40,14 @@ final class Step {
         return name;
     }
 
+    List<String> alternativeNames() {
+        return alternatives.stream().map(Alternative::name).toList();
+    }
+
+    void choose(DeviceId device, String alternative) {
+        best.put(device, alternatives.get(alternativeNames().indexOf(alternative)));
+    }
+
     Alternative choiceOn(DeviceId device) {
         return best.getOrDefault(device, alternatives.get(0));
     }

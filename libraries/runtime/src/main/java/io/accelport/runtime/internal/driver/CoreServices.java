@@ -13,6 +13,8 @@ public interface CoreServices {
 
     Watchdog watchdog();
 
+    Tracer tracer();
+
     CacheSettings settings(DeviceType type);
 
     /** Returns the same object for an id whichever backend serves it. */
