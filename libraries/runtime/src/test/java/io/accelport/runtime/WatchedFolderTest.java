@@ -164,6 +164,21 @@ class WatchedFolderTest {
     }
 
     @Test
+    void aClassThatIsNamedButNeverUsedMayBeLeftOut() throws Exception {
+        serveVersionFive(Duration.ZERO);
+        Path next = new PluginClasses(scratch)
+                .provider("Good", "SPI_VERSION, \"acme\").version(\"6\")", "static class Unused {}")
+                .jar(scratch.resolve("6.jar"), "acme.Good");
+        try (FileSystem zip = FileSystems.newFileSystem(next)) {
+            Files.delete(zip.getPath("acme/Good$Unused.class"));
+        }
+
+        put(jar, Files.readAllBytes(next));
+
+        assertNextIsASwapTo("6");
+    }
+
+    @Test
     void aJarThatLacksItsProviderDoesNotPassForTheReleaseOnTheClassPath() throws Exception {
         serveVersionFive(Duration.ZERO);
         Path hollow = new PluginClasses(scratch)

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ final class LinkCheck {
                     // A provider without a class file was generated, and there is nothing to follow.
                     return name.equals(root) ? "" : lacks(name.replace('/', '.'));
                 }
-                for (String used : classesNamedIn(new DataInputStream(new BufferedInputStream(file, 2048)))) {
+                for (String used : classesUsedBy(new DataInputStream(new BufferedInputStream(file, 2048)))) {
                     boolean own = home.isEmpty() ? used.indexOf('/') < 0 : used.startsWith(home);
                     if (own && !used.startsWith("[") && seen.add(used)) {
                         left.add(used);
@@ -52,23 +53,28 @@ final class LinkCheck {
         return "It lacks its class " + className + ". Build or copy the plugin again.";
     }
 
-    /** Reads the constant pool, as section 4.4 of the JVM specification lays it out. */
-    private static List<String> classesNamedIn(DataInputStream in) throws IOException {
+    /**
+     * Returns the supertypes, and the classes whose members are used; an enclosing class, say, need not be there. Section
+     * 4.4 of the JVM specification has the layout.
+     */
+    private static List<String> classesUsedBy(DataInputStream in) throws IOException {
         if (in.readInt() != MAGIC) {
             throw new IOException("not a class file");
         }
         in.skipNBytes(4);
         String[] texts = new String[in.readUnsignedShort()];
-        List<Integer> classes = new ArrayList<>();
+        int[] namesOfClasses = new int[texts.length];
+        List<Integer> used = new ArrayList<>();
         int index = 1;
         while (index < texts.length) {
             int tag = in.readUnsignedByte();
             switch (tag) {
                 case 1 -> texts[index] = in.readUTF();
-                case 7 -> classes.add(in.readUnsignedShort());
+                case 7 -> namesOfClasses[index] = in.readUnsignedShort();
+                case 9, 10, 11 -> used.add(in.readInt() >>> 16);
                 case 8, 16, 19, 20 -> in.skipNBytes(2);
                 case 15 -> in.skipNBytes(3);
-                case 3, 4, 9, 10, 11, 12, 17, 18 -> in.skipNBytes(4);
+                case 3, 4, 12, 17, 18 -> in.skipNBytes(4);
                 case 5, 6 -> in.skipNBytes(8);
                 default -> {
                     // A kind of constant from a later Java: the JVM will judge.
@@ -77,6 +83,15 @@ final class LinkCheck {
             }
             index += tag == 5 || tag == 6 ? 2 : 1;
         }
-        return classes.stream().map(name -> String.valueOf(texts[name])).toList();
+        in.skipNBytes(4);
+        used.add(in.readUnsignedShort());
+        for (int interfaces = in.readUnsignedShort(); interfaces > 0; interfaces--) {
+            used.add(in.readUnsignedShort());
+        }
+        return used.stream()
+                .distinct()
+                .map(type -> texts[namesOfClasses[type]])
+                .filter(Objects::nonNull)
+                .toList();
     }
 }

@@ -75,14 +75,13 @@ public final class Candidate {
                     info.type(), Objects.requireNonNull(provider.configHook(), "configHook() returned null"));
             return candidate;
         } catch (Throwable e) {
-            if (!scanResult.problem().isEmpty()) {
-                return broken(scanResult, info, scanResult.problem());
-            }
             String hint = e instanceof IncompatibleClassChangeError ? " It may be built for a newer SPI." : "";
             return broken(
                     scanResult,
                     info,
-                    scanResult.name() + " cannot describe itself: " + PluginFailures.describe(e) + hint);
+                    (scanResult.name() + " cannot describe itself: " + PluginFailures.describe(e) + hint + " "
+                                    + scanResult.problem())
+                            .strip());
         }
     }
 
