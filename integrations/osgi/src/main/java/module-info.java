@@ -2,7 +2,6 @@
 module io.accelport.osgi {
     requires static org.jspecify;
     requires static org.apache.felix.gogo.runtime;
-    requires static org.osgi.service.cm;
     requires transitive io.accelport.runtime;
     requires transitive org.apache.felix.framework;
     requires org.slf4j;

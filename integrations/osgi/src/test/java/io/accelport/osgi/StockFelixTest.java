@@ -3,14 +3,17 @@ package io.accelport.osgi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.apache.felix.framework.FrameworkFactory;
@@ -26,6 +29,7 @@ import org.osgi.framework.Version;
 import org.osgi.framework.launch.Framework;
 import org.osgi.framework.wiring.BundleCapability;
 import org.osgi.framework.wiring.BundleRevision;
+import org.osgi.framework.wiring.FrameworkWiring;
 
 /** Everything is a bundle here, and the test shares no class with it: it works through the Gogo shell. */
 class StockFelixTest {
@@ -33,6 +37,7 @@ class StockFelixTest {
     Path scratch;
 
     private final Map<String, Bundle> bundles = new HashMap<>();
+    private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
     private Framework framework;
     private Object shell;
     private Method execute;
@@ -87,7 +92,7 @@ class StockFelixTest {
                 .invoke(
                         service(processor.getName()),
                         InputStream.nullInputStream(),
-                        OutputStream.nullOutputStream(),
+                        printed,
                         OutputStream.nullOutputStream());
         execute = shellType.getMethod("execute", CharSequence.class);
         put = shellType.getMethod("put", String.class, Object.class);
@@ -142,9 +147,9 @@ class StockFelixTest {
         ServiceReference<?> commands =
                 framework.getBundleContext().getAllServiceReferences(null, "(osgi.command.scope=accelport)")[0];
         for (String name : (String[]) commands.getProperty("osgi.command.function")) {
-            assertThat(run("accelport:" + name + " --help"))
-                    .startsWith("accelport:" + name)
-                    .endsWith(".");
+            printed.reset();
+            run("accelport:" + name + " --help");
+            assertThat(printed.toString(StandardCharsets.UTF_8)).startsWith("accelport:" + name);
             assertThatThrownBy(() -> run("accelport:" + name + " a b c"))
                     .rootCause()
                     .hasMessageStartingWith("Usage: ");
@@ -162,13 +167,19 @@ class StockFelixTest {
     }
 
     @Test
-    void configurationAdminChangesSettingsAndOptionsWhollyOrNotAtAll() throws Exception {
+    void configurationAdminChangesSettingsAndOptionsWhollyOrNotAtAllAndCanBeRefreshed() throws Exception {
         configure(Map.of("settings", "max_split_size_mb:64", "option.host.devices", "2"), "option.host.devices = 2");
         run("weights = (($port device host:1) defaultStream) allocate 8");
 
         configure(Map.of("settings", "max_split_size_mb:128", "option.host.devices", "x"), "'devices' is 'x'");
         configure(Map.of("settings", "max_split_size_mb:128", "drain.timeout", "1"), "no key 'drain.timeout'");
         configure(Map.of("settings", "max_split_size_mb:128", "drain.timeout.ms", "soon"), "but is 'soon'");
+
+        CountDownLatch refreshed = new CountDownLatch(1);
+        framework
+                .adapt(FrameworkWiring.class)
+                .refreshBundles(List.of(bundles.get("org.apache.felix.configadmin")), event -> refreshed.countDown());
+        refreshed.await();
 
         assertThat(run("($port settings) lastApplied")).isEqualTo("max_split_size_mb:64");
         assertThat(run("accelport:holders")).isEqualTo("host:1 buffer: 1, 8 B");

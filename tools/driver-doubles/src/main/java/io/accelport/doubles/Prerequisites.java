@@ -37,6 +37,11 @@ public final class Prerequisites {
         return require(names.flatMap(Prerequisites::onPath).findFirst(), "a C compiler (gcc, or set CC)");
     }
 
+    /** Returns the folder of stock OSGi containers and third-party bundles. */
+    public static Path containers() {
+        return folderWith(".packages", ciTool("containers"), "Karaf, Felix and Equinox (.ci/setup.d/containers.sh)");
+    }
+
     /** Returns NVIDIA's compiler. */
     public static Path nvcc() {
         Stream<Path> inToolkits = cudaToolkits().map(home -> home.resolve("bin/nvcc"));

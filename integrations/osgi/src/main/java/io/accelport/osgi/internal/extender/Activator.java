@@ -4,7 +4,6 @@ import io.accelport.runtime.Accelport;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
-import org.osgi.framework.wiring.BundleWiring;
 
 /** Offers an {@link Accelport} as a service while this bundle is active. */
 public final class Activator implements BundleActivator {
@@ -19,7 +18,7 @@ public final class Activator implements BundleActivator {
             Offering.millisecondsOf(context, "accelport.open.timeout.ms").ifPresent(options::openTimeout);
         });
         try {
-            offering = new Offering(context, opened, imports(context, "org.osgi.service.cm"));
+            offering = new Offering(context, opened, true);
             port = opened;
         } catch (RuntimeException e) {
             opened.close();
@@ -34,10 +33,5 @@ public final class Activator implements BundleActivator {
             port = null;
             offering = null;
         }
-    }
-
-    private static boolean imports(BundleContext context, String packageName) {
-        return BundleCopy.importsOf(context.getBundle().adapt(BundleWiring.class))
-                .containsKey(packageName);
     }
 }

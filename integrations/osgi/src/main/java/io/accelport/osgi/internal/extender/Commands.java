@@ -225,7 +225,9 @@ public final class Commands {
     /** A plugin's own words must not steer the terminal, in an answer or in an error. */
     private static String run(String help, String[] words, int fewest, int most, Body body) {
         if (List.of(words).contains("--help")) {
-            return help;
+            // Karaf's own help command shows what this prints, and ignores the result.
+            System.out.println(help);
+            return "";
         }
         if (words.length < fewest || words.length > most) {
             throw new BadArgumentException("Usage: " + help);

@@ -42,14 +42,13 @@ final class Configurator {
     }
 
     /** Returns why the configuration was refused, if it was. */
-    synchronized Optional<String> apply(@Nullable Dictionary<String, ?> properties) {
+    synchronized Optional<String> apply(@Nullable Dictionary<?, ?> properties) {
         Map<String, String> wanted = new TreeMap<>();
         if (properties != null) {
-            for (String key : Collections.list(properties.keys())) {
-                if (!key.matches(CONTAINERS_KEYS)) {
-                    wanted.put(key, String.valueOf(properties.get(key)).strip());
-                }
+            for (Object key : Collections.list(properties.keys())) {
+                wanted.put(key.toString(), String.valueOf(properties.get(key)).strip());
             }
+            wanted.keySet().removeIf(key -> key.matches(CONTAINERS_KEYS));
         }
         try {
             if (!wanted.equals(inForce)) {

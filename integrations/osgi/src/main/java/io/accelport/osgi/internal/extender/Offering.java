@@ -15,6 +15,7 @@ public final class Offering implements AutoCloseable {
     private static final Duration DEFAULT_DRAIN_TIMEOUT = Duration.ofSeconds(10);
 
     private final Extender extender;
+    private final ManagedConfiguration configuration;
     private final List<ServiceRegistration<?>> services = new ArrayList<>();
 
     /** Offers an application's own Accelport, which the application configures. */
@@ -27,8 +28,9 @@ public final class Offering implements AutoCloseable {
                 context, port, millisecondsOf(context, DRAIN_TIMEOUT).orElse(DEFAULT_DRAIN_TIMEOUT));
         Configurator configurator = new Configurator(port, extender);
         extender.open();
+        configuration = new ManagedConfiguration(context, configurator);
         if (managed) {
-            services.add(ManagedConfiguration.register(context, configurator));
+            configuration.open();
         }
         services.add(context.registerService(Accelport.class, port, null));
         services.add(context.registerService(
@@ -48,6 +50,7 @@ public final class Offering implements AutoCloseable {
     @Override
     public void close() {
         try (extender) {
+            configuration.close();
             services.forEach(ServiceRegistration::unregister);
         }
     }
