@@ -25,6 +25,12 @@
       <artifactId>accelport-cli</artifactId>
     </dependency>
     <dependency>
+      <!-- For the hot-swap example. -->
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-examples</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.accelport</groupId>
       <artifactId>accelport-transport</artifactId>
     </dependency>

@@ -16,6 +16,7 @@ import io.accelport.benchmarks.pipe.PipeComparison;
 import io.accelport.benchmarks.report.Page;
 import io.accelport.benchmarks.report.Results;
 import io.accelport.benchmarks.startup.StartupComparison;
+import io.accelport.benchmarks.swap.SwapComparison;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +43,7 @@ public final class Main implements Callable<Integer> {
     @Parameters(
             paramLabel = "NAME",
             description =
-                    "replay, allocate, threads, live, lookup, native, cuda, opencl, assertions, futures, pipe, startup, "
+                    "replay, allocate, threads, live, lookup, native, cuda, opencl, assertions, futures, pipe, startup, swap, "
                             + "embed, embed-opencl, lucene, lucene-opencl or stitched. All by default.")
     List<String> names = new ArrayList<>();
 
@@ -78,6 +79,7 @@ public final class Main implements Callable<Integer> {
         comparisons.put("futures", FutureComparison::measure);
         comparisons.put("pipe", PipeComparison::measure);
         comparisons.put("startup", StartupComparison::measure);
+        comparisons.put("swap", SwapComparison::measure);
         comparisons.put("embed", EmbedComparison::onHost);
         comparisons.put("embed-opencl", EmbedComparison::onOpenCl);
         comparisons.put("lucene", SearchComparison::onHost);
