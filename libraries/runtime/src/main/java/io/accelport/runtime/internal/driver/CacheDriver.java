@@ -8,6 +8,7 @@ import io.accelport.runtime.internal.flight.MemoryKind;
 import io.accelport.spi.BackendUnavailableException;
 import io.accelport.spi.DeviceId;
 import io.accelport.spi.memory.VirtualMemory;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -15,6 +16,7 @@ import org.slf4j.LoggerFactory;
 final class CacheDriver implements MemoryDriver {
     private final DeviceDriver driver;
     private final EventPool events;
+    private final LongFunction<StreamProgress> progressOf;
     private final long totalBytes;
     private final long maxAllocationBytes;
     private final int alignment;
@@ -22,7 +24,8 @@ final class CacheDriver implements MemoryDriver {
     private volatile @Nullable PageDriver pages;
     private volatile boolean pagesProbed;
 
-    CacheDriver(DeviceDriver driver, EventPool events) {
+    CacheDriver(DeviceDriver driver, EventPool events, LongFunction<StreamProgress> progressOf) {
+        this.progressOf = progressOf;
         this.driver = driver;
         this.events = events;
         totalBytes = driver.ask(
@@ -108,13 +111,15 @@ final class CacheDriver implements MemoryDriver {
     /** Only settings that need pages lead here, so other programs never load what the probe may load. */
     @Override
     public boolean isIdle(long stream) {
-        return driver.call(backend -> backend.streams().isIdle(driver.ordinal(), stream));
+        return driver.call(backend -> backend.streams().isIdle(driver.ordinal(), stream))
+                && !progressOf.apply(stream).hasOpenWait();
     }
 
     @Override
     public void waitFor(long stream, long event) {
         long handle = events.byIndex((int) event).handle();
         driver.run(backend -> backend.streams().waitFor(driver.ordinal(), stream, handle));
+        progressOf.apply(stream).waited();
     }
 
     @Override

@@ -44,7 +44,7 @@ public final class DeviceContext {
         this.driver = driver;
         events = new EventPool(driver);
         resources = new DriverResources(driver);
-        cacheDriver = new CacheDriver(driver, events);
+        cacheDriver = new CacheDriver(driver, events, this::progressOf);
         allocator = new CachingAllocator(cacheDriver, backendResources.settings());
         sites = backendResources.services().tracksAllocationSites() ? new ConcurrentHashMap<>() : null;
         driverStreams = new StreamPool(this);
@@ -129,6 +129,10 @@ public final class DeviceContext {
 
     EventPool events() {
         return events;
+    }
+
+    private StreamProgress progressOf(long stream) {
+        return driverStreams.byHandle(stream).progress();
     }
 
     public void synchronize() {

@@ -24,6 +24,7 @@ public final class DriverStream {
     private final List<Runnable> beforeEnd = new CopyOnWriteArrayList<>();
     private final StreamProgress progress;
     private volatile boolean retired;
+    private volatile long lastWaitForOtherDevice;
     private volatile Checkout checkout = new Checkout(this);
 
     private final PendingWork pending;
@@ -129,16 +130,42 @@ public final class DriverStream {
 
     public boolean isIdle() {
         long sealed = progress.seal();
-        boolean idle = driver.call(backend -> backend.streams().isIdle(driver.ordinal(), handle));
+        boolean idle =
+                driver.call(backend -> backend.streams().isIdle(driver.ordinal(), handle)) && hasPassedItsWaits();
         if (idle) {
             progress.finishedThrough(sealed);
         }
         return idle;
     }
 
+    private boolean hasPassedItsWaits() {
+        if (!progress.hasOpenWait()) {
+            return true;
+        }
+        fenceLock.lock();
+        try {
+            DriverEvent event = fence;
+            long lastWait = progress.lastWait();
+            return retired || (event == null || fenceEpoch < lastWait ? markFence() : event).isFinished();
+        } finally {
+            fenceLock.unlock();
+        }
+    }
+
+    /** Waits until the stream has passed its waits for other devices, which a wait for its own device may leave out. */
+    void passWaitsForOtherDevices() {
+        if (!progress.hasFinished(lastWaitForOtherDevice) && pin()) {
+            try {
+                synchronize();
+            } finally {
+                unpin();
+            }
+        }
+    }
+
     public void synchronize() {
         long sealed = progress.seal();
-        if (driver.waits().mustPark()) {
+        if (driver.waits().mustPark() || progress.hasOpenWait()) {
             DriverEvent end = mark(false);
             try {
                 end.await(this::describeWork);
@@ -171,6 +198,9 @@ public final class DriverStream {
         if (onDevice) {
             driver.run(backend -> backend.streams().waitFor(driver.ordinal(), handle, driverEvent.handle()));
             driverEvent.awaitedBy(progress);
+            if (eventContext != context) {
+                lastWaitForOtherDevice = progress.lastWait();
+            }
             pending.follow(driverEvent.pending());
         } else {
             driverEvent.synchronize();
@@ -219,9 +249,7 @@ public final class DriverStream {
             }
             DriverEvent event = fence;
             if (event == null || fenceEpoch < through) {
-                long epoch = progress.now();
                 event = markFence();
-                fenceEpoch = epoch;
             } else if (event.isFinished()) {
                 return;
             }
@@ -233,6 +261,7 @@ public final class DriverStream {
 
     /** Records the same event again, which leaves the waits that were queued for it as they are. */
     private DriverEvent markFence() {
+        long epoch = progress.now();
         DriverEvent event = fence;
         if (event == null) {
             event = mark(false);
@@ -243,6 +272,7 @@ public final class DriverStream {
             driver.record(event, handle);
             event.ends(progress, sealed);
         }
+        fenceEpoch = epoch;
         return event;
     }
 

@@ -263,6 +263,7 @@ public final class StreamPool {
         List<DriverStream> streams = List.copyOf(byHandle.values());
         long[] sealed =
                 streams.stream().mapToLong(stream -> stream.progress().seal()).toArray();
+        streams.forEach(DriverStream::passWaitsForOtherDevices);
         wait.run();
         for (int i = 0; i < sealed.length; i++) {
             streams.get(i).progress().finishedThrough(sealed[i]);

@@ -88,6 +88,19 @@ public final class StreamProgress implements KnownProgress {
         }
     }
 
+    /** Notes a wait for an event of the allocator. */
+    void waited() {
+        raise(LAST_WAIT, epoch);
+    }
+
+    /**
+     * Tells whether a queued wait may still hold the stream back. Only an event can tell when that ends: a plugin that is
+     * older than rule S12 may not count the wait as work, but its events cover waits (rule E8).
+     */
+    boolean hasOpenWait() {
+        return lastWait > finished;
+    }
+
     boolean hasWaitedFor(StreamProgress other, long through) {
         Wait wait = waits[other.slot];
         return wait != null && wait.other() == other && wait.through() >= through;
