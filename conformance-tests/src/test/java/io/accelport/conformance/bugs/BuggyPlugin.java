@@ -2,6 +2,7 @@ package io.accelport.conformance.bugs;
 
 import io.accelport.conformance.internal.run.ProviderLocator;
 import io.accelport.plugin.host.HostProvider;
+import io.accelport.plugin.sim.SimProvider;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendInfo;
@@ -10,7 +11,7 @@ import java.lang.reflect.Constructor;
 import java.util.List;
 import java.util.Map;
 
-/** The plugin whose backends are of one subclass of {@link SoundDriver}, over two host devices. */
+/** The plugin whose backends are of one subclass of {@link SoundDriver}, over two devices of the host or the simulator. */
 public final class BuggyPlugin implements BackendProvider {
     private final Constructor<? extends SoundDriver> constructor;
 
@@ -39,7 +40,8 @@ public final class BuggyPlugin implements BackendProvider {
     @Override
     public Backend open(BackendContext context) {
         try {
-            return constructor.newInstance(new HostProvider().open(BackendContext.of(Map.of("devices", "2"))));
+            BackendProvider real = context.option("simulated").isPresent() ? new SimProvider() : new HostProvider();
+            return constructor.newInstance(real.open(BackendContext.of(Map.of("devices", "2"))));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("Cannot make " + constructor.getName(), e);
         }

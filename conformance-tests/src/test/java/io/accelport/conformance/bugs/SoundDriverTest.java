@@ -13,6 +13,11 @@ class SoundDriverTest implements BackendConformance {
     }
 
     @Override
+    public double effort() {
+        return 0.1;
+    }
+
+    @Override
     public long memoryLimit() {
         return 6L << 30;
     }

@@ -57,6 +57,30 @@ final class SubtleMutants {
                         .before("isFinished", call -> LockSupport.parkNanos(1_000_000))
                         .replace("elapsedNanos", call -> times.get(call.number(2)) - times.get(call.number(1)));
             }),
+            mutant(
+                    "E15",
+                    "a wait that blocks for an event that was recorded twice",
+                    "after the event moved",
+                    faults -> {
+                        Set<Object> again = ConcurrentHashMap.newKeySet();
+                        Set<Object> once = ConcurrentHashMap.newKeySet();
+                        faults.replace("record", call -> {
+                                    Object event = call.proceed();
+                                    (once.contains(call.number(1)) || again.contains(call.number(1)) ? again : once)
+                                            .add(event);
+                                    return event;
+                                })
+                                .before("waitFor", call -> {
+                                    if (again.contains(call.number(2))) {
+                                        call.sound().streams().synchronizeEvent(0, call.number(2));
+                                    }
+                                });
+                    }),
+            mutant("G10", "a stack of eight bindings", "Expected ", faults -> {
+                AtomicInteger depth = new AtomicInteger();
+                faults.before("bind", call -> depth.incrementAndGet())
+                        .replace("restore", call -> depth.getAndDecrement() > 8 ? null : call.proceed());
+            }),
             mutant("P5", "an upload from the start of its pinned block", "read from its offset", faults -> {
                 NavigableSet<Long> blocks = noteResults(faults, "allocatePinned");
                 faults.replace("upload", call -> {

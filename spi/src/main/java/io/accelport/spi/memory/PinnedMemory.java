@@ -2,7 +2,10 @@ package io.accelport.spi.memory;
 
 import io.accelport.spi.Capability;
 
-/** Host memory that the driver can copy to and from without blocking the caller. */
+/**
+ * Host memory that the driver can copy to and from without blocking the caller. A copy reads or writes it when the stream
+ * gets to that copy, so an upload sees what an earlier download wrote (rule P3).
+ */
 public interface PinnedMemory extends Capability {
     /**
      * Allocates host memory, aligned to at least 16 bytes, that is valid in copies on all of the backend's devices. A copy

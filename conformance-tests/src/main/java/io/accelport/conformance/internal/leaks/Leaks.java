@@ -118,7 +118,13 @@ public final class Leaks {
                 }
             }
             for (Watch suspect : suspects) {
-                tryFor(suspect.gauge, Math.min(scale / 2, scale * suspect.gauge.most() / 4 / suspect.growth));
+                // A leak that stands well clear of the noise needs no large batches.
+                boolean plain = suspect.streak > 3 && suspect.growth > 16 * scale * suspect.gauge.floor();
+                tryFor(
+                        suspect.gauge,
+                        Math.min(
+                                plain ? Math.min(1, scale / 2) : scale / 2,
+                                scale * suspect.gauge.most() / 4 / suspect.growth));
             }
             if (watches.removeAll(suspects)) {
                 read(true);

@@ -64,7 +64,7 @@ final class Author {
 
     void maybeChangeThread() {
         if (threadOdds > 0 && draw.oneIn(threadOdds)) {
-            add(new OnThread(draw.below(Execution.THREADS)));
+            add(draw.oneIn(6) ? new EndThread() : new OnThread(draw.below(Execution.THREADS)));
         }
     }
 
@@ -73,8 +73,8 @@ final class Author {
     }
 
     int allocate(Memory memory, int device, long bytes) {
-        long unit = memory == Memory.MAPPED ? shape.granularity() : 1;
-        add(new Allocate(names, memory, device, (bytes + unit - 1) / unit * unit));
+        long unit = memory == Memory.MAPPED ? shape.granularity() * (draw.oneIn(2) ? 1 : draw.between(2, 3)) : 1;
+        add(new Allocate(names, memory, device, (bytes + unit - 1) / unit * unit, unit));
         blocks.add(names);
         return names++;
     }
@@ -90,6 +90,18 @@ final class Author {
     /** Returns what the core lends to a transport converter. */
     Memory lentMemory() {
         return shape.pins() ? Memory.PINNED : Memory.PAGEABLE;
+    }
+
+    /** Asks for any size from several times the device's to the largest that a long can hold. */
+    private void refuse(int device) {
+        Memory memory = draw.of(List.of(Memory.DEVICE, Memory.DEVICE, Memory.MAPPED, Memory.PINNED));
+        if ((memory == Memory.MAPPED && shape.granularity() == 0) || (memory == Memory.PINNED && !shape.pins())) {
+            memory = Memory.DEVICE;
+        }
+        // Pinning a size that a process could address might succeed, or take all of the machine first.
+        int least = memory == Memory.PINNED ? 58 : Math.min(62, 67 - Long.numberOfLeadingZeros(shape.totalBytes()));
+        long bytes = draw.oneIn(3) ? Long.MAX_VALUE - draw.offset(22) : draw.around(draw.between(least, 62));
+        add(new Refuse(device, memory, memory == Memory.MAPPED ? bytes & -shape.granularity() : bytes));
     }
 
     void free(int block) {
@@ -124,6 +136,15 @@ final class Author {
     int newEvent(int device, boolean timed) {
         add(new CreateEvent(names, device, timed));
         events.add(names);
+        if (draw.oneIn(3)) {
+            add(new Ask(Way.POLL_EVENT, names));
+        }
+        return names++;
+    }
+
+    /** Returns a new event that no wait of this author's will use. The caller destroys it. */
+    int privateEvent(int device, boolean timed) {
+        add(new CreateEvent(names, device, timed));
         return names++;
     }
 
@@ -288,7 +309,7 @@ final class Author {
                 case 0 -> add(new Ask(Way.POLL_STREAM, stream));
                 case 1 -> add(new Ask(Way.POLL_EVENT, spared >= 0 ? spared : event));
                 case 2, 3 -> add(new WaitFor(stream, event));
-                case 4 -> add(new Refuse(device));
+                case 4 -> refuse(device);
                 case 5 -> destroyStream(newStream(device));
                 default -> {
                     if (event != spared) {

@@ -5,6 +5,7 @@ import io.accelport.conformance.internal.programs.Failure.Stop;
 import io.accelport.conformance.internal.programs.Step.Allocate;
 import io.accelport.conformance.internal.programs.Step.Memory;
 import io.accelport.conformance.internal.programs.Step.Place;
+import io.accelport.conformance.internal.programs.Step.Refuse;
 import io.accelport.spi.HostMemory;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.OutOfDeviceMemoryException;
@@ -27,7 +28,6 @@ final class Blocks {
     private static final int MARGIN = 4096;
 
     private final Stage stage;
-    private final long pageBytes;
     private final Map<Integer, Block> live = new HashMap<>();
     private final List<HostRegion> pageable = new ArrayList<>();
     private final List<HostRegion> direct = new ArrayList<>();
@@ -47,9 +47,8 @@ final class Blocks {
         }
     }
 
-    Blocks(Stage stage, Shape shape) {
+    Blocks(Stage stage) {
         this.stage = stage;
-        pageBytes = shape.granularity();
     }
 
     private Block block(int name) {
@@ -72,7 +71,7 @@ final class Blocks {
     HostRegion lendLike(Place place, long bytes) {
         Allocate like = block(place.block()).made;
         int name = nextLoan--;
-        allocate(new Allocate(name, like.memory(), like.device(), bytes));
+        allocate(new Allocate(name, like.memory(), like.device(), bytes, 0));
         return region(new Place(name, 0), bytes);
     }
 
@@ -99,8 +98,8 @@ final class Blocks {
             case MAPPED -> {
                 live.put(block.made.block(), block);
                 block.address = reserve(block);
-                while (block.pages.size() * pageBytes < bytes) {
-                    block.pages.add(pages().createPage(device, pageBytes));
+                while (block.pages.size() * block.made.pageBytes() < bytes) {
+                    block.pages.add(pages().createPage(device, block.made.pageBytes()));
                 }
                 map(block);
             }
@@ -129,7 +128,7 @@ final class Blocks {
             stage.memory.free(device, stage.release("memory of device " + device, block.address), bytes);
         } else if (region == null) {
             unmap(block);
-            block.pages.forEach(page -> pages().destroyPage(device, page, pageBytes));
+            block.pages.forEach(page -> pages().destroyPage(device, page, block.made.pageBytes()));
             if (block.address != 0) {
                 pages().unreserve(device, block.address, bytes);
             }
@@ -140,8 +139,13 @@ final class Blocks {
         }
     }
 
-    void remap(int name) {
+    void remap(int name, boolean moves) {
         Block block = block(name);
+        if (!moves) {
+            unmap(block);
+            map(block);
+            return;
+        }
         long fresh = reserve(block);
         unmap(block);
         long old = block.address;
@@ -150,10 +154,27 @@ final class Blocks {
         map(block);
     }
 
+    void refuse(Refuse it) {
+        try {
+            switch (it.memory()) {
+                case PINNED -> pinned().allocatePinned(it.device(), it.bytes());
+                case MAPPED -> pages().createPage(it.device(), it.bytes());
+                default -> stage.memory.allocate(it.device(), it.bytes());
+            }
+        } catch (OutOfDeviceMemoryException expected) {
+            return;
+        }
+        throw new Stop(Kind.WRONG_ANSWER, "a request for " + it.bytes() + " bytes to be refused", "it succeeded");
+    }
+
     void grant(int name, int peer) {
         Block block = block(name);
         for (int i = 0; i < block.pages.size(); i++) {
-            pages().grantAccess(block.made.device(), block.address + i * pageBytes, pageBytes, peer);
+            pages().grantAccess(
+                            block.made.device(),
+                            block.address + i * block.made.pageBytes(),
+                            block.made.pageBytes(),
+                            peer);
         }
     }
 
@@ -171,14 +192,17 @@ final class Blocks {
 
     private void map(Block block) {
         for (; block.mapped < block.pages.size(); block.mapped++) {
-            long address = block.address + block.mapped * pageBytes;
-            pages().map(block.made.device(), address, pageBytes, block.pages.get(block.mapped));
+            long address = block.address + block.mapped * block.made.pageBytes();
+            pages().map(block.made.device(), address, block.made.pageBytes(), block.pages.get(block.mapped));
         }
     }
 
     private void unmap(Block block) {
         while (block.mapped > 0) {
-            pages().unmap(block.made.device(), block.address + --block.mapped * pageBytes, pageBytes);
+            pages().unmap(
+                            block.made.device(),
+                            block.address + --block.mapped * block.made.pageBytes(),
+                            block.made.pageBytes());
         }
     }
 

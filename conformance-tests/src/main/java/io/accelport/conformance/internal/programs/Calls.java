@@ -7,7 +7,6 @@ import io.accelport.conformance.internal.programs.Model.Planned;
 import io.accelport.conformance.internal.programs.Step.*;
 import io.accelport.conformance.internal.rig.InvertArguments;
 import io.accelport.spi.HostRegion;
-import io.accelport.spi.OutOfDeviceMemoryException;
 import io.accelport.spi.StreamProvider;
 import io.accelport.spi.TransportConverter;
 import io.accelport.spi.kernel.Kernels;
@@ -50,12 +49,17 @@ final class Calls {
     /** A stream or an event, with the host's time before its latest record. */
     private record Handle(int device, long value, long nanos) {}
 
-    Calls(Stage stage, Shape shape, int salt, Executor newThreads) {
+    Calls(Stage stage, int salt, Executor newThreads) {
         this.stage = stage;
         this.salt = salt;
         this.newThreads = newThreads;
         provider = stage.streams;
-        blocks = new Blocks(stage, shape);
+        blocks = new Blocks(stage);
+    }
+
+    /** Over seconds, no clock is off by half. */
+    static long leastNanos(long millis) {
+        return millis * 1_000_000 / (millis >= 1000 ? 2 : CLOCK_TOLERANCE);
     }
 
     /** Ends the polling of a run that nobody waits for any more. */
@@ -78,13 +82,13 @@ final class Calls {
         } else if (step instanceof Free it) {
             withInterrupt(it.interrupted(), () -> blocks.free(it.block()));
         } else if (step instanceof Remap it) {
-            blocks.remap(it.block());
+            blocks.remap(it.block(), it.moves());
         } else if (step instanceof Grant it) {
             blocks.grant(it.block(), it.peer());
         } else if (step instanceof EnablePeer it) {
             stage.session.capability(PeerAccess.class).enableAccess(device, it.peer());
-        } else if (step instanceof Refuse) {
-            refuse(device);
+        } else if (step instanceof Refuse it) {
+            blocks.refuse(it);
         } else if (step instanceof Write it) {
             Pattern.random(it.phase()).after(salt).writeTo(blocks.region(it.at(), it.bytes()));
         } else if (step instanceof Check it) {
@@ -131,7 +135,7 @@ final class Calls {
             long nanos = provider.elapsedNanos(device, event(it.start()).value, event(it.end()).value);
             long most = System.nanoTime() - event(it.start()).nanos;
             Stop.unless(
-                    nanos >= least * 1_000_000 / CLOCK_TOLERANCE && nanos <= (most + 1_000_000) * CLOCK_TOLERANCE,
+                    nanos >= leastNanos(least) && nanos <= (most + 1_000_000) * CLOCK_TOLERANCE,
                     Kind.WRONG_ANSWER,
                     "about " + least * 1_000_000 + " to " + most + " ns between two events, as the host's clock has it",
                     "elapsedNanos returned " + nanos);
@@ -209,16 +213,6 @@ final class Calls {
         long event = provider.record(device, provider.createEvent(device, false), stream);
         provider.synchronizeEvent(device, event);
         provider.destroyEvent(device, event);
-    }
-
-    private void refuse(int device) {
-        long bytes = stage.session.device(device).impossibleBytes();
-        try {
-            stage.memory.free(device, stage.memory.allocate(device, bytes), bytes);
-        } catch (OutOfDeviceMemoryException expected) {
-            return;
-        }
-        throw new Stop(Kind.WRONG_ANSWER, "a request for " + bytes + " bytes to be refused", "it succeeded");
     }
 
     private void check(int block, Run run) {

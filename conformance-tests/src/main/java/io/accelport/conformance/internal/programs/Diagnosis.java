@@ -111,6 +111,8 @@ final class Diagnosis {
         } else if (step instanceof Elapsed) {
             return Optional.of("E10");
         }
-        return step instanceof Refuse ? Optional.of("M4") : Optional.empty();
+        return step instanceof Refuse it
+                ? Optional.of(it.memory() == Memory.PINNED ? "P4" : it.memory() == Memory.MAPPED ? "V6" : "M4")
+                : Optional.empty();
     }
 }

@@ -4,6 +4,7 @@ import io.accelport.conformance.internal.programs.Failure.Kind;
 import io.accelport.conformance.internal.programs.Failure.Stop;
 import io.accelport.conformance.internal.programs.Model.Planned;
 import io.accelport.conformance.internal.programs.Step.Delay;
+import io.accelport.conformance.internal.programs.Step.EndThread;
 import io.accelport.conformance.internal.programs.Step.OnThread;
 import io.accelport.conformance.internal.programs.Step.Pause;
 import io.accelport.conformance.internal.programs.Step.Transfer;
@@ -23,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +37,6 @@ final class Execution {
     private static final long WATCH_MILLIS = 50;
 
     private final Stage stage;
-    private final Shape shape;
     private final Program program;
     private final List<Planned> plan;
     private final IntPredicate settlesBefore;
@@ -46,7 +47,6 @@ final class Execution {
     /** Takes the steps of the plan before which all queued work is waited for, which tells ordering faults from others. */
     Execution(Stage stage, Shape shape, Program program, IntPredicate settlesBefore) {
         this.stage = stage;
-        this.shape = shape;
         this.program = program;
         this.settlesBefore = settlesBefore;
         plan = Model.plan(shape, program.steps());
@@ -147,7 +147,7 @@ final class Execution {
         private int round;
 
         private Calls newCalls() {
-            return new Calls(stage, shape, SALT.addAndGet(7919) & 0xfffff, Execution::start);
+            return new Calls(stage, SALT.addAndGet(7919) & 0xfffff, Execution::start);
         }
 
         synchronized void continueOn(int thread) {
@@ -159,6 +159,18 @@ final class Execution {
             executor.execute(() -> proceed(thread));
         }
 
+        private synchronized void replace(int thread) {
+            Thread old = Thread.currentThread();
+            ExecutorService successor = Executors.newSingleThreadExecutor(Execution::thread);
+            Objects.requireNonNull(threads.set(thread, successor)).shutdown();
+            successor.execute(() -> {
+                while (old.isAlive()) {
+                    LockSupport.parkNanos(20_000);
+                }
+                proceed(thread);
+            });
+        }
+
         private void proceed(int thread) {
             current = Thread.currentThread();
             try {
@@ -166,6 +178,11 @@ final class Execution {
                     Planned planned = plan.get(step);
                     if (planned.step() instanceof OnThread change && change.thread() != thread) {
                         continueOn(change.thread());
+                        return;
+                    }
+                    if (planned.step() instanceof EndThread) {
+                        next = step + 1;
+                        replace(thread);
                         return;
                     }
                     if (settlesBefore.test(step)) {

@@ -106,7 +106,7 @@ final class Hazards {
         int source = queued.from().block();
         Allocate made = author.model.block(source);
         if (made.memory() == Memory.MAPPED) {
-            author.add(new Remap(source));
+            author.add(new Remap(source, draw.oneIn(2)));
         } else if (made.memory().onHost() && draw.oneIn(2)) {
             author.paint(source, List.of(new Span(0, made.bytes())), queued.stream());
         } else if (source != contested) {

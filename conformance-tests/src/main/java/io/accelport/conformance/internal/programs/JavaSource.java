@@ -27,7 +27,6 @@ final class JavaSource {
     private static final String HELPER = "//: ";
 
     private final Rig rig;
-    private final Shape shape;
     private final Program program;
     private final List<Planned> plan;
     private final boolean checksHandles;
@@ -38,7 +37,6 @@ final class JavaSource {
 
     JavaSource(Rig rig, Shape shape, Program program, Failure failure) {
         this.rig = rig;
-        this.shape = shape;
         this.program = program;
         plan = Model.plan(shape, program.steps());
         checksHandles = failure.kind() == Failure.Kind.WRONG_HANDLE;
@@ -71,8 +69,7 @@ final class JavaSource {
                 "TYPE", quoted(rig.provider().info().type().name()),
                 "OPTIONS", options(),
                 "COPIES", Integer.toString(program.copies()),
-                "ROUNDS", Integer.toString(program.dependsOnTiming() ? Math.max(5, 5 * program.rounds()) : 1),
-                "PAGE", literal(shape.granularity()));
+                "ROUNDS", Integer.toString(program.dependsOnTiming() ? Math.max(5, 5 * program.rounds()) : 1));
         return java.util.regex.Pattern.compile("@([A-Z]+)@\n?")
                 .matcher(template(calls))
                 .replaceAll(match -> java.util.regex.Matcher.quoteReplacement(values.get(match.group(1))));
@@ -184,17 +181,16 @@ final class JavaSource {
         } else if (step instanceof Free it) {
             print(it, device, block(it.block()), literal(made(it.block()).bytes()));
         } else if (step instanceof Remap it) {
-            on(device, "%1$s = remap(%2$d, %1$s)", block(it.block()), device);
+            on(device, "%1$s = remap(%2$d, %1$s, %3$b)", block(it.block()), device, it.moves());
         } else if (step instanceof Grant it) {
             on(device, "grant(%d, %s, %d)", device, block(it.block()), it.peer());
         } else if (step instanceof EnablePeer it) {
             on(device, "peers().enableAccess(%d, %d)", device, it.peer());
-        } else if (step instanceof Refuse) {
-            on(
-                    device,
-                    "expectRefusal(%d, %s)",
-                    device,
-                    literal(rig.session().device(device).impossibleBytes()));
+        } else if (step instanceof Refuse it) {
+            String call = it.memory() == Memory.PINNED
+                    ? "pinned().allocatePinned"
+                    : it.memory() == Memory.MAPPED ? "pages().createPage" : "memory.allocate";
+            on(device, "expectRefusal(() -> %s(%d, %s))", call, device, literal(it.bytes()));
         } else if (step instanceof Write it) {
             lines.add("write(" + at(it.at(), "", literal(it.bytes())) + ", random(" + it.phase() + "));");
         } else if (step instanceof Check it) {
@@ -216,6 +212,8 @@ final class JavaSource {
                     copies);
         } else if (step instanceof Pause it) {
             lines.add("Thread.sleep(" + it.millis() + ");");
+        } else if (step instanceof EndThread) {
+            lines.add("endThread();");
         } else if (step instanceof OnThread it) {
             lines.add("thread = " + it.thread() + ";");
         } else {
@@ -229,7 +227,7 @@ final class JavaSource {
                 String call = "memory.allocate(" + device + ", " + bytes + ")";
                 on(device, "%s = %s", name, checked("memory " + device, call, it.bytes(), "memory.alignment()"));
             }
-            case MAPPED -> on(device, "%s = mapNewPages(%d, %s)", name, device, bytes);
+            case MAPPED -> on(device, "%s = mapNewPages(%d, %s, %d)", name, device, bytes, it.pageBytes());
             case PINNED -> {
                 String call = "pinned().allocatePinned(" + device + ", " + bytes + ")";
                 on(device, "%s = HostRegion.at(%s, %s)", name, checked("pinned", call, it.bytes(), "16"), bytes);
@@ -313,7 +311,7 @@ final class JavaSource {
             String call = "streams.elapsedNanos(" + device + ", " + event(it.start()) + ", " + event(it.end()) + ")";
             String most =
                     "(System.nanoTime() - " + number("before", it.start()) + " + 1000000) * " + Calls.CLOCK_TOLERANCE;
-            on(device, "expectWithin(%s, %s, %s)", call, literal(least * 1_000_000 / Calls.CLOCK_TOLERANCE), most);
+            on(device, "expectWithin(%s, %s, %s)", call, literal(Calls.leastNanos(least)), most);
         }
     }
 

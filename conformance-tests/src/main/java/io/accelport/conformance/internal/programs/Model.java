@@ -131,8 +131,10 @@ final class Model {
             return conflict(check.at(), check.bytes(), false, null);
         } else if (step instanceof Transfer it) {
             Stream stream = streams.get(it.stream());
-            return conflict(it.to(), it.bytes(), true, stream)
-                    .or(() -> conflict(it.from(), it.bytes(), it.operation() == Operation.RECEIVE, stream));
+            // The host itself touches the memory that it lends to a converter.
+            boolean receives = it.operation() == Operation.RECEIVE;
+            return conflict(it.to(), it.bytes(), true, it.operation() == Operation.SEND ? null : stream)
+                    .or(() -> conflict(it.from(), it.bytes(), receives, receives ? null : stream));
         }
         Block block = step instanceof Free free
                 ? blocks.get(free.block())
@@ -147,14 +149,14 @@ final class Model {
                         .map(use -> new Obstacle(use.stream, use.transfer, true));
     }
 
-    /** A driver may touch host memory as early as during the call, so a stream's order does not protect that. */
+    /** A driver may touch pageable memory as early as during the call, so a stream's order does not protect that. */
     private Optional<Obstacle> conflict(Place place, long bytes, boolean writes, @Nullable Stream stream) {
         Block block = blocks.get(place.block());
         if (block == null) {
             return Optional.empty();
         }
         block.uses.removeIf(use -> finished.get(use.transfer));
-        boolean onHost = block.made.memory().onHost();
+        boolean onHost = block.made.memory().onHost() && (block.made.memory() != Memory.PINNED || stream == null);
         return block.uses.stream()
                 .filter(use -> (writes || use.writes)
                         && use.offset < place.offset() + bytes
@@ -178,7 +180,7 @@ final class Model {
         if (step instanceof Allocate it) {
             boolean possible = switch (it.memory()) {
                 case DEVICE -> true;
-                case MAPPED -> shape.granularity() > 0 && it.bytes() % shape.granularity() == 0;
+                case MAPPED -> shape.granularity() > 0 && it.bytes() % it.pageBytes() == 0;
                 case PAGEABLE, DIRECT -> !shape.needsPinned();
                 case PINNED -> shape.pins();
             };
@@ -317,7 +319,7 @@ final class Model {
             pausedMillis += it.millis();
             return on(0, step);
         }
-        return step instanceof OnThread ? on(0, step) : onEvents(step);
+        return step instanceof OnThread || step instanceof EndThread ? on(0, step) : onEvents(step);
     }
 
     /** Other code may use a default stream, so nothing is sure about whether that is idle. */

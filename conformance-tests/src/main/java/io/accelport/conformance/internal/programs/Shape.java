@@ -18,6 +18,7 @@ import java.util.List;
  * @param granularity the size of a page on every device, or 0 if programs are to map none
  * @param peers the pairs in which the first device can reach the second
  * @param freeBytes what the device with the least has free
+ * @param totalBytes the size of the largest device
  * @param largestAllocation the least that any device allows in one piece
  * @param hostBytes what the machine can spare, within the run's limit
  * @param blockBytes the most that one of two hardly touched blocks may take of the machine, within the run's limit
@@ -32,6 +33,7 @@ record Shape(
         boolean waitsAcrossDevices,
         List<EnablePeer> peers,
         long freeBytes,
+        long totalBytes,
         long largestAllocation,
         long hostBytes,
         long blockBytes) {
@@ -42,11 +44,13 @@ record Shape(
         int devices = session.guard().count();
         long free = Long.MAX_VALUE;
         long largest = Long.MAX_VALUE;
+        long total = 0;
         long granularity = 0;
         List<EnablePeer> peers = new ArrayList<>();
         for (int device = 0; device < devices; device++) {
             DeviceProperties properties = session.guard().properties(device);
             free = Math.min(free, session.memory().freeBytes(device));
+            total = Math.max(total, properties.totalBytes());
             largest = Math.min(largest, properties.maxAllocationBytes().orElse(Long.MAX_VALUE));
             if (session.has(VirtualMemory.class)) {
                 granularity = Math.max(
@@ -71,6 +75,7 @@ record Shape(
                 session.streams().waitsAcrossDevices(),
                 peers,
                 free,
+                total,
                 largest,
                 Math.min(limits.memoryBytes(), spare),
                 Math.min(limits.memoryBytes() / 2, spare));

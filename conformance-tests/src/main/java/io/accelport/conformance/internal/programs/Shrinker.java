@@ -129,8 +129,8 @@ final class Shrinker {
             }
         } else if (step instanceof Allocate it) {
             Memory plain = it.memory().onHost() ? Memory.PAGEABLE : Memory.DEVICE;
-            steps.add(new Allocate(it.block(), plain, it.device(), it.bytes()));
-            steps.add(new Allocate(it.block(), it.memory(), it.device(), usedBytes(it.block())));
+            steps.add(new Allocate(it.block(), plain, it.device(), it.bytes(), it.pageBytes()));
+            steps.add(new Allocate(it.block(), it.memory(), it.device(), usedBytes(it.block()), it.pageBytes()));
         } else if (step instanceof Await it) {
             steps.add(new Await(it.way(), it.subject(), 1, it.interrupted()));
             steps.add(new Await(it.way(), it.subject(), it.threads(), false));

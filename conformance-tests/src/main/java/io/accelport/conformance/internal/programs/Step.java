@@ -11,7 +11,7 @@ sealed interface Step {
     /** The kinds of memory. */
     enum Memory {
         DEVICE,
-        /** Pages of the smallest size, side by side in a reservation. */
+        /** Pages, side by side in a reservation. */
         MAPPED,
         PAGEABLE,
         /** A direct {@code ByteBuffer}. */
@@ -98,15 +98,16 @@ sealed interface Step {
         }
     }
 
-    record Allocate(int block, Memory memory, int device, long bytes) implements Step {}
+    /** Takes the size of each page of a mapped block, which other kinds ignore. */
+    record Allocate(int block, Memory memory, int device, long bytes, long pageBytes) implements Step {}
 
     record Free(int block, boolean interrupted) implements Step {}
 
-    /** Moves the pages of a mapped block to a new reservation. */
-    record Remap(int block) implements Step {}
+    /** Moves the pages of a mapped block to a new reservation, or maps them again where they were. */
+    record Remap(int block, boolean moves) implements Step {}
 
-    /** Asks for more than the device has. */
-    record Refuse(int device) implements Step {}
+    /** Asks for more memory of a kind than there can be. */
+    record Refuse(int device, Memory memory, long bytes) implements Step {}
 
     record EnablePeer(int device, int peer) implements Step {}
 
@@ -170,4 +171,7 @@ sealed interface Step {
 
     /** The steps from here on run on another thread. */
     record OnThread(int thread) implements Step {}
+
+    /** The present thread ends, and a new one takes its place. */
+    record EndThread() implements Step {}
 }

@@ -35,6 +35,9 @@ public enum Theme {
                     transfers.tryNew(route, bytes, author.draw.oneIn(2) ? Math.min(8, offsets) : offsets);
                 }
             }
+            if (author.shape.granularity() > 0) {
+                transfers.tryAcrossPages(route, author.draw.of(List.of(0, 1, 2, 4)));
+            }
             return new Program(author.finish());
         }
     },
@@ -120,12 +123,13 @@ public enum Theme {
     ORDER {
         @Override
         int count(Shape shape, double effort) {
-            return scaled(250, effort);
+            return scaled(200, effort);
         }
 
         @Override
         Program write(Author author, int index, double effort, boolean further) {
             author.drawHabits();
+            Walk.write(author);
             for (int i = author.draw.between(2, 6); i > 0; i--) {
                 int millis = author.draw.oneIn(12) ? 20 : author.draw.between(1, 4);
                 hazards(author, author.device(), List.of()).write(millis, 1);
@@ -139,7 +143,7 @@ public enum Theme {
     DEPTH_AND_WIDTH {
         @Override
         int count(Shape shape, double effort) {
-            return scaled(60, effort);
+            return scaled(30, effort);
         }
 
         @Override
@@ -156,6 +160,7 @@ public enum Theme {
                 new Hazards(author, device, depth * draw.around(exponent > 12 ? 0 : 3), List.of(stream))
                         .write(20, depth);
                 hazards(author, device, List.of(stream)).write(10, 1);
+                wrapAround(author, device, further ? draw.between(2, 16) : WRAPS.get(index / 2 % WRAPS.size()));
             } else {
                 int exponent = 7 - index / 2 % 5;
                 List<Integer> streams = new ArrayList<>();
@@ -171,6 +176,11 @@ public enum Theme {
                     hazards(author, device, late).write(4, 1);
                 }
                 fanIn(author, device, streams);
+                int event = author.privateEvent(device, false);
+                for (Way way : Way.values()) {
+                    lateFill(author, streams.get(streams.size() - 1), event, way, 4);
+                }
+                author.destroyEvent(event);
             }
             return new Program(author.finish());
         }
@@ -217,8 +227,8 @@ public enum Theme {
             int device = author.device();
             double scale = further ? 1 << author.draw.below(4) : Math.min(1, effort * effort);
             int stream = author.newStream(device);
-            int start = author.newEvent(device, true);
-            int end = author.newEvent(device, true);
+            int start = author.privateEvent(device, true);
+            int end = author.privateEvent(device, true);
             author.add(new RecordEvent(start, stream, 1));
             author.await(Way.SYNCHRONIZE_EVENT, start);
             longWait(author, stream, (int) Math.max(20, 1500 * scale));
@@ -230,12 +240,17 @@ public enum Theme {
                 author.add(new Elapsed(start, end));
                 author.add(new RecordEvent(start, stream, 1));
             }
+            author.destroyEvent(start);
+            author.destroyEvent(end);
             hazards(author, device, List.of(stream)).write(4, 1);
             return new Program(author.finish());
         }
     };
 
     private static final int FIRST_LARGE = 21;
+
+    /** The widths of counters. */
+    private static final List<Integer> WRAPS = List.of(8, 7, 4, 10, 6, 5, 12, 8, 3, 9);
 
     /** The size of what a transport converter is lent where only offsets on the device matter. */
     private static final int LENT = 32 << 10;
@@ -308,7 +323,13 @@ public enum Theme {
         author.paint(block, whole, reader);
         author.await(Way.SYNCHRONIZE_STREAM, reader);
         int late = author.draw.of(List.of(0, streams.size() - 1, author.draw.below(streams.size())));
-        author.add(new Delay(streams.get(late), 40));
+        // Every source is held back, so that no wait is over before it is queued.
+        int gate = author.newStream(device);
+        int opened = author.newEvent(device, false);
+        author.add(new Delay(gate, 20));
+        author.add(new RecordEvent(opened, gate, 1));
+        streams.forEach(stream -> author.add(new WaitFor(stream, opened)));
+        author.add(new Delay(streams.get(late), 20));
         for (int i = 0; i < streams.size(); i++) {
             Place place = new Place(block, i);
             int event = author.newEvent(device, false);
@@ -319,21 +340,43 @@ public enum Theme {
         author.verify(block, whole, reader);
     }
 
+    /** Each way of waiting meets the record of an event, and the call on a stream, at which a counter would wrap. */
+    private static void wrapAround(Author author, int device, int bits) {
+        for (Way way : Way.values()) {
+            for (int earlier = (1 << bits) - 1; earlier <= 1 << bits; earlier++) {
+                int stream = author.newStream(device);
+                int event = author.privateEvent(device, author.draw.oneIn(2));
+                author.add(new RecordEvent(event, stream, earlier));
+                lateFill(author, stream, event, way, 3);
+                author.destroyEvent(event);
+                author.destroyStream(stream);
+            }
+        }
+    }
+
     /** Each blocking wait in turn outlasts a long delay. */
     private static void longWait(Author author, int stream, int millis) {
+        int event = author.privateEvent(author.model.deviceOf(stream), false);
+        for (Way way : List.of(Way.SYNCHRONIZE_STREAM, Way.SYNCHRONIZE_EVENT, Way.SYNCHRONIZE_DEVICE)) {
+            lateFill(author, stream, event, way, millis);
+        }
+        author.destroyEvent(event);
+    }
+
+    /** Waits in one way for a fill behind a delay, and looks at it from another stream. */
+    private static void lateFill(Author author, int stream, int event, Way way, int millis) {
         int device = author.model.deviceOf(stream);
         int block = author.allocate(Memory.DEVICE, device, 64);
         Place place = new Place(block, 0);
         List<Span> whole = List.of(new Span(0, 64));
-        int event = author.newEvent(device, false);
-        int reader = author.newStream(device);
-        for (Way way : List.of(Way.SYNCHRONIZE_STREAM, Way.SYNCHRONIZE_EVENT, Way.SYNCHRONIZE_DEVICE)) {
-            author.paint(block, whole, stream);
-            author.add(new Delay(stream, millis));
-            author.add(author.transfer(Operation.FILL, stream, place, place, 64));
-            author.add(new RecordEvent(event, stream, 1));
-            author.add(new Await(way, way.onEvent() ? event : way.onStream() ? stream : device, 1, false));
-            author.verify(block, whole, reader);
-        }
+        int reader = Step.defaultStream(device);
+        author.paint(block, whole, reader);
+        author.add(new Await(Way.SYNCHRONIZE_STREAM, reader, 1, false));
+        author.add(new Delay(stream, millis));
+        author.add(author.transfer(Operation.FILL, stream, place, place, 64));
+        author.add(new RecordEvent(event, stream, 1));
+        author.add(new Await(way, way.onEvent() ? event : way.onStream() ? stream : device, 1, false));
+        author.verify(block, whole, reader);
+        author.free(block);
     }
 }

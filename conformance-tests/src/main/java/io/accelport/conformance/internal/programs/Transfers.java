@@ -3,6 +3,7 @@ package io.accelport.conformance.internal.programs;
 import io.accelport.conformance.internal.programs.Author.Span;
 import io.accelport.conformance.internal.programs.Step.*;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 
@@ -21,6 +22,7 @@ final class Transfers {
 
     private final Author author;
     private final Draw draw;
+    private boolean alwaysMaps;
 
     /**
      * An operation with the kind of host memory that it uses, if it uses any.
@@ -73,6 +75,12 @@ final class Transfers {
             to = (to & -alignment) + (draw.oneIn(3) ? from % alignment : 0);
             from = (from & -alignment) + to % alignment;
         }
+        if (draw.oneIn(3)) {
+            // Each side is off a vector's alignment by its own number of words.
+            int word = 1 << draw.below(4);
+            from = (from & -64) + (draw.below(64) & -word);
+            to = (to & -64) + (draw.below(64) & -word);
+        }
         long padding = route.operation == Operation.INVERT ? author.shape.padding() : 0;
         Ends ends = allocate(route, from + bytes + slack(), to + bytes + padding + slack());
         tryBetween(ends, from, to, bytes);
@@ -89,6 +97,38 @@ final class Transfers {
         Ends ends = new Ends(new Route(Operation.COPY, false), device, block, block);
         tryBetween(ends, upwards ? low : high, upwards ? high : low, bytes);
         author.freeBlocks();
+    }
+
+    /** Tries a transfer whose sides on a device are mapped, and start near the end of a page. */
+    void tryAcrossPages(Route route, int pages) {
+        long page = author.shape.granularity();
+        long bytes = Math.min(1L << route.largestExponent(), pages * page + draw.size(draw.between(4, 12)));
+        long[] offsets = new long[2];
+        Arrays.setAll(offsets, side -> draw.between(1, 3) * page - 1 - draw.upTo(Math.min(page, bytes - 1) - 1));
+        long from = route.operation.fromHost() ? draw.offset(8) : offsets[0];
+        long to = route.operation.toHost() ? draw.offset(8) : offsets[1];
+        alwaysMaps = true;
+        Ends ends = allocate(route, from + bytes + GUARD, to + bytes + GUARD + author.shape.padding());
+        alwaysMaps = false;
+        tryBetween(ends, from, to, bytes);
+        moveAndLook(ends.source);
+        moveAndLook(ends.target);
+        tryBetween(ends, from, to, bytes);
+        author.freeBlocks();
+    }
+
+    /** Each granule of a mapped block must keep its bytes when the block is mapped again. */
+    private void moveAndLook(int block) {
+        Allocate made = author.model.block(block);
+        if (made.memory() == Memory.MAPPED) {
+            List<Span> windows = new ArrayList<>();
+            for (long end = made.bytes(); end > 0; end -= author.shape.granularity()) {
+                windows.add(new Span(end - WINDOW, WINDOW));
+            }
+            author.paint(block, windows, Step.defaultStream(made.device()));
+            author.add(new Remap(block, draw.oneIn(2)));
+            author.verify(block, windows, Step.defaultStream(made.device()));
+        }
     }
 
     private long slack() {
@@ -122,7 +162,8 @@ final class Transfers {
 
     private int onDevice(int device, long bytes) {
         long page = author.shape.granularity();
-        boolean mapped = page > 0 && bytes <= 8 * page && draw.oneIn(bytes > page ? 3 : 24);
+        boolean mapped = alwaysMaps
+                || (page > 0 && bytes <= Math.min(64 * page, LARGEST_DENSE) && draw.oneIn(bytes > page ? 2 : 16));
         return author.allocate(mapped ? Memory.MAPPED : Memory.DEVICE, device, bytes);
     }
 
@@ -140,8 +181,9 @@ final class Transfers {
         author.paint(ends.target, inTarget, streamFor(ends.target, stream));
         author.add(author.transfer(operation, stream, new Place(ends.source, from), new Place(ends.target, to), bytes));
         int block = draw.oneIn(2) ? ends.source : ends.target;
-        if (draw.oneIn(2) && author.model.block(block).memory() == Memory.MAPPED) {
-            author.add(new Remap(block));
+        if (draw.oneIn(2) && author.add(new Remap(block, draw.oneIn(2))) && draw.oneIn(2)) {
+            author.add(author.transfer(
+                    operation, stream, new Place(ends.source, from), new Place(ends.target, to), bytes));
         }
         author.verify(ends.target, inTarget, streamFor(ends.target, stream));
         if (hasSource && draw.oneIn(4)) {

@@ -236,12 +236,14 @@ public final class Rig {
         return partner;
     }
 
-    private CompletableFuture<Void> startThread(Runnable action) {
+    /** Starts the action on a new thread. The rule waits for its end. */
+    public CompletableFuture<Void> startThread(Runnable action) {
         CompletableFuture<Void> end = CompletableFuture.runAsync(action, task -> {
             Thread thread = new Thread(task, "conformance-" + ruleId + "-side");
             thread.setDaemon(true);
             thread.start();
         });
+        sideThreads.removeIf(CompletableFuture::isDone);
         sideThreads.add(end);
         return end;
     }

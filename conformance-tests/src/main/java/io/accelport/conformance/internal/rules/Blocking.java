@@ -23,6 +23,16 @@ final class Blocking {
      * @param isBusy asks in a way that does not use the call
      */
     static void expectNone(Bench device, String name, BiPredicate<Long, Event> isBusy, BiConsumer<Long, Event> call) {
+        expectNone(device, name, (stream, end) -> end.record(stream), isBusy, call);
+    }
+
+    /** Does the same where {@code record} brings the stream and the event into some state, and records the event last. */
+    static void expectNone(
+            Bench device,
+            String name,
+            BiConsumer<Long, Event> record,
+            BiPredicate<Long, Event> isBusy,
+            BiConsumer<Long, Event> call) {
         SlowStream slow = device.slowStream();
         Event end = device.newEvent();
         long stream = slow.handle();
@@ -30,7 +40,7 @@ final class Blocking {
             for (int i = 0; i < 1 << attempt; i++) {
                 slow.delayed();
             }
-            end.record(stream);
+            record.accept(stream, end);
             // Asking is what moves some simulators on, so the answer has to outlast the asking.
             var unused = isBusy.test(stream, end);
             boolean wasBusy = isBusy.test(stream, end);

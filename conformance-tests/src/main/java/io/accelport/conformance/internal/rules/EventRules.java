@@ -10,7 +10,16 @@ import io.accelport.conformance.internal.rig.Rig;
 import io.accelport.conformance.internal.rig.SlowStream;
 import io.accelport.conformance.internal.rig.Violation;
 import io.accelport.spi.HostRegion;
+import io.accelport.spi.StreamProvider;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -42,7 +51,11 @@ final class EventRules {
                     EventRules::acrossDevices),
             new Rule("E12", "Several waits in a row all hold", EventRules::severalWaits),
             new Rule("E13", "An event keeps its mark when its stream is destroyed", EventRules::outlivesStream),
-            new Rule("E14", "A timed event takes the time at which its stream reaches it", EventRules::timedByStream));
+            new Rule("E14", "A timed event takes the time at which its stream reaches it", EventRules::timedByStream),
+            new Rule(
+                    "E15",
+                    "`isIdle`, `isFinished` and `waitFor` do not block while other threads wait, or after an event has moved",
+                    EventRules::callsAlwaysReturn));
 
     /** A device's clock may differ this much from the host's. A wrong unit differs by a thousand. */
     private static final int CLOCK_TOLERANCE = 10;
@@ -211,6 +224,49 @@ final class EventRules {
                 "waitFor",
                 (stream, end) -> !device.streams().isIdle(0, stream),
                 (stream, end) -> end.holdBack(other));
+    }
+
+    private static void callsAlwaysReturn(Rig rig) {
+        Bench device = rig.device();
+        StreamProvider streams = device.streams();
+        long other = device.newStream();
+        long elsewhere = device.newStream();
+        Event gate = device.newEvent();
+        expectCallsToReturn(device, other, ", after the event moved,", (stream, end) -> {
+            gate.record(stream).holdBack(elsewhere);
+            end.record(elsewhere).record(stream);
+        });
+        Map<String, BiConsumer<Long, Event>> waits = new TreeMap<>(Map.of(
+                "synchronizeStream", (stream, end) -> streams.synchronizeStream(0, stream),
+                "synchronizeEvent", (stream, end) -> end.synchronize(),
+                "synchronizeDevice", (stream, end) -> streams.synchronizeDevice(0)));
+        Deque<CompletableFuture<Void>> waiters = new ArrayDeque<>();
+        try {
+            waits.forEach((name, wait) ->
+                    expectCallsToReturn(device, other, ", beside a thread in " + name + ",", (stream, end) -> {
+                        // No other call may use an event while it is recorded.
+                        waiters.forEach(CompletableFuture::join);
+                        end.record(stream);
+                        CompletableFuture<Void> started = new CompletableFuture<>();
+                        waiters.add(rig.startThread(() -> {
+                            started.complete(null);
+                            wait.accept(stream, end);
+                        }));
+                        started.join();
+                        LockSupport.parkNanos(1_000_000);
+                    }));
+        } catch (Inapplicable finishedByTheWaiter) {
+            rig.note("A waiting thread finishes this backend's work at once, so no call was made beside one.");
+        }
+        waiters.forEach(CompletableFuture::join);
+    }
+
+    private static void expectCallsToReturn(Bench device, long other, String when, BiConsumer<Long, Event> record) {
+        BiPredicate<Long, Event> streamIsBusy =
+                (stream, end) -> !device.streams().isIdle(0, stream);
+        Blocking.expectNone(device, "isIdle" + when, record, (stream, end) -> !end.isFinished(), streamIsBusy::test);
+        Blocking.expectNone(device, "isFinished" + when, record, streamIsBusy, (stream, end) -> end.isFinished());
+        Blocking.expectNone(device, "waitFor" + when, record, streamIsBusy, (stream, end) -> end.holdBack(other));
     }
 
     /** The host's clock bounds the answer on both sides, however slow the machine is. */

@@ -10,6 +10,7 @@ import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.DeviceProperties;
 import io.accelport.spi.HostRegion;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 
 final class GuardRules {
@@ -32,7 +33,10 @@ final class GuardRules {
                     "Memory, streams and events made on one thread work on any other",
                     GuardRules::handlesCrossThreads),
             new Rule("G8", "Restoring works after a call has failed", GuardRules::restoresAfterFailure),
-            new Rule("G9", "A device has the same context on every thread", GuardRules::context));
+            new Rule("G9", "A device has the same context on every thread", GuardRules::context),
+            new Rule("G10", "Bindings nest to any depth, in any order of devices", GuardRules::deep));
+
+    private static final int DEPTH = 70;
 
     private GuardRules() {}
 
@@ -94,6 +98,25 @@ final class GuardRules {
                 expectBound(rig, outer, "after two nested bindings ended");
             });
         }
+    }
+
+    private static void deep(Rig rig) {
+        nest(rig, new SplittableRandom(rig.subject().limits().effort().seed()), DEPTH);
+    }
+
+    private static void nest(Rig rig, SplittableRandom random, int depth) {
+        DeviceGuardProvider guard = rig.session().guard();
+        int count = Math.min(2, guard.count());
+        Bench device = rig.session().device(random.nextInt(count));
+        whileBound(guard, device.ordinal(), () -> {
+            int other = count - 1 - device.ordinal();
+            long token = whileBound(guard, other, () -> {});
+            if (depth > 1) {
+                nest(rig, random, depth - 1);
+            }
+            expectToken(guard, device.ordinal(), other, token);
+            expectBound(rig, device, "after " + (depth - 1) + " nested bindings ended");
+        });
     }
 
     private static void perThread(Rig rig) {

@@ -68,6 +68,11 @@ final class LeakRules {
             memory.fill(0, stream, address, Math.min(bytes, 64 << 10), (byte) 1);
             memory.free(0, address, bytes);
         });
+        activities.add(new Activity("freeing what a thread allocated before it ended", 64, () -> {
+            long[] address = new long[1];
+            rig.onNewThread(() -> address[0] = memory.allocate(0, 4096));
+            memory.free(0, address[0], 4096);
+        }));
         long impossible = device.impossibleBytes();
         activities.add(refusal("more than the device has", () -> device.allocate(impossible)));
         Leaks.expectNone(rig, activities);
@@ -87,11 +92,8 @@ final class LeakRules {
             device.fill(stream, there + bytes % 2, bytes, (byte) 1);
             wait.run();
         });
-        Session session = rig.session();
-        if (session.guard().count() > 1
-                && session.has(PeerAccess.class)
-                && session.capability(PeerAccess.class).canAccess(0, 1)) {
-            PeerAccess peers = PeerRules.enabled(rig, 0, 1);
+        if (reaches(rig, 0, 1)) {
+            PeerAccess peers = rig.capability(PeerAccess.class);
             long far = rig.secondDevice().allocate(most);
             forSizes(activities, device, "a peer copy of", bytes -> {
                 peers.copyPeer(0, stream, 0, here, 1, far, bytes);
@@ -99,6 +101,18 @@ final class LeakRules {
             });
         }
         Leaks.expectNone(rig, activities);
+    }
+
+    /** Enables the access, if there can be any. */
+    private static boolean reaches(Rig rig, int device, int peer) {
+        Session session = rig.session();
+        boolean possible = session.guard().count() > 1
+                && session.has(PeerAccess.class)
+                && session.capability(PeerAccess.class).canAccess(device, peer);
+        if (possible) {
+            PeerRules.enabled(rig, device, peer);
+        }
+        return possible;
     }
 
     private static void withHost(
@@ -179,6 +193,7 @@ final class LeakRules {
         Bench device = rig.device();
         long size = pages.size;
         long place = pages.reserve(1);
+        boolean hasPeer = reaches(rig, 1, 0);
         long impossible = (device.impossibleBytes() + size - 1) & -size;
         Leaks.expectNone(
                 rig,
@@ -188,6 +203,9 @@ final class LeakRules {
                         new Activity("mapping and using a new page", 64, () -> {
                             long page = memory.createPage(0, size);
                             memory.map(0, place, size, page);
+                            if (hasPeer) {
+                                memory.grantAccess(0, place, size, 1);
+                            }
                             device.fill(device.defaultStream(), place, 64, (byte) 1);
                             memory.unmap(0, place, size);
                             memory.destroyPage(0, page, size);

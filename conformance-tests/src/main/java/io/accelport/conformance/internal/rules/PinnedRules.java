@@ -8,6 +8,7 @@ import io.accelport.conformance.internal.rig.Rig;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.OutOfDeviceMemoryException;
 import io.accelport.spi.memory.PinnedMemory;
+import java.util.Arrays;
 
 final class PinnedRules {
     static final Chapter CHAPTER = Chapter.of(
@@ -84,6 +85,18 @@ final class PinnedRules {
         HostRegion region = pinned(rig, LateWrite.SIZE);
         CopyRules.expectUploadInOrder(rig.device(), region);
         CopyRules.expectDownloadInOrder(rig.device(), region);
+        Bench device = rig.device();
+        for (int size : new int[] {1, LateWrite.SIZE}) {
+            LateWrite late = new LateWrite(device);
+            long witness = device.blank(size);
+            HostRegion part = Bytes.put(region.slice(0, size), new byte[size]);
+            device.download(late.queue(), late.target(), part);
+            device.upload(late.writer(), part, witness);
+            device.expect(
+                    "an upload to read what an earlier download on its stream wrote",
+                    witness,
+                    Arrays.copyOf(late.news(), size));
+        }
     }
 
     private static void outOfMemory(Rig rig) {

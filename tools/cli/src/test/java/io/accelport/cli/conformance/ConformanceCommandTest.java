@@ -114,7 +114,7 @@ class ConformanceCommandTest {
                 "--option",
                 "devices=2",
                 "--rules",
-                "G,K1,K2,K3,K4,K5,K6,K7",
+                "G1,G2,G3,G4,G5,G6,G7,G8,G9,K1,K2,K3,K4,K5,K6,K7",
                 "--json",
                 "--junit-xml",
                 xml);
