@@ -7,14 +7,9 @@ module io.accelport.plugin.support {
     requires org.objectweb.asm;
 
     exports io.accelport.plugin.support;
+    exports io.accelport.plugin.support.backend;
 
-    // Not API. They still stay compatible, because a plugin's jar is upgraded apart from this one.
-    exports io.accelport.plugin.support.backend to
-            io.accelport.plugin.bang,
-            io.accelport.plugin.cuda,
-            io.accelport.plugin.hip,
-            io.accelport.plugin.npu,
-            io.accelport.plugin.opencl;
+    // Not API. It still stays compatible, because a plugin's jar is upgraded apart from this one.
     exports io.accelport.plugin.support.gpu to
             io.accelport.plugin.cuda,
             io.accelport.plugin.hip;
