@@ -61,6 +61,7 @@ final class ResourceBugs {
 
     /** A failed page creation stays in the thread's last error, and its next fill reports it. */
     static final class OutOfMemoryStaysLastError extends SoundDriver {
+        @SuppressWarnings("ThreadLocalUsage") // Each backend has its own.
         private final ThreadLocal<OutOfDeviceMemoryException> lastError = new ThreadLocal<>();
 
         OutOfMemoryStaysLastError(Backend real) {

@@ -59,15 +59,16 @@ final class SubtleMutants {
             }),
             mutant(
                     "E15",
-                    "a wait that blocks for an event that was recorded twice",
+                    "a wait that blocks for an event that was recorded twice in a row",
                     "after the event moved",
                     faults -> {
                         Set<Object> again = ConcurrentHashMap.newKeySet();
-                        Set<Object> once = ConcurrentHashMap.newKeySet();
+                        AtomicLong latest = new AtomicLong();
                         faults.replace("record", call -> {
                                     Object event = call.proceed();
-                                    (once.contains(call.number(1)) || again.contains(call.number(1)) ? again : once)
-                                            .add(event);
+                                    if (latest.getAndSet((Long) event) == call.number(1)) {
+                                        again.add(event);
+                                    }
                                     return event;
                                 })
                                 .before("waitFor", call -> {

@@ -264,7 +264,12 @@ final class EventRules {
     private static void expectCallsToReturn(Bench device, long other, String when, BiConsumer<Long, Event> record) {
         BiPredicate<Long, Event> streamIsBusy =
                 (stream, end) -> !device.streams().isIdle(0, stream);
-        Blocking.expectNone(device, "isIdle" + when, record, (stream, end) -> !end.isFinished(), streamIsBusy::test);
+        Blocking.expectNone(
+                device,
+                "isIdle" + when,
+                record,
+                (stream, end) -> !end.isFinished(),
+                (stream, end) -> device.streams().isIdle(0, stream));
         Blocking.expectNone(device, "isFinished" + when, record, streamIsBusy, (stream, end) -> end.isFinished());
         Blocking.expectNone(device, "waitFor" + when, record, streamIsBusy, (stream, end) -> end.holdBack(other));
     }
