@@ -9,6 +9,7 @@ import io.accelport.spi.HostRegion;
 import io.accelport.spi.internal.OffHeap;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ public final class HostBuffer extends Handle implements HostSlice, AutoCloseable
     private final @Nullable HostBlock block;
     private final HostRegion region;
     private final OpenHandles.Entry handleEntry;
+    private final AtomicInteger queuedDownloads = new AtomicInteger();
 
     HostBuffer(DeviceContext context, long bytes) {
         Bounds.checkSize(bytes);
@@ -68,6 +70,20 @@ public final class HostBuffer extends Handle implements HostSlice, AutoCloseable
 
     BackendResources backendResources() {
         return backendResources;
+    }
+
+    void beginDownload() {
+        acquire();
+        queuedDownloads.incrementAndGet();
+    }
+
+    void endDownload() {
+        queuedDownloads.decrementAndGet();
+        release();
+    }
+
+    boolean hasQueuedDownload() {
+        return queuedDownloads.get() > 0;
     }
 
     /** The caller has acquired the buffer. */

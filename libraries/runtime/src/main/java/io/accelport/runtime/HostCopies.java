@@ -50,6 +50,7 @@ final class HostCopies {
         }
         using(Access.WRITE, target, elements.bytes(), address -> {
             if (!(source instanceof ByteBuffer bytes && uploadAfterDownload(bytes, address))) {
+                awaitDownloads(elements, elements.bytes());
                 staging.upload(
                         (chunk, offset) -> elements.access(backendResources, () -> elements.copyTo(offset, chunk)),
                         address,
@@ -58,12 +59,12 @@ final class HostCopies {
         });
     }
 
-    /** Keeps an upload behind a queued download to its source. Returns false if the source can be captured now. */
+    /** Queues an upload behind the driver's own download to its source. Returns false if there is no such download. */
     @SuppressWarnings(
             "ReachabilityFenceUsage") // The fence is not about this frame: the waiting action holds the region.
     private boolean uploadAfterDownload(ByteBuffer source, long address) {
         QueuedDownloads downloads = backendResources.completions().downloads();
-        if (downloads.isEmpty() || !isCollected(source)) {
+        if (downloads.isEmpty() || !isCollected(source) || needsPinnedMemory()) {
             return false;
         }
         HostRegion region = HostRegion.of(source);
@@ -71,19 +72,36 @@ final class HostCopies {
             return false;
         }
         driverStream.pending().reap();
-        Route route = downloads.into(region);
-        if (route == Route.DIRECT && !needsPinnedMemory()) {
-            try {
-                staging.queueUpload(region, address);
-            } finally {
-                driverStream.afterWork(() -> Reference.reachabilityFence(region), true);
-            }
-            return true;
-        } else if (route != null) {
-            driverStream.synchronize();
-            driverStream.pending().afterWait();
+        if (downloads.into(region) != Route.DIRECT) {
+            return false;
         }
-        return false;
+        try {
+            staging.queueUpload(region, address);
+        } finally {
+            driverStream.afterWork(() -> Reference.reachabilityFence(region), true);
+        }
+        return true;
+    }
+
+    /** Keeps a source from being captured before a queued download has written it, through whichever view. */
+    private void awaitDownloads(HostElements source, long bytes) {
+        if (hasQueuedDownload(source, bytes)) {
+            driverStream.pending().reap();
+            if (hasQueuedDownload(source, bytes)) {
+                driverStream.synchronize();
+                driverStream.pending().afterWait();
+            }
+        }
+    }
+
+    private boolean hasQueuedDownload(HostElements source, long bytes) {
+        HostBuffer owner = source.owner();
+        if (owner != null) {
+            return owner.hasQueuedDownload();
+        }
+        QueuedDownloads downloads = backendResources.completions().downloads();
+        HostRegion place = downloads.isEmpty() ? null : source.placeOf(bytes);
+        return place != null && downloads.into(place) != null;
     }
 
     void download(DeviceSlice source, Buffer target) {
@@ -125,7 +143,9 @@ final class HostCopies {
         HostBuffer host = checked(source);
         using(Access.WRITE, target, source.size(), address -> {
             if (isForDriver(host)) {
-                keepingAcquired(host, () -> staging.queueUpload(host.region(source.offset(), source.size()), address));
+                host.acquire();
+                queueThen(
+                        () -> staging.queueUpload(host.region(source.offset(), source.size()), address), host::release);
             } else {
                 // Its own backend could be revoked, and free it, while this stream's copy was still queued.
                 staging.upload(
@@ -144,8 +164,10 @@ final class HostCopies {
         HostBuffer host = checked(target);
         using(Access.READ, source, source.size(), address -> {
             if (isForDriver(host)) {
-                keepingAcquired(
-                        host, () -> staging.queueDownload(address, host.region(target.offset(), source.size())));
+                host.beginDownload();
+                queueThen(
+                        () -> staging.queueDownload(address, host.region(target.offset(), source.size())),
+                        host::endDownload);
             } else {
                 staging.download(
                         address,
@@ -159,11 +181,10 @@ final class HostCopies {
 
     void upload(HostSegment source, DeviceSlice target) {
         Bounds.checkFits(source.bytes(), target.size());
-        using(
-                Access.WRITE,
-                target,
-                source.bytes(),
-                address -> staging.upload(whileOpen(source::copyTo), address, source.bytes()));
+        using(Access.WRITE, target, source.bytes(), address -> {
+            awaitDownloads(source.start(), source.bytes());
+            staging.upload(whileOpen(source, source::copyTo), address, source.bytes());
+        });
     }
 
     void download(DeviceSlice source, HostSegment target) {
@@ -172,7 +193,7 @@ final class HostCopies {
                 Access.READ,
                 source,
                 source.size(),
-                address -> staging.download(address, source.size(), whileOpen(target::copyFrom)));
+                address -> staging.download(address, source.size(), whileOpen(target, target::copyFrom)));
     }
 
     /** Fills all of the target. */
@@ -214,6 +235,11 @@ final class HostCopies {
         return (chunk, offset) -> backendResources.whileOpen(() -> access.accept(chunk, offset));
     }
 
+    /** Also keeps the host buffer that a segment may be a view of, and refuses a buffer that has been closed. */
+    private ObjLongConsumer<HostRegion> whileOpen(HostSegment segment, ObjLongConsumer<HostRegion> access) {
+        return (chunk, offset) -> segment.start().access(backendResources, () -> access.accept(chunk, offset));
+    }
+
     /** Returns the range of this backend's host buffer that the elements are a view of, or null. */
     private @Nullable HostSlice ownSlice(HostElements elements, long bytes) {
         HostSlice viewed = elements.asHostSlice(bytes);
@@ -250,12 +276,11 @@ final class HostCopies {
         });
     }
 
-    private void keepingAcquired(HostBuffer host, Runnable copy) {
-        host.acquire();
+    private void queueThen(Runnable copy, Runnable release) {
         try {
             copy.run();
         } finally {
-            driverStream.afterWork(host::release, backendResources.hostCache().reclaimsInBackground());
+            driverStream.afterWork(release, backendResources.hostCache().reclaimsInBackground());
         }
     }
 }

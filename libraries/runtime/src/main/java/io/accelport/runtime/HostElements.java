@@ -41,6 +41,18 @@ final class HostElements {
         return (long) elements.capacity() * elementBytes;
     }
 
+    /** Returns the host buffer that the elements are a view of, or null. */
+    @Nullable
+    HostBuffer owner() {
+        return owner;
+    }
+
+    /** Returns where the elements lie, or null if they are on the heap. The region is for comparing only. */
+    @Nullable
+    HostRegion placeOf(long bytes) {
+        return elements.isDirect() ? HostRegion.at(OffHeap.ACCESS.addressOf(elements), bytes) : null;
+    }
+
     void checkCanTake(long bytes) {
         if (elements.isReadOnly()) {
             throw new BadArgumentException("The target of a copy is a read-only buffer.");

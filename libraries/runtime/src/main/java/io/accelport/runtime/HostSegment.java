@@ -9,6 +9,7 @@ import io.accelport.spi.internal.OffHeap;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
 
 /** A {@code MemorySegment} of any size, on or off the heap, which code compiled for Java 17 reaches by reflection. */
 final class HostSegment {
@@ -17,11 +18,15 @@ final class HostSegment {
     private final Object segment;
     private final long bytes;
     private final boolean readOnly;
+    private final HostElements start;
 
     private static final class Api {
         static final Class<?> TYPE;
         static final MethodHandle BYTE_SIZE;
         static final MethodHandle IS_READ_ONLY;
+        static final MethodHandle IS_NATIVE;
+        static final MethodHandle AS_SLICE;
+        static final MethodHandle AS_BUFFER;
         static final MethodHandle OF_BUFFER;
         static final MethodHandle COPY;
 
@@ -31,6 +36,9 @@ final class HostSegment {
                 TYPE = Class.forName("java.lang.foreign.MemorySegment");
                 BYTE_SIZE = lookup.findVirtual(TYPE, "byteSize", methodType(long.class));
                 IS_READ_ONLY = lookup.findVirtual(TYPE, "isReadOnly", methodType(boolean.class));
+                IS_NATIVE = lookup.findVirtual(TYPE, "isNative", methodType(boolean.class));
+                AS_SLICE = lookup.findVirtual(TYPE, "asSlice", methodType(TYPE, long.class, long.class));
+                AS_BUFFER = lookup.findVirtual(TYPE, "asByteBuffer", methodType(ByteBuffer.class));
                 OF_BUFFER = lookup.findStatic(TYPE, "ofBuffer", methodType(TYPE, Buffer.class));
                 COPY = lookup.findStatic(
                         TYPE, "copy", methodType(void.class, TYPE, long.class, TYPE, long.class, long.class));
@@ -55,6 +63,10 @@ final class HostSegment {
         try {
             bytes = (long) Api.BYTE_SIZE.invoke(segment);
             readOnly = (boolean) Api.IS_READ_ONLY.invoke(segment);
+            start = new HostElements(
+                    (boolean) Api.IS_NATIVE.invoke(segment)
+                            ? (ByteBuffer) Api.AS_BUFFER.invoke(Api.AS_SLICE.invoke(segment, 0L, 0L))
+                            : ByteBuffer.allocate(0));
         } catch (Throwable e) {
             throw OffHeap.unchecked(e);
         }
@@ -62,6 +74,11 @@ final class HostSegment {
 
     long bytes() {
         return bytes;
+    }
+
+    /** Returns an empty view at the segment's start, which knows the segment's address and host buffer. */
+    HostElements start() {
+        return start;
     }
 
     void checkCanTake(long wanted) {

@@ -11,6 +11,7 @@ import io.accelport.spi.UnsupportedFeatureException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -53,6 +54,44 @@ class HostMemorySafetyTest extends SimulatedTest {
 
         assertThat(stream.isIdle()).isFalse();
         assertThat(download(stream, buffer)).isEqualTo(DATA);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"floats", "segment", "segment's buffer"})
+    void anUploadThroughAnyViewComesAfterAQueuedDownloadToItsMemory(String view) {
+        if (!view.equals("floats")) {
+            Java22.assume();
+        }
+        DeviceBuffer source = upload(stream, DATA);
+        try (HostBuffer host = device.allocateHost(SIZE)) {
+            for (ByteBuffer relay : List.of(ByteBuffer.allocateDirect(SIZE), host.asByteBuffer())) {
+                relay.order(ByteOrder.nativeOrder()).put(0, new byte[SIZE]);
+                stream.fill(buffer, (byte) 0);
+                stream.copy(source, relay);
+                switch (view) {
+                    case "floats" -> stream.copy(relay.asFloatBuffer(), buffer);
+                    case "segment" -> stream.copyFromSegment(Java22.ofBuffer(relay), buffer);
+                    default -> stream.copy(Java22.asByteBuffer(Java22.ofBuffer(relay)), buffer);
+                }
+                assertThat(download(stream, buffer)).isEqualTo(DATA);
+            }
+        }
+    }
+
+    @Test
+    void aSegmentThatShowsAClosedHostBufferIsRefused() {
+        Java22.assume();
+        Object segment;
+        try (HostBuffer host = device.allocateHost(SIZE)) {
+            segment = Java22.ofBuffer(host.asByteBuffer());
+        }
+
+        assertThatThrownBy(() -> stream.copyToSegment(buffer, segment))
+                .isInstanceOf(BadArgumentException.class)
+                .hasMessageContaining("closed");
+        assertThatThrownBy(() -> stream.copyFromSegment(segment, buffer))
+                .isInstanceOf(BadArgumentException.class)
+                .hasMessageContaining("closed");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.accelport.runtime;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.lang.reflect.InvocationTargetException;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 
@@ -25,6 +26,10 @@ final class Java22 {
 
     static Object ofArray(Object array) {
         return call("java.lang.foreign.MemorySegment", "ofArray", null, new Class<?>[] {array.getClass()}, array);
+    }
+
+    static Object ofBuffer(Buffer buffer) {
+        return call("java.lang.foreign.MemorySegment", "ofBuffer", null, new Class<?>[] {Buffer.class}, buffer);
     }
 
     static Object slice(Object segment, long offset) {

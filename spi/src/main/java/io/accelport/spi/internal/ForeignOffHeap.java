@@ -97,9 +97,9 @@ final class ForeignOffHeap implements OffHeap {
     }
 
     @Override
-    public long addressOf(ByteBuffer buffer) {
+    public long addressOf(Buffer buffer) {
         try {
-            return (long) ADDRESS_OF.invokeExact((Buffer) buffer);
+            return (long) ADDRESS_OF.invokeExact(buffer);
         } catch (Throwable e) {
             throw OffHeap.unchecked(e);
         }

@@ -11,7 +11,7 @@ public interface OffHeap {
     OffHeap ACCESS = Runtime.version().feature() >= 22 ? new ForeignOffHeap() : new UnsafeOffHeap();
 
     /** Returns the address of a direct buffer whose position is 0. */
-    long addressOf(ByteBuffer buffer);
+    long addressOf(Buffer buffer);
 
     ByteBuffer view(long address, int length);
 

@@ -92,7 +92,7 @@ final class UnsafeOffHeap implements OffHeap {
     }
 
     @Override
-    public long addressOf(ByteBuffer buffer) {
+    public long addressOf(Buffer buffer) {
         try {
             return (long) GET_LONG.invokeExact((Object) buffer, ADDRESS_FIELD);
         } catch (Throwable e) {
