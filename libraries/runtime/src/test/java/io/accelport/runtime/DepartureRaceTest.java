@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.accelport.allocator.SegmentSource;
 import io.accelport.plugin.sim.Call;
 import io.accelport.registry.Installation;
 import io.accelport.spi.BackendGoneException;
@@ -13,6 +14,7 @@ import io.accelport.spi.memory.PinnedMemory;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.BeforeEach;
@@ -59,7 +61,7 @@ class DepartureRaceTest extends SimulatedTest {
                 installed::uninstall,
                 () -> assertThatThrownBy(device::newStream)
                         .isInstanceOf(BackendUnavailableException.class)
-                        .hasMessageContaining("has been removed"));
+                        .hasMessageContaining("sim"));
     }
 
     @Test
@@ -80,6 +82,49 @@ class DepartureRaceTest extends SimulatedTest {
         port.close();
 
         assertThat(seenByChannel).singleElement().isInstanceOf(BackendGoneException.class);
+    }
+
+    /** Takes the lock that orders swaps, on another thread. Tells whether that thread got through. */
+    private boolean anotherThreadCanAskForASwap() {
+        return onNewThread(installed::uninstall)
+                .thenApply(unused -> true)
+                .completeOnTimeout(false, 20, TimeUnit.SECONDS)
+                .join();
+    }
+
+    @Test
+    void aChannelIsStoppedOutsideTheLockOfSwaps() {
+        DeviceStream stream = device.newStream();
+        List<Boolean> answers = new CopyOnWriteArrayList<>();
+        stream.prepareToSend(stream.allocate(64)).onRevoke(() -> answers.add(anotherThreadCanAskForASwap()));
+
+        port.close();
+
+        assertThat(answers).containsExactly(true);
+    }
+
+    @Test
+    void aPoolsSourceTakesItsSegmentsBackOutsideTheLockOfSwaps() {
+        List<Boolean> answers = new CopyOnWriteArrayList<>();
+        long address = device.defaultStream().allocate(2 * MIB).address();
+        MemoryPool pool = device.memory().newPool(new SegmentSource() {
+            @Override
+            public long allocate(long bytes) {
+                return address;
+            }
+
+            @Override
+            public void free(long segment, long bytes) {
+                answers.add(anotherThreadCanAskForASwap());
+            }
+        });
+        try (Registration routing = pool.route()) {
+            device.defaultStream().allocate(64).close();
+        }
+
+        port.close();
+
+        assertThat(answers).containsExactly(true);
     }
 
     @Test

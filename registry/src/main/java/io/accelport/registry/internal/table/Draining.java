@@ -27,6 +27,9 @@ final class Draining implements Drain {
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
     private volatile @Nullable Long deadline;
 
+    /** The thread that has started the drain and has yet to {@link #proceed}. */
+    private volatile @Nullable Thread starter;
+
     /** Joins the list of unfinished drains, and leaves it again when the backend has closed. */
     Draining(
             BackendGate gate,
@@ -50,8 +53,16 @@ final class Draining implements Drain {
         }
         String reason = gate.info() + " is gone: it was replaced or removed, and has closed.";
         gate.beginDrain(() -> closeIf(() -> !resources.hasOpenHandles(), reason, false));
-        resources.beginDrain();
-        gate.closeIfDrained();
+        starter = Thread.currentThread();
+    }
+
+    /** Does the part of this thread's start that can run users' code, such as a pool's source. No lock may be held. */
+    void proceed() {
+        if (Thread.currentThread().equals(starter)) {
+            starter = null;
+            resources.beginDrain();
+            gate.closeIfDrained();
+        }
     }
 
     /** Waits for the backend to close, and revokes its handles if the time runs out. */

@@ -87,7 +87,7 @@ final class Slot<T extends GatedResources> {
             fillIfEmpty(way);
             return swaps.resources();
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
@@ -125,7 +125,7 @@ final class Slot<T extends GatedResources> {
             }
             return unwanted;
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
@@ -214,6 +214,9 @@ final class Slot<T extends GatedResources> {
             return;
         }
         try {
+            if (closed) {
+                return;
+            }
             for (Candidate candidate : candidates()) {
                 if (swaps.activeCandidate() != null
                         && candidate.status().state() == BackendState.STANDBY
@@ -223,7 +226,7 @@ final class Slot<T extends GatedResources> {
             }
             ranking.explain(swaps.activeCandidate(), grace);
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
@@ -377,7 +380,7 @@ final class Slot<T extends GatedResources> {
                 change(() -> swaps.abandonHandover("no successor came in time"));
             }
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
@@ -385,17 +388,21 @@ final class Slot<T extends GatedResources> {
         swaps.checkNotInScope();
     }
 
+    /** Nothing changes once the slot is closed, so the backends close without the lock, and may run users' code. */
     void close() {
         lock();
         try {
+            if (closed) {
+                return;
+            }
             closed = true;
             setGrace(null);
             predecessor.forget();
-            swaps.close();
-            candidates().forEach(ranking::delete);
         } finally {
-            lock.unlock();
+            unlock();
         }
+        swaps.close();
+        candidates().forEach(ranking::delete);
     }
 
     private Candidate listed(Candidate given, String verb) {
@@ -414,7 +421,7 @@ final class Slot<T extends GatedResources> {
                 change(() -> change.accept(given.latest()));
             }
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
@@ -429,7 +436,7 @@ final class Slot<T extends GatedResources> {
             fillIfEmpty(Way.ANY);
             ranking.explain(swaps.activeCandidate(), grace);
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
@@ -437,6 +444,13 @@ final class Slot<T extends GatedResources> {
         if (!lock.tryLock()) {
             owner.watchdog()
                     .during(() -> "another thread to open, swap or close a backend of the type " + type, lock::lock);
+        }
+    }
+
+    private void unlock() {
+        lock.unlock();
+        if (!lock.isHeldByCurrentThread()) {
+            swaps.drains().forEach(Draining::proceed);
         }
     }
 
