@@ -18,6 +18,11 @@
       <artifactId>accelport-runtime</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-transport</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna-jpms</artifactId>
     </dependency>

@@ -8,7 +8,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.accelport.runtime.Accelport;
 import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceStream;
+import io.accelport.transport.Message;
+import io.accelport.transport.pipe.Listener;
+import io.accelport.transport.pipe.Pipe;
+import io.accelport.transport.pipe.Pipes;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** The program that {@link NumPyTest} runs. */
 final class NumPyExchange {
@@ -31,6 +36,7 @@ final class NumPyExchange {
             if (form == Form.VERSIONED) {
                 exchange.writesAndTheBanOnThemCross();
             }
+            exchange.numPysViewsCrossAPipeAndComeBackEqual();
             exchange.weSeeNumPysMemoryAndReleaseItOnce();
             System.out.println(form + " passed");
         }
@@ -100,6 +106,36 @@ final class NumPyExchange {
                 assertThatThrownBy(() -> back.toBuffer(stream)).hasMessageContaining("read-only");
             }
             python.run("del a");
+        }
+        assertThat(allocated()).isZero();
+    }
+
+    private void numPysViewsCrossAPipeAndComeBackEqual() {
+        try (Pipes pipes = Pipes.open(port);
+                Listener listener = pipes.listen(0);
+                Pipe out = pipes.connect(listener.address()).join();
+                Pipe in = listener.accept().join()) {
+            for (String type : List.of("int8", "uint16", "float16", "uint32", "float32", "int64", "float64")) {
+                python.run("m = (np.arange(60000) % 2039).astype('" + type + "').reshape(20, 30, 100)");
+                for (String view : List.of(
+                        "m", "m.T", "m[::-1, 3, ::7]", "m[:, :, 5]", "m.transpose(1, 2, 0)[::2, ::-3]", "m[2:2]")) {
+                    try (ManagedTensor taken = python.take(view, form);
+                            Message sent = Message.builder(view)
+                                    .tensor(MessageTensors.toTensor(taken, stream))
+                                    .build()) {
+                        CompletableFuture<?> sending = out.send(sent);
+                        try (Message got = in.receive().join()) {
+                            give(MessageTensors.export(got.tensors().get(0)));
+                        }
+                        sending.join();
+                    }
+                    python.run("assert a.dtype == m.dtype and np.array_equal(a, " + view + "), '" + view + "'; del a");
+                }
+            }
+            try (ManagedTensor flags = python.take("m > 0", form)) {
+                assertThatThrownBy(() -> MessageTensors.toTensor(flags, stream))
+                        .hasMessageContaining("no element type for bool8");
+            }
         }
         assertThat(allocated()).isZero();
     }

@@ -20,33 +20,54 @@ final class Arithmetic {
 
     static ByteBuffer reduce(List<ByteBuffer> parts, ElementType type, Reduction reduction) {
         int bytes = parts.get(0).remaining();
-        ByteBuffer result = ByteBuffer.allocate(bytes).order(Frames.ORDER);
-        result.put(0, parts.get(0), parts.get(0).position(), bytes);
-        boolean real = switch (type) {
+        ByteBuffer result =
+                ByteBuffer.allocate(bytes).put(0, parts.get(0), parts.get(0).position(), bytes);
+        parts.subList(1, parts.size()).forEach(part -> accumulate(result, part, type, reduction));
+        finish(result, parts.size(), type, reduction);
+        return result.order(Frames.ORDER);
+    }
+
+    /** Tells whether a result may depend on the order of the operands. */
+    static boolean isReal(ElementType type) {
+        return switch (type) {
             case FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> true;
             default -> false;
         };
-        for (ByteBuffer part : parts.subList(1, parts.size())) {
-            ByteBuffer next = PipeRoute.exactly(bytes, part).slice().order(Frames.ORDER);
-            for (int at = 0; at < bytes; at += type.bytes()) {
-                if (real) {
-                    putReal(result, at, type, combine(real(result, at, type), real(next, at, type), reduction));
-                } else {
-                    putWhole(
-                            result, at, type, combine(whole(result, at, type), whole(next, at, type), type, reduction));
-                }
+    }
+
+    /** Combines each element of the target with that of a part. */
+    static void accumulate(ByteBuffer target, ByteBuffer part, ElementType type, Reduction reduction) {
+        int bytes = target.remaining();
+        ByteBuffer result = target.slice().order(Frames.ORDER);
+        ByteBuffer next = PipeRoute.exactly(bytes, part).slice().order(Frames.ORDER);
+        if (type == ElementType.FLOAT32 && (reduction == Reduction.SUM || reduction == Reduction.AVERAGE)) {
+            for (int at = 0; at < bytes; at += Float.BYTES) {
+                result.putFloat(at, result.getFloat(at) + next.getFloat(at));
+            }
+            return;
+        }
+        boolean real = isReal(type);
+        for (int at = 0; at < bytes; at += type.bytes()) {
+            if (real) {
+                putReal(result, at, type, combine(real(result, at, type), real(next, at, type), reduction));
+            } else {
+                putWhole(result, at, type, combine(whole(result, at, type), whole(next, at, type), type, reduction));
             }
         }
-        for (int at = 0; reduction == Reduction.AVERAGE && at < bytes; at += type.bytes()) {
+    }
+
+    /** Turns sums into averages, if those are wanted. */
+    static void finish(ByteBuffer target, int parts, ElementType type, Reduction reduction) {
+        ByteBuffer result = target.slice().order(Frames.ORDER);
+        boolean real = isReal(type);
+        for (int at = 0; reduction == Reduction.AVERAGE && at < result.limit(); at += type.bytes()) {
             if (real) {
-                putReal(result, at, type, real(result, at, type) / parts.size());
+                putReal(result, at, type, real(result, at, type) / parts);
             } else {
                 long sum = whole(result, at, type);
-                long mean = type == ElementType.UINT64 ? Long.divideUnsigned(sum, parts.size()) : sum / parts.size();
-                putWhole(result, at, type, mean);
+                putWhole(result, at, type, type == ElementType.UINT64 ? Long.divideUnsigned(sum, parts) : sum / parts);
             }
         }
-        return result;
     }
 
     private static double combine(double one, double other, Reduction reduction) {

@@ -24,6 +24,11 @@ record Card(String host, int port, String token, int worldSize, String library) 
         return PROCESS + "." + UUID.randomUUID();
     }
 
+    /** The first release's token has no part for the process. */
+    boolean isOfFirstRelease() {
+        return !token.contains(".");
+    }
+
     /** Tells whether two of the ranks are in one process. */
     static boolean shareAProcess(List<Card> cards) {
         return cards.stream()

@@ -83,7 +83,7 @@ public final class Communicator implements AutoCloseable {
         try {
             List<Card> cards = mesh.connect(rendezvous, options, library, deadline);
             if (!canUseLibrary(device, library, cards)) {
-                return new Communicator(device, mesh, new PipeRoute(mesh));
+                return new Communicator(device, mesh, new PipeRoute(mesh, options.keepsRankOrder));
             }
             VendorRoute route = new VendorRoute(device, mesh, deadline);
             Communicator communicator = new Communicator(device, mesh, route);
@@ -149,27 +149,27 @@ public final class Communicator implements AutoCloseable {
     public void allReduce(DeviceStream stream, Tensor source, Tensor target, Reduction reduction) {
         checkPair("allReduce", stream, source, target, 1);
         checkReduction("allReduce", source.elementType(), reduction);
-        run(() -> route.allReduce(stream, source, target, reduction));
+        runOn(stream, () -> route.allReduce(stream, source, target, reduction));
     }
 
     /** Copies the root's tensor to that of every other rank. */
     public void broadcast(DeviceStream stream, Tensor tensor, int root) {
         checkTensor("broadcast", stream, tensor);
         checkRank(root, mesh.size);
-        run(() -> route.broadcast(stream, tensor, root));
+        runOn(stream, () -> route.broadcast(stream, tensor, root));
     }
 
     /** Gives every rank all the sources, in the order of their ranks. The source may be this rank's part of the target. */
     public void allGather(DeviceStream stream, Tensor source, Tensor target) {
         checkPair("allGather", stream, source, target, mesh.size);
-        run(() -> route.allGather(stream, source, target));
+        runOn(stream, () -> route.allGather(stream, source, target));
     }
 
     /** Reduces all sources, and gives each rank its part. The target may be this rank's part of the source. */
     public void reduceScatter(DeviceStream stream, Tensor source, Tensor target, Reduction reduction) {
         checkPair("reduceScatter", stream, target, source, mesh.size);
         checkReduction("reduceScatter", source.elementType(), reduction);
-        run(() -> route.reduceScatter(stream, source, target, reduction));
+        runOn(stream, () -> route.reduceScatter(stream, source, target, reduction));
     }
 
     /**
@@ -179,7 +179,7 @@ public final class Communicator implements AutoCloseable {
     public void send(DeviceStream stream, Tensor source, int peer) {
         checkTensor("send", stream, source);
         checkPeer(peer);
-        run(() -> route.send(stream, source, peer));
+        runOn(stream, () -> route.send(stream, source, peer));
     }
 
     /** Receives from another rank. */
@@ -205,7 +205,44 @@ public final class Communicator implements AutoCloseable {
             checkPeer(part.peer());
         }
         checkTargetsApart(parts);
-        run(() -> route.exchange(stream, parts));
+        runOn(stream, () -> route.exchange(stream, parts));
+    }
+
+    /**
+     * Cuts the source into one equal part for each rank, and sends each rank its part. The target gets the parts for this
+     * rank, in the order of the ranks that sent them. The two must not overlap.
+     *
+     * @since 0.2
+     */
+    public void allToAll(DeviceStream stream, Tensor source, Tensor target) {
+        checkTensor("allToAll", stream, source);
+        checkTensor("allToAll", stream, target);
+        long count = Route.countOf(source);
+        if (source.elementType() != target.elementType() || count != Route.countOf(target) || count % mesh.size != 0) {
+            throw new BadArgumentException("allToAll needs two tensors of one type and one count that " + mesh.size
+                    + " ranks divide, but was given " + source + " and " + target + ".");
+        }
+        checkTargetsApart(
+                List.of(new Exchange.Part(true, source, mesh.rank), new Exchange.Part(false, target, mesh.rank)));
+        if (mesh.hasFirstRelease()) {
+            throw new UnsupportedFeatureException(
+                    "A rank of the " + this + " runs a release before 0.2, which has no allToAll.");
+        }
+        Exchange exchange = new Exchange();
+        mesh.others().forEach(peer -> exchange.send(partOf(source, peer), peer).receive(partOf(target, peer), peer));
+        runOn(stream, () -> {
+            route.exchange(stream, exchange.parts());
+            stream.copy(
+                    partOf(source, mesh.rank).data(), partOf(target, mesh.rank).data());
+        });
+    }
+
+    private Tensor partOf(Tensor whole, int rank) {
+        long bytes = whole.data().size() / mesh.size;
+        return Tensor.of(
+                whole.data().slice(rank * bytes, bytes),
+                whole.elementType(),
+                bytes / whole.elementType().bytes());
     }
 
     /** Blocks until every rank has called this, and the work queued on its stream before that has finished. */
@@ -243,8 +280,25 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
+    private void runOn(DeviceStream stream, Runnable operation) {
+        run(() -> {
+            route.catchUp(stream);
+            operation.run();
+        });
+    }
+
+    private void takeTurn() {
+        try {
+            if (!oneCallAtATime.tryLock()) {
+                oneCallAtATime.lockInterruptibly();
+            }
+        } catch (InterruptedException e) {
+            throw Deadline.interrupted(() -> "another thread's call on the " + this, e);
+        }
+    }
+
     private void run(Runnable operation) {
-        oneCallAtATime.lock();
+        takeTurn();
         try {
             checkHealthy();
             if (closed.get()) {
@@ -304,6 +358,9 @@ public final class Communicator implements AutoCloseable {
     private void checkTensor(String operation, DeviceStream stream, Tensor tensor) {
         checkStream(stream);
         checkSupported(operation, tensor.elementType(), route.supports(tensor.elementType()));
+        if (!tensor.isContiguous()) {
+            throw new BadArgumentException(operation + " needs a contiguous tensor, but was given " + tensor + ".");
+        }
         stream.recordUse(tensor.data());
         if (tensor.data().address() % tensor.elementType().bytes() != 0) {
             throw new BadArgumentException(

@@ -14,6 +14,7 @@ public final class CommunicatorOptions {
     InetAddress host = InetAddress.getLoopbackAddress();
     Consumer<? super PipeOptions> pipes = options -> {};
     boolean usesVendorLibrary = true;
+    boolean keepsRankOrder = true;
 
     CommunicatorOptions() {}
 
@@ -48,6 +49,18 @@ public final class CommunicatorOptions {
     /** Runs over pipes even if the backend has a library. If one rank says so, it holds for all. */
     public CommunicatorOptions withoutVendorLibrary() {
         usesVendorLibrary = false;
+        return this;
+    }
+
+    /**
+     * Lets an all-reduce over pipes combine floating-point elements in another order than the ranks'. A rank then sends a
+     * number of messages that grows with the logarithm of the number of ranks. The result is still the same on every rank
+     * and in every run, but may round differently. All ranks must say so, or none.
+     *
+     * @since 0.2
+     */
+    public CommunicatorOptions withoutRankOrder() {
+        keepsRankOrder = false;
         return this;
     }
 

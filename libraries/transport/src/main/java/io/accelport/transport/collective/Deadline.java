@@ -22,6 +22,11 @@ final class Deadline {
         this.timeout = timeout;
     }
 
+    /** For a wait that only an interrupt or the awaited future ends. */
+    static Deadline none() {
+        return new Deadline(Duration.ofNanos(Long.MAX_VALUE));
+    }
+
     /** Never 0, which sockets take to mean no limit. */
     int millisLeft() {
         return (int) Math.max(1, Math.min(Integer.MAX_VALUE, left().toMillis()));
@@ -72,7 +77,7 @@ final class Deadline {
                 Reason.TIMEOUT, "Timed out after " + timeout.toMillis() + " ms waiting for " + awaited.get() + ".");
     }
 
-    private static TransportException interrupted(Supplier<String> awaited, InterruptedException cause) {
+    static TransportException interrupted(Supplier<String> awaited, InterruptedException cause) {
         Thread.currentThread().interrupt();
         return new TransportException(Reason.CLOSED, "Interrupted while waiting for " + awaited.get() + ".", cause);
     }

@@ -1,6 +1,8 @@
 package io.accelport.transport.collective;
 
 import io.accelport.runtime.Accelport;
+import io.accelport.runtime.Registration;
+import io.accelport.spi.BackendGoneException;
 import io.accelport.transport.Limits;
 import io.accelport.transport.Message;
 import io.accelport.transport.TransportException;
@@ -22,6 +24,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -37,10 +40,18 @@ final class Mesh implements AutoCloseable {
     final int size;
     final int rank;
     final Duration timeout;
+    private final Accelport port;
     private final Pipes pipes;
+    private final Registration onClose;
+
+    /** Fails when the mesh or its Accelport closes. */
+    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+
     private final Map<Integer, Pipe> peers = new ConcurrentHashMap<>();
+    private volatile boolean hasFirstRelease;
 
     Mesh(Accelport port, String name, int size, int rank, CommunicatorOptions options) {
+        this.port = port;
         this.name = name;
         this.size = size;
         this.rank = rank;
@@ -49,17 +60,53 @@ final class Mesh implements AutoCloseable {
             options.pipes.accept(own);
             own.limits(Limits.defaults().withTensors(0));
         });
+        onClose = port.onClose(() -> closed.completeExceptionally(gone()));
+    }
+
+    private BackendGoneException gone() {
+        return new BackendGoneException("Accelport was closed, and with it rank " + rank + " of '" + name + "'.");
+    }
+
+    /** A rendezvous knows nothing of Accelport, so its closing is passed on as an interrupt. */
+    private List<String> meet(Rendezvous rendezvous, Card own, Duration timeout) {
+        Thread meeting = Thread.currentThread();
+        AtomicBoolean decided = new AtomicBoolean();
+        Registration hook = port.onClose(() -> {
+            synchronized (decided) {
+                if (!decided.getAndSet(true)) {
+                    meeting.interrupt();
+                }
+            }
+        });
+        List<String> texts = List.of();
+        RuntimeException failure = null;
+        try (hook) {
+            texts = rendezvous.exchange(name, size, rank, own.text(), timeout);
+        } catch (RuntimeException e) {
+            failure = e;
+        }
+        synchronized (decided) {
+            if (decided.getAndSet(true)) {
+                Thread.interrupted();
+                throw gone();
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return texts;
     }
 
     /** Each rank calls those below it. Returns everyone's card. */
     List<Card> connect(Rendezvous rendezvous, CommunicatorOptions options, String library, Deadline deadline) {
         try (Listener listener = pipes.listen(new InetSocketAddress(options.host, 0))) {
             String host = new InetSocketAddress(options.host, 0).getHostString();
-            int port = ((InetSocketAddress) listener.address()).getPort();
-            Card own = new Card(host, port, Card.newToken(), size, library);
+            int number = ((InetSocketAddress) listener.address()).getPort();
+            Card own = new Card(host, number, Card.newToken(), size, library);
             CompletableFuture<Boolean> called = new CompletableFuture<>();
             acceptCallers(listener, own.token(), called);
-            List<Card> cards = read(rendezvous.exchange(name, size, rank, own.text(), options.joinTimeout), own);
+            List<Card> cards = read(meet(rendezvous, own, options.joinTimeout), own);
+            hasFirstRelease = cards.stream().anyMatch(Card::isOfFirstRelease);
             for (int other = 0; other < rank; other++) {
                 Card card = cards.get(other);
                 Pipe pipe = deadline.await(blaming(other, pipes.connect(card.address())), this::unconnected);
@@ -68,7 +115,7 @@ final class Mesh implements AutoCloseable {
                 peers.put(other, pipe);
             }
             if (peers.size() < size - 1) {
-                deadline.await(called, this::unconnected);
+                deadline.await(unlessClosed(called), this::unconnected);
             }
             answerCallers(deadline);
             return cards;
@@ -129,6 +176,11 @@ final class Mesh implements AutoCloseable {
                 + others().stream().filter(it -> !peers.containsKey(it)).toList() + " of '" + name + "' to connect";
     }
 
+    /** Tells whether a rank runs the first release, once they have connected. */
+    boolean hasFirstRelease() {
+        return hasFirstRelease;
+    }
+
     List<Integer> others() {
         return IntStream.range(0, size).filter(it -> it != rank).boxed().toList();
     }
@@ -149,6 +201,26 @@ final class Mesh implements AutoCloseable {
             }
             return message.payload();
         });
+    }
+
+    /** Sends to one rank while it receives from another. */
+    ByteBuffer swap(String operation, int to, ByteBuffer bytes, int from) {
+        CompletableFuture<ByteBuffer> received = receive(from, operation);
+        Map<CompletableFuture<?>, Integer> steps = new LinkedHashMap<>();
+        steps.put(received, from);
+        steps.put(send(to, operation, bytes), to);
+        awaitAll(List.of(received), steps, operation, new Deadline(timeout));
+        return received.join();
+    }
+
+    /** Starts an operation in which not all ranks talk to each other. If any two disagree, then two neighbours do. */
+    void agreeOn(String operation) {
+        swap(operation, (rank + 1) % size, NOTHING, (rank + size - 1) % size);
+    }
+
+    /** Returns a future that also ends when the mesh or its Accelport closes. */
+    CompletableFuture<?> unlessClosed(CompletableFuture<?> future) {
+        return CompletableFuture.anyOf(future, closed);
     }
 
     /** Sends each rank its part, and returns what each sent here; this rank's own part passes straight through. */
@@ -210,6 +282,9 @@ final class Mesh implements AutoCloseable {
 
     @Override
     public void close() {
+        onClose.close();
+        closed.completeExceptionally(
+                new TransportException(Reason.CLOSED, "Rank " + rank + " of '" + name + "' has been closed."));
         pipes.close();
     }
 }

@@ -4,6 +4,7 @@ import io.accelport.runtime.DeviceSlice;
 import io.accelport.runtime.DeviceStream;
 import io.accelport.spi.ElementType;
 import io.accelport.spi.collective.Reduction;
+import io.accelport.spi.internal.CoreThreads;
 import io.accelport.transport.Tensor;
 import io.accelport.transport.internal.wire.Frames;
 import java.nio.ByteBuffer;
@@ -14,13 +15,20 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /**
- * Collectives through the host, a bounded piece at a time. Each element is reduced by one rank, in the order of the ranks,
- * so all get the same bits as a sequential loop would give, and an all-reduce sends about twice the tensor's bytes.
+ * Collectives through the host, a bounded piece at a time. In an all-reduce each element is reduced by one rank, so all get
+ * the same bits and a rank sends less than twice the tensor. To keep the order of the ranks, each sends its share straight to
+ * the rank that reduces it. Where the order cannot matter or was waived, {@link Halving} takes far fewer messages.
  */
 final class PipeRoute implements Route {
     private static final int ROUND_BYTES = 4 << 20;
+    private static final int RELAYED_BYTES = 512 << 10;
+    private static final long IDLE_SECONDS = 1;
     private static final int SMALLEST_PIECE = 16 << 10;
 
     private final Mesh mesh;
@@ -28,8 +36,24 @@ final class PipeRoute implements Route {
     /** What one rank sends another in one round; a whole number of any element. */
     private final int pieceBytes;
 
-    PipeRoute(Mesh mesh) {
+    private final boolean keepsRankOrder;
+
+    /** Waits for a stream in the caller's place. Its thread ends when it is idle. */
+    private final Executor waiter = new ThreadPoolExecutor(
+            0,
+            1,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            task -> CoreThreads.create("accelport-communicator-wait", task));
+
+    /** The first release knows only schemes in which all ranks talk to each other. For two ranks nothing is better. */
+    private final boolean relays;
+
+    PipeRoute(Mesh mesh, boolean keepsRankOrder) {
         this.mesh = mesh;
+        this.keepsRankOrder = keepsRankOrder;
+        relays = mesh.size > 2 && !mesh.hasFirstRelease();
         pieceBytes = Math.max(SMALLEST_PIECE, ROUND_BYTES / mesh.size) & -Long.BYTES;
     }
 
@@ -65,6 +89,10 @@ final class PipeRoute implements Route {
     public void allReduce(DeviceStream stream, Tensor source, Tensor target, Reduction reduction) {
         String operation = describe("allReduce " + reduction, source);
         ElementType type = source.elementType();
+        if (relays && !(keepsRankOrder && Arithmetic.isReal(type))) {
+            allReduceByHalving(stream, source, target, reduction, operation + " by halving");
+            return;
+        }
         inRounds(source.data().size(), pieceBytes * mesh.size, (offset, length) -> {
             ByteBuffer all = download(stream, source.data().slice(offset, length));
             List<ByteBuffer> shares = mesh.exchange(operation, rank -> shareOf(all, rank, type));
@@ -74,6 +102,17 @@ final class PipeRoute implements Route {
                 ByteBuffer share = shareOf(all, rank, type);
                 share.put(exactly(share.remaining(), results.get(rank)));
             }
+            stream.copy(all, target.data().slice(offset, length));
+        });
+    }
+
+    private void allReduceByHalving(
+            DeviceStream stream, Tensor source, Tensor target, Reduction reduction, String operation) {
+        mesh.agreeOn(operation);
+        Halving halving = new Halving(mesh.size, mesh.rank, (to, bytes, from) -> mesh.swap(operation, to, bytes, from));
+        inRounds(source.data().size(), ROUND_BYTES, (offset, length) -> {
+            ByteBuffer all = download(stream, source.data().slice(offset, length));
+            halving.allReduce(all, source.elementType(), reduction);
             stream.copy(all, target.data().slice(offset, length));
         });
     }
@@ -88,6 +127,10 @@ final class PipeRoute implements Route {
     @Override
     public void broadcast(DeviceStream stream, Tensor tensor, int root) {
         String operation = describe("broadcast from rank " + root, tensor);
+        if (relays) {
+            broadcastDownATree(stream, tensor, root, operation);
+            return;
+        }
         inRounds(tensor.data().size(), pieceBytes, (offset, length) -> {
             DeviceSlice piece = tensor.data().slice(offset, length);
             ByteBuffer own = mesh.rank == root ? download(stream, piece) : Mesh.NOTHING;
@@ -95,6 +138,31 @@ final class PipeRoute implements Route {
             if (mesh.rank != root) {
                 upload(stream, pieces.get(root), piece);
             }
+        });
+    }
+
+    /** Each rank passes a piece on to at most two others, while the next piece is on its way to it. */
+    private void broadcastDownATree(DeviceStream stream, Tensor tensor, int root, String operation) {
+        mesh.agreeOn(operation);
+        int place = Math.floorMod(mesh.rank - root, mesh.size);
+        inRounds(tensor.data().size(), RELAYED_BYTES, (offset, length) -> {
+            DeviceSlice range = tensor.data().slice(offset, length);
+            int parent = ((place - 1) / 2 + root) % mesh.size;
+            ByteBuffer piece = place == 0
+                    ? download(stream, range)
+                    : new Deadline(mesh.timeout)
+                            .await(
+                                    mesh.receive(parent, operation),
+                                    () -> "rank " + parent + " to pass on the " + operation);
+            Map<CompletableFuture<?>, Integer> sends = new LinkedHashMap<>();
+            for (int child = 2 * place + 1; child <= 2 * place + 2 && child < mesh.size; child++) {
+                int peer = (child + root) % mesh.size;
+                sends.put(mesh.send(peer, operation, piece), peer);
+            }
+            if (place > 0) {
+                upload(stream, piece, range);
+            }
+            mesh.awaitAll(List.of(), sends, operation, new Deadline(mesh.timeout));
         });
     }
 
@@ -194,13 +262,25 @@ final class PipeRoute implements Route {
 
     @Override
     public void barrier(DeviceStream stream) {
-        stream.synchronize();
+        await(stream);
         mesh.exchange("barrier", rank -> Mesh.NOTHING);
     }
 
     @Override
     public void await(DeviceStream stream) {
+        catchUp(stream);
         stream.synchronize();
+    }
+
+    /** Nothing could end a wait inside a copy to the host, so the stream's earlier work is waited for here. */
+    @Override
+    public void catchUp(DeviceStream stream) {
+        if (!stream.isIdle()) {
+            Deadline.none()
+                    .await(
+                            mesh.unlessClosed(CompletableFuture.runAsync(stream::synchronize, waiter)),
+                            () -> "the work on " + stream);
+        }
     }
 
     @Override

@@ -33,6 +33,9 @@ interface Route {
     /** Waits for a stream, and throws if its operations may not have given their results. */
     void await(DeviceStream stream);
 
+    /** Runs before an operation that reads its tensors. */
+    default void catchUp(DeviceStream stream) {}
+
     /** Gives up. Any thread may call, also while another is in an operation. */
     void abort();
 

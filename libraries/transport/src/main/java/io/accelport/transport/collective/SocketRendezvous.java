@@ -10,6 +10,8 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +44,8 @@ record SocketRendezvous(InetSocketAddress address) implements Rendezvous {
                         .boxed()
                         .toList()
                 + " of '" + name + "' at " + address;
-        try (ServerSocket server = new ServerSocket()) {
+        // Only the sockets of channels end their calls at an interrupt.
+        try (ServerSocket server = ServerSocketChannel.open().socket()) {
             server.bind(address, worldSize);
             while (cards.size() < worldSize) {
                 deadline.check(missing);
@@ -63,6 +66,7 @@ record SocketRendezvous(InetSocketAddress address) implements Rendezvous {
             }
             return List.copyOf(cards.values());
         } catch (IOException e) {
+            deadline.checkWithInterrupt(missing);
             throw new TransportException(Reason.CONNECTION, "Cannot meet at " + address + ": " + e.getMessage(), e);
         } finally {
             callers.values().forEach(SocketRendezvous::close);
@@ -95,7 +99,7 @@ record SocketRendezvous(InetSocketAddress address) implements Rendezvous {
 
     private List<String> ask(String name, int worldSize, int rank, String card, Deadline deadline) {
         while (true) {
-            try (Socket socket = new Socket()) {
+            try (Socket socket = SocketChannel.open().socket()) {
                 socket.connect(address, deadline.millisLeft());
                 socket.setSoTimeout(deadline.millisLeft());
                 DataOutputStream out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));

@@ -248,12 +248,11 @@ final class VendorRoute implements Route {
             group.close();
             ended = true;
             // A rank that has left already needs no farewell.
-            CompletableFuture.allOf(mesh.others().stream()
+            Futures.awaitUnlessInterrupted(CompletableFuture.allOf(mesh.others().stream()
                             .map(peer -> mesh.send(peer, FAREWELL, Mesh.NOTHING))
                             .toArray(CompletableFuture<?>[]::new))
                     .orTimeout(mesh.timeout.toNanos(), TimeUnit.NANOSECONDS)
-                    .handle((sent, failure) -> true)
-                    .join();
+                    .handle((sent, failure) -> true));
         } finally {
             ended = true;
         }

@@ -244,10 +244,6 @@ final class Inbound extends Direction {
     }
 
     private Step land() {
-        if (!isDone(tensors().written())) {
-            return Step.WAIT;
-        }
-        Futures.join(tensors().written());
         tensors().message.complete();
         receives.put(new Receives.Arrival(null, tensors().message));
         tensors = null;

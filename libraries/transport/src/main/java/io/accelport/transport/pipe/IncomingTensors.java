@@ -21,7 +21,6 @@ final class IncomingTensors {
             ByteBuffer.allocate(Frames.CHECKSUM_BYTES).order(Frames.ORDER);
     private final CRC32C checksum = new CRC32C();
     private @Nullable CompletableFuture<Boolean> taken;
-    private @Nullable CompletableFuture<?> written;
 
     /** In a ring a chunk has no checksum. */
     IncomingTensors(Direction direction, Allocated message, Intake intake, boolean inRing) {
@@ -72,10 +71,5 @@ final class IncomingTensors {
     CompletableFuture<Boolean> takeShared() {
         taken = taken == null ? message.takeShared() : taken;
         return taken;
-    }
-
-    CompletableFuture<?> written() {
-        written = written == null ? message.written() : written;
-        return written;
     }
 }

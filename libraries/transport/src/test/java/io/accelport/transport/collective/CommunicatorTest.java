@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.accelport.plugin.sim.Call;
 import io.accelport.plugin.sim.Simulator;
 import io.accelport.runtime.DeviceSlice;
 import io.accelport.runtime.DeviceStream;
@@ -21,18 +22,25 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ranks are threads here, on streams that run as late as they may. The system tests use processes. */
 class CommunicatorTest {
@@ -61,16 +69,14 @@ class CommunicatorTest {
     }
 
     private static void onRanks(int size, Rendezvous rendezvous, Duration patience, Rank body) {
+        onRanks(size, rendezvous, o -> o.operationTimeout(patience), body);
+    }
+
+    private static void onRanks(int size, Rendezvous rendezvous, Consumer<CommunicatorOptions> options, Rank body) {
         together(size, rank -> {
             try (Node node = new Node(Simulator.builder().lagging(true).build());
                     Communicator ranks = Communicator.join(
-                            node.port,
-                            node.device("sim:0"),
-                            "a/job",
-                            size,
-                            rank,
-                            rendezvous,
-                            o -> o.operationTimeout(patience))) {
+                            node.port, node.device("sim:0"), "a/job", size, rank, rendezvous, options)) {
                 body.run(node, node.device("sim:0").defaultStream(), ranks);
             } catch (Exception e) {
                 throw new AssertionError("rank " + rank, e);
@@ -119,6 +125,117 @@ class CommunicatorTest {
             }
         });
         assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
+    void withoutRankOrderEveryRankAndEveryRunGetTheSameBits() {
+        Map<Integer, Set<FloatBuffer>> results = new ConcurrentHashMap<>();
+        onRanks(5, Rendezvous.inFolder(folder), CommunicatorOptions::withoutRankOrder, (node, stream, ranks) -> {
+            for (int count : new int[] {0, 3, 1000, 1000, 1_100_003}) {
+                Tensor tensor = floats(node, stream, valuesOf(ranks.rank(), count));
+                ranks.allReduce(stream, tensor, tensor, Reduction.SUM);
+                float[] got = new float[count];
+                stream.copy(tensor.data(), got);
+                results.computeIfAbsent(count, unused -> ConcurrentHashMap.newKeySet())
+                        .add(FloatBuffer.wrap(got));
+            }
+        });
+
+        results.forEach((count, distinct) -> {
+            assertThat(distinct.size()).isOne();
+            FloatBuffer got = distinct.iterator().next();
+            float[] inOrder = sequentialSum(5, count);
+            assertThat(IntStream.range(0, count).allMatch(i -> Math.abs(got.get(i) - inOrder[i]) < 0.02))
+                    .isTrue();
+        });
+        assertThat(results.get(1000)).doesNotContain(FloatBuffer.wrap(sequentialSum(5, 1000)));
+    }
+
+    @Test
+    void anAllToAllGivesEachRankItsPartOfEverySource() {
+        onRanks(4, (node, stream, ranks) -> {
+            for (int each : new int[] {0, 1, 300_001}) {
+                Tensor source = floats(node, stream, valuesOf(ranks.rank(), 4 * each));
+                Tensor target = floats(node, stream, new float[4 * each]);
+                ranks.allToAll(stream, source, target);
+                float[] expected = new float[4 * each];
+                for (int from = 0; from < 4; from++) {
+                    System.arraycopy(
+                            valuesOf(from, (ranks.rank() + 1) * each),
+                            ranks.rank() * each,
+                            expected,
+                            from * each,
+                            each);
+                }
+                assertThat(holds(stream, target, expected)).isTrue();
+            }
+            Tensor four = floats(node, stream, new float[4]);
+            Tensor five = floats(node, stream, new float[5]);
+            Tensor reversed = Tensor.strided(five.data(), ElementType.FLOAT32, new long[] {4}, new long[] {-1});
+            assertThatThrownBy(() -> ranks.allToAll(stream, four, four)).hasMessageContaining("overlaps");
+            assertThatThrownBy(() -> ranks.allToAll(stream, five, five)).hasMessageContaining("4 ranks divide");
+            assertThatThrownBy(() -> ranks.allToAll(stream, four, reversed)).hasMessageContaining("contiguous");
+            ranks.broadcast(stream, four, 3);
+            ranks.barrier(stream);
+        });
+    }
+
+    @Test
+    void ranksThatWouldWaitForDifferentPeersStillFindThatTheyDisagree() {
+        Set<String> failures = ConcurrentHashMap.newKeySet();
+        onRanks(4, (node, stream, ranks) -> {
+            Tensor tensor = floats(node, stream, new float[1]);
+            failures.add(catchThrowable(() -> {
+                        ranks.broadcast(stream, tensor, (ranks.rank() + 1) % 4);
+                        ranks.barrier(stream);
+                    })
+                    .getMessage());
+        });
+        assertThat(failures).anyMatch(message -> message.contains("disagree"));
+    }
+
+    @Test
+    void anInterruptEndsACallThatWaitsForItsOwnStream() {
+        onRanks(1, (node, stream, ranks) -> {
+            Tensor tensor = floats(node, stream, new float[1]);
+            CompletableFuture<Boolean> unblock = new CompletableFuture<>();
+            node.sim.beforeNext(Call.SYNCHRONIZE_STREAM, unblock::join);
+            Thread.currentThread().interrupt();
+            Throwable failure = catchThrowable(() -> ranks.allReduce(stream, tensor, tensor, Reduction.SUM));
+            assertThat(Thread.interrupted()).isTrue();
+            unblock.complete(true);
+            assertFails(failure, Reason.CLOSED, "Interrupted", "the work on");
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anInterruptOrClosingAccelportEndsARendezvous(boolean closing) throws Exception {
+        Rendezvous overTcp = Rendezvous.atAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        CompletableFuture<Thread> meeting = new CompletableFuture<>();
+        Rendezvous watched = (name, size, rank, card, timeout) -> {
+            meeting.complete(Thread.currentThread());
+            return overTcp.exchange(name, size, rank, card, timeout);
+        };
+        try (Node node = new Node()) {
+            CompletableFuture<Throwable> failure = CompletableFuture.supplyAsync(
+                    () -> catchThrowable(() -> Communicator.join(
+                            node.port,
+                            node.device("sim:0"),
+                            "job",
+                            2,
+                            0,
+                            watched,
+                            o -> o.joinTimeout(Duration.ofHours(1)))),
+                    task -> new Thread(task).start());
+            Thread waiting = meeting.join();
+            if (closing) {
+                node.port.close();
+            } else {
+                waiting.interrupt();
+            }
+            assertThat(failure.join()).hasMessageContaining(closing ? "Accelport was closed" : "Interrupted");
+        }
     }
 
     @Test

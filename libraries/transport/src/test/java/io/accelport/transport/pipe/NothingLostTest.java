@@ -87,6 +87,19 @@ class NothingLostTest {
     }
 
     @Test
+    void aMessageLandsOnADeviceThatRunsItsWorkOnlyWhenThatIsWaitedFor() throws Exception {
+        try (Node lagging = new Node(Simulator.builder().lagging(true).build())) {
+            Link link = Link.between(left, lagging);
+            link.client().send(messageOf(left.tensor("sim:0", randomBytes(9)))).join();
+
+            assertThat(bytesOf(lagging.own(link.server().receive().join())
+                            .tensors()
+                            .get(0)))
+                    .isEqualTo(randomBytes(9));
+        }
+    }
+
+    @Test
     void aReceiveWithABadStreamFailsAlone() {
         Link link = link(true);
         link.client().send(messageOf(left.tensor("sim:0", randomBytes(9)))).join();

@@ -15,14 +15,27 @@ final class Child implements AutoCloseable {
     private final List<String> lines = new ArrayList<>();
 
     Child(Map<String, String> environment, Class<?> main, Object... arguments) throws IOException {
+        this(List.of("-cp", System.getProperty("java.class.path")), environment, main, arguments);
+    }
+
+    /** For a short run on another class path. */
+    Child(String classPath, Class<?> main, Object... arguments) throws IOException {
+        this(List.of("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classPath), Map.of(), main, arguments);
+    }
+
+    static Child brief(Class<?> main, Object... arguments) throws IOException {
+        return new Child(System.getProperty("java.class.path"), main, arguments);
+    }
+
+    private Child(List<String> options, Map<String, String> environment, Class<?> main, Object[] arguments)
+            throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx256m",
                 "-XX:+UseSerialGC",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
+                "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(options);
+        command.add(main.getName());
         List.of(arguments).forEach(argument -> command.add(argument.toString()));
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         builder.environment().putAll(environment);

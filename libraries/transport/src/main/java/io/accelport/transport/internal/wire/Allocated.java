@@ -131,11 +131,9 @@ public final class Allocated extends Chunks implements IncomingMessage {
 
     /** Returns a future that completes when {@link #complete} will not wait for other work. */
     public synchronized CompletableFuture<?> checkable() {
-        return descriptor.views() == null || descriptor.views().sparse().isEmpty() ? AT_ONCE : written();
-    }
-
-    /** Returns a future for the work on its streams. */
-    public synchronized CompletableFuture<?> written() {
+        if (descriptor.views() == null || descriptor.views().sparse().isEmpty()) {
+            return AT_ONCE;
+        }
         return CompletableFuture.allOf(streams.stream()
                 .distinct()
                 .filter(stream -> !stream.isIdle())
@@ -143,7 +141,7 @@ public final class Allocated extends Chunks implements IncomingMessage {
                 .toArray(CompletableFuture<?>[]::new));
     }
 
-    /** Checks that the message is whole and valid, and gives its own streams back. */
+    /** Checks that the message is whole and valid, and gives its own streams back once they have written it. */
     public synchronized void complete() {
         checkOpen();
         if (landed < chunkCount()) {
@@ -160,6 +158,8 @@ public final class Allocated extends Chunks implements IncomingMessage {
             }
             SparseCheck.run(tensor, streams.get(sparse.parts().get(0).storage()));
         }
+        // An idle stream serves the next message too.
+        ownStreams.values().forEach(DeviceStream::synchronize);
         ownStreams.values().forEach(DeviceStream::close);
     }
 
