@@ -1,51 +1,75 @@
 package io.accelport.benchmarks.pipe;
 
 import io.accelport.benchmarks.harness.Bench;
+import io.accelport.benchmarks.harness.CannotRunException;
 import io.accelport.benchmarks.harness.Cost;
-import io.accelport.benchmarks.harness.Jmh;
+import io.accelport.benchmarks.harness.Processes;
 import io.accelport.benchmarks.harness.Row;
 import io.accelport.benchmarks.harness.Target;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
-/** A pipe beside a bare socket of the same kind. */
+/** Pipes between two JVMs, beside bare sockets, {@code memcpy} and UCX. */
 public final class PipeComparison {
-    static final int SHORT_BYTES = 64;
-    static final int TENSOR_BYTES = 64 << 20;
+    private static final String TENSOR = "A 64 MiB host tensor, ";
+    private static final String ROUND_TRIP = "A 64-byte round trip ";
+    private static final String TCP = "a blocking TCP socket";
+    private static final String UNIX = "a blocking Unix socket";
 
-    private static final String PEER = "a blocking socket";
+    private final Map<String, Cost> costs = new HashMap<>();
 
-    private PipeComparison() {}
+    private PipeComparison(Bench bench) {
+        try {
+            Path folder = Files.createTempDirectory("accelport");
+            try {
+                Processes.run(NearEnd.command(bench.java(17), NearEnd.class, folder))
+                        .lines()
+                        .map(line -> line.split(" ", -1))
+                        .forEach(words -> costs.put(
+                                words[0], new Cost(Double.parseDouble(words[1]), Double.parseDouble(words[2]))));
+            } finally {
+                for (Path socket : Bench.filesIn(folder, "")) {
+                    Files.delete(socket);
+                }
+                Files.delete(folder);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     public static List<Row> measure(Bench bench) {
+        PipeComparison run = new PipeComparison(bench);
+        Cost ring = run.of(Way.RING_TENSOR.name());
         List<Row> rows = new ArrayList<>();
-        for (Loopback socket : Loopback.values()) {
-            rows.add(new Row(
-                    "A 64 MiB host tensor, " + (socket == Loopback.TCP ? "TCP" : "Unix socket"),
-                    pipe(bench, socket, "tensor").run(),
-                    PEER,
-                    bare(bench, socket, TENSOR_BYTES),
-                    Target.speedAtLeast(0.85)));
+        rows.add(run.row(TENSOR + "ring", Way.RING_TENSOR, UNIX, Way.BARE_UNIX_TENSOR, Target.speedAtLeast(1.3)));
+        rows.add(new Row(TENSOR + "ring", ring, "memcpy", run.of(NearEnd.MEMCPY), Target.NONE));
+        try {
+            rows.add(new Row(TENSOR + "ring", ring, "UCX", Ucx.measure(Way.TENSOR_BYTES), Target.NONE));
+        } catch (CannotRunException e) {
+            System.err.println("Not run: the row for UCX. " + e.getMessage());
         }
-        Cost blocking = pipe(bench, Loopback.TCP, "roundTrip").run();
-        Cost bare = bare(bench, Loopback.TCP, SHORT_BYTES);
-        Cost chained = pipe(bench, Loopback.TCP, "chainedRoundTrips")
-                .with("callbacks", true)
-                .run();
-        rows.add(new Row("A 64-byte round trip in callbacks, TCP", chained, PEER, bare, Target.timeAtMost(1.5)));
-        rows.add(new Row("A 64-byte round trip with join(), TCP", blocking, PEER, bare, Target.timeAtMost(1.5)));
+        rows.add(run.row(TENSOR + "TCP", Way.TCP_TENSOR, TCP, Way.BARE_TCP_TENSOR, Target.speedAtLeast(0.85)));
+        rows.add(run.row(TENSOR + "Unix socket", Way.UNIX_TENSOR, UNIX, Way.BARE_UNIX_TENSOR, Target.NONE));
+        Target quick = Target.timeAtMost(1.5);
+        rows.add(run.row(ROUND_TRIP + "with join(), ring", Way.RING_SHORT, UNIX, Way.BARE_UNIX_SHORT, quick));
+        rows.add(run.row(ROUND_TRIP + "with join(), TCP", Way.TCP_SHORT, TCP, Way.BARE_TCP_SHORT, quick));
+        rows.add(run.row(ROUND_TRIP + "in callbacks, TCP", Way.TCP_CALLBACKS, TCP, Way.BARE_TCP_SHORT, quick));
         return rows;
     }
 
-    private static Jmh pipe(Bench bench, Loopback socket, String method) {
-        return bench.jmh(PipeBenchmark.class, method).with("socket", socket).longWarmUp();
+    private Row row(String work, Way ours, String peer, Way theirs, Target target) {
+        return new Row(work, of(ours.name()), peer, of(theirs.name()), target);
     }
 
-    private static Cost bare(Bench bench, Loopback socket, int bytes) {
-        return bench.jmh(SocketBenchmark.class, "exchange")
-                .with("socket", socket)
-                .with("bytes", bytes)
-                .longWarmUp()
-                .run();
+    private Cost of(String name) {
+        return Objects.requireNonNull(costs.get(name));
     }
 }
