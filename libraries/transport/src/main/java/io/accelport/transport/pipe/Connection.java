@@ -24,6 +24,8 @@ final class Connection {
     /** Closing a socket on unread bytes resets it, and drops what it has not sent. So they may be discarded this long. */
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    private static final int DISCARDED_AT_ONCE = 64 << 10;
+
     /** So many bytes reach a peer that is not reading. */
     private static final long FIRST_WINDOW_BYTES = 8 << 10;
 
@@ -135,7 +137,7 @@ final class Connection {
     }
 
     Ring ringOver(ByteBuffer memory) {
-        return new Ring(memory, accepted, socket, inbound::run, outbound::run, ringAlarm);
+        return new Ring(memory, accepted, socket, inbound::run, outbound::run, inbound.ownWait::isExpected, ringAlarm);
     }
 
     boolean mayShare() {
@@ -283,10 +285,9 @@ final class Connection {
         Alarm limit = new Alarm(loop, () -> lingered.complete(true));
         limit.setIn(LINGER_NANOS);
         lingered.thenRun(limit::cancel);
-        ByteBuffer discarded = ByteBuffer.allocate(64 << 10);
         Runnable discard = () -> {
             try {
-                if (socket.read(discarded.clear()) >= 0) {
+                if (socket.read(ByteBuffer.allocate(DISCARDED_AT_ONCE)) >= 0) {
                     socket.awaitReadable();
                     return;
                 }

@@ -16,8 +16,8 @@ import org.slf4j.LoggerFactory;
  * may block, as any device call may, moves it to a <i>worker</i> from the pool.
  */
 abstract class Direction {
-    /** How long a thread polls before it sleeps. That is a few times what sleeping and being woken costs. */
-    static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
+    /** How long a worker polls in the middle of a tensor before it sleeps. That is a few times what sleeping and being woken costs. */
+    private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
 
     /** After this many, a caller or an event loop leaves the rest to a worker. */
     private static final int MOST_STEPS_IN_A_ROW = 64;
@@ -137,7 +137,7 @@ abstract class Direction {
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it: the peer may be waiting for this very core.
-    static void yieldCore() {
+    private static void yieldCore() {
         Thread.yield();
     }
 

@@ -29,10 +29,10 @@ final class Inbound extends Direction {
     final CompletableFuture<Boolean> emptied = new CompletableFuture<>();
 
     final Receives receives = new Receives(this);
+    final OwnWait ownWait;
 
     private final Settings settings;
     private final Intake intake;
-    private final Polling polling;
     private final Alarm stallAlarm;
     private final ByteBuffer headerBytes = ByteBuffer.allocate(Frames.HEADER_BYTES);
     private volatile boolean discardsUnasked;
@@ -60,7 +60,7 @@ final class Inbound extends Direction {
         super(connection, workers);
         this.settings = settings;
         intake = new Intake(this, connection.socket);
-        polling = new Polling(this, loop);
+        ownWait = new OwnWait(connection, loop);
         stallAlarm = new Alarm(loop, this::run);
     }
 
@@ -69,14 +69,6 @@ final class Inbound extends Direction {
     void receive(Receives.Request request) {
         receives.add(request);
         run();
-    }
-
-    void pollFor(Receives.Request request) {
-        polling.pollFor(request);
-    }
-
-    void expectNoJoiner() {
-        polling.expectNoJoiner();
     }
 
     /** From now on it reads on, and drops each message for which no receive is waiting. */
@@ -283,7 +275,9 @@ final class Inbound extends Direction {
             }
             stallAlarm.setIn(left);
         }
-        if (tensors != null || !polling.isExpected()) {
+        if (tensors == null) {
+            ownWait.onStarved(intake.wire());
+        } else {
             intake.wire().awaitReadable();
         }
     }
@@ -308,7 +302,7 @@ final class Inbound extends Direction {
         }
         if (!released.isDone()) {
             body = NO_BYTES;
-            polling.close();
+            ownWait.close();
             stallAlarm.cancel();
             released.complete(true);
         }

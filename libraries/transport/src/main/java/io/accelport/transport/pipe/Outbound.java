@@ -364,7 +364,7 @@ final class Outbound extends Direction {
     @Override
     void stepFailed(Throwable cause) {
         if (cause instanceof IOException broken) {
-            connection.inbound.expectNoJoiner();
+            connection.inbound.ownWait.expectNoWaiter();
             fail(connection.endedBy(broken, true));
         } else {
             connection.abort(Futures.unwrap(cause));

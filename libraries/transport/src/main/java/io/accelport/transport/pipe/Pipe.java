@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ThreadLocalRandom;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +24,15 @@ import org.jspecify.annotations.Nullable;
  * that cause. It is a {@link io.accelport.transport.TransportException}, or the device's own failure.
  */
 public final class Pipe implements AutoCloseable {
-    /** A stage that sends or receives again would otherwise call itself for as long as futures complete at once. */
-    private static final int MOST_COMPLETED_IN_A_ROW = 64;
+    /**
+     * A stage that sends or receives again would call itself for as long as futures complete at once, so one in so many does
+     * not. They are picked by chance, since a count could always fall on the futures that a stage ignores.
+     */
+    private static final int ONE_DEFERRED_IN = 32;
 
     private final Connection connection;
     private final Settings settings;
     private final Optional<SSLSession> session;
-    private final AtomicInteger completedInCalls = new AtomicInteger();
 
     Pipe(Connection connection, Settings settings) {
         this.connection = connection;
@@ -86,7 +88,7 @@ public final class Pipe implements AutoCloseable {
     /** No stage depends on the future yet, so completing it here runs none. */
     private <T extends @Nullable Object> CompletableFuture<T> published(Promise<T> future) {
         if (future.publish()) {
-            if (completedInCalls.incrementAndGet() % MOST_COMPLETED_IN_A_ROW != 0) {
+            if (ThreadLocalRandom.current().nextInt(ONE_DEFERRED_IN) != 0) {
                 future.finish();
             } else {
                 connection.finishLater(future);

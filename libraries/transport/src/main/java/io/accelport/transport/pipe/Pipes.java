@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
@@ -29,6 +30,9 @@ import javax.net.ssl.SSLContext;
 // The stages whose results are dropped here throw nothing.
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class Pipes implements AutoCloseable {
+    private static final int MOST_OWN_SELECTORS = 64;
+
+    private final Semaphore selectors = new Semaphore(MOST_OWN_SELECTORS);
     private final PipeThreads threads = new PipeThreads();
     private final Settings settings;
     private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
@@ -130,7 +134,7 @@ public final class Pipes implements AutoCloseable {
         Sockets.tune(channel, peer);
         SSLContext tls = settings.tls();
         SocketWire socket = tls == null
-                ? new PlainSocket(channel)
+                ? new PlainSocket(channel, selectors)
                 : new TlsSocket(channel, Tls.handler(tls, peer, accepted, settings.stallTimeout()));
         Connection connection = new Connection(socket, settings, threads.pool, channel.eventLoop(), peer, accepted);
         connection.start();

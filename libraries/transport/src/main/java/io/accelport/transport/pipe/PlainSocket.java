@@ -11,9 +11,13 @@ import io.netty.channel.nio.NioSelectableChannelIoHandle;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -28,6 +32,7 @@ final class PlainSocket extends ChannelInboundHandlerAdapter implements SocketWi
 
     private final IoEventLoop loop;
     private final SocketChannel socket;
+    private final Semaphore selectors;
     private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
     private final AtomicInteger awaited = new AtomicInteger();
     private final Runnable applyInterest = this::applyInterest;
@@ -35,11 +40,18 @@ final class PlainSocket extends ChannelInboundHandlerAdapter implements SocketWi
     private volatile Runnable writer = () -> {};
     private volatile boolean withinMachine;
 
+    /** For a caller that waits on its own thread. It is opened and closed under this object's lock. */
+    private volatile @Nullable Selector ownSelector;
+
+    private boolean closing;
+
     // The event loop's alone.
     private boolean connected;
     private @Nullable IoRegistration registration;
 
-    PlainSocket(Channel channel) {
+    /** A selector takes two descriptors, so it needs one of the permits. */
+    PlainSocket(Channel channel, Semaphore selectors) {
+        this.selectors = selectors;
         loop = (IoEventLoop) channel.eventLoop();
         socket = (SocketChannel) ((AbstractNioChannel) channel).unsafe().ch();
         channel.config().setAutoRead(false);
@@ -162,6 +174,60 @@ final class PlainSocket extends ChannelInboundHandlerAdapter implements SocketWi
     }
 
     @Override
+    public boolean awaitReadableHere(long nanos) {
+        long millis = TimeUnit.NANOSECONDS.toMillis(nanos);
+        if (millis <= 0 || Thread.currentThread().isInterrupted()) {
+            return false;
+        }
+        try {
+            Selector selector = ownSelector;
+            if (selector != null) {
+                selector.select(key -> {}, millis);
+            } else if (!openSelector()) {
+                return false;
+            }
+        } catch (IOException | ClosedSelectorException e) {
+            return false;
+        }
+        reader.run();
+        return true;
+    }
+
+    /** The caller does not sleep this time, since a wake-up that came before the selector has been lost. */
+    private synchronized boolean openSelector() throws IOException {
+        if (closing || !selectors.tryAcquire()) {
+            return false;
+        }
+        try {
+            Selector selector = Selector.open();
+            ownSelector = selector;
+            socket.register(selector, SelectionKey.OP_READ);
+            return true;
+        } finally {
+            if (ownSelector == null) {
+                selectors.release();
+            }
+        }
+    }
+
+    private synchronized void closeSelector() throws IOException {
+        Selector selector = closing ? null : ownSelector;
+        closing = true;
+        if (selector != null) {
+            selectors.release();
+            selector.close();
+        }
+    }
+
+    @Override
+    public void wakeHere() {
+        Selector selector = ownSelector;
+        if (selector != null) {
+            selector.wakeup();
+        }
+    }
+
+    @Override
     public void endOutput() {
         try {
             socket.shutdownOutput();
@@ -182,7 +248,9 @@ final class PlainSocket extends ChannelInboundHandlerAdapter implements SocketWi
                 if (connected) {
                     endOutput();
                 }
-                socket.close();
+                try (socket) {
+                    closeSelector();
+                }
             } catch (IOException e) {
                 LoggerFactory.getLogger(Pipe.class).debug("Closing a socket failed", e);
             } finally {

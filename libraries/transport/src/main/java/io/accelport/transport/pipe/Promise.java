@@ -68,6 +68,7 @@ class Promise<T extends @Nullable Object> extends CompletableFuture<T> {
         value = result;
         failure = cause;
         decided.complete(true);
+        afterDeciding();
         if (maker == Thread.currentThread()) {
             decidedByMaker = true;
         } else if (!joined) {
@@ -92,7 +93,10 @@ class Promise<T extends @Nullable Object> extends CompletableFuture<T> {
     }
 
     /** Runs on a thread that is about to sleep until the outcome. */
-    void beforeSleeping() {}
+    void beforeSleeping(long mostNanos) {}
+
+    /** Runs once the pipe or the user has decided the outcome. */
+    void afterDeciding() {}
 
     /** Runs after the user has cancelled or completed the future. */
     void endedByUser() {}
@@ -102,7 +106,7 @@ class Promise<T extends @Nullable Object> extends CompletableFuture<T> {
     public final T join() {
         if (!isDone()) {
             joined = true;
-            beforeSleeping();
+            beforeSleeping(Long.MAX_VALUE);
             finishIf(decided.join());
         }
         return super.join();
@@ -113,7 +117,7 @@ class Promise<T extends @Nullable Object> extends CompletableFuture<T> {
         if (!isDone()) {
             joined = true;
             try {
-                beforeSleeping();
+                beforeSleeping(Long.MAX_VALUE);
                 finishIf(decided.get());
             } finally {
                 leave();
@@ -127,10 +131,10 @@ class Promise<T extends @Nullable Object> extends CompletableFuture<T> {
         if (!isDone()) {
             joined = true;
             try {
-                if (timeout > 0) {
-                    beforeSleeping();
-                }
-                finishIf(decided.get(timeout, unit));
+                long start = System.nanoTime();
+                long nanos = Math.max(unit.toNanos(timeout), 0);
+                beforeSleeping(nanos);
+                finishIf(decided.get(nanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS));
             } finally {
                 leave();
             }
@@ -173,6 +177,7 @@ class Promise<T extends @Nullable Object> extends CompletableFuture<T> {
         if (theirs) {
             endedByUser();
             decided.complete(false);
+            afterDeciding();
         }
         return theirs;
     }

@@ -48,8 +48,13 @@ final class Receives {
         }
 
         @Override
-        void beforeSleeping() {
-            inbound.pollFor(this);
+        void beforeSleeping(long mostNanos) {
+            inbound.ownWait.await(this, mostNanos);
+        }
+
+        @Override
+        void afterDeciding() {
+            inbound.ownWait.wake();
         }
 
         @Override
@@ -61,7 +66,7 @@ final class Receives {
         @Override
         public <U> CompletableFuture<U> newIncompleteFuture() {
             if (!isDecided()) {
-                inbound.expectNoJoiner();
+                inbound.ownWait.expectNoWaiter();
             }
             return super.newIncompleteFuture();
         }

@@ -7,6 +7,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * A wire in memory that two processes share: for each direction a circular buffer, and counts of the bytes written and
@@ -33,6 +34,7 @@ final class Ring implements Wire {
     /** So that a connection's last frame goes in whole or not at all. */
     private static final int SMALLEST_PIECE = 64;
 
+    private static final int BELLS_AT_ONCE = 64;
     private static final long LONGEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(32);
 
     private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, Frames.ORDER);
@@ -45,7 +47,7 @@ final class Ring implements Wire {
     private final int outWords;
     private final int inData;
     private final int outData;
-    private final ByteBuffer bells = ByteBuffer.allocate(256);
+    private final BooleanSupplier isAttended;
     private final Alarm poll;
     private volatile boolean rings;
     private volatile boolean hearsBells;
@@ -60,7 +62,20 @@ final class Ring implements Wire {
     private long writtenAtPoll;
     private long pollNanos = Alarm.SHORTEST_NANOS;
 
-    Ring(ByteBuffer memory, boolean accepted, SocketWire socket, Runnable reader, Runnable writer, Alarm poll) {
+    /**
+     * Wraps the memory.
+     *
+     * @param isAttended tells whether a caller's thread watches the socket, so that the event loop need not
+     */
+    Ring(
+            ByteBuffer memory,
+            boolean accepted,
+            SocketWire socket,
+            Runnable reader,
+            Runnable writer,
+            BooleanSupplier isAttended,
+            Alarm poll) {
+        this.isAttended = isAttended;
         this.memory = memory;
         this.socket = socket;
         this.reader = reader;
@@ -91,12 +106,14 @@ final class Ring implements Wire {
 
     private void hearBells() {
         try {
-            peerHasGone = socket.read(bells.clear()) < 0;
+            if (socket.read(ByteBuffer.allocate(BELLS_AT_ONCE)) < 0) {
+                peerHasGone = true;
+            }
         } catch (IOException reset) {
             // A peer that closes with bells unread resets the socket.
             peerHasGone = true;
         }
-        if (!peerHasGone) {
+        if (!peerHasGone && !isAttended.getAsBoolean()) {
             socket.awaitReadable();
         }
         reader.run();
@@ -179,6 +196,12 @@ final class Ring implements Wire {
 
     @Override
     public void awaitReadable() {
+        socket.awaitReadable();
+        announceWait();
+    }
+
+    @Override
+    public void announceWait() {
         set(inWords + READER_WAITS, 1);
         if (peerHasGone || get(inWords + WRITTEN) != read) {
             reader.run();
@@ -190,7 +213,9 @@ final class Ring implements Wire {
         set(outWords + WRITER_WAITS, 1);
         if (peerHasGone || room() >= SMALLEST_PIECE) {
             writer.run();
-        } else if (!hearsBells) {
+        } else if (hearsBells) {
+            socket.awaitReadable();
+        } else {
             // The socket still carries the peer's frames, which may wait for this end's user.
             poll.setIn(pollNanos);
             pollNanos = written == writtenAtPoll ? Math.min(2 * pollNanos, LONGEST_POLL_NANOS) : Alarm.SHORTEST_NANOS;

@@ -19,6 +19,9 @@ interface Wire {
     /** Wakes the reader once, when a read may get further. */
     void awaitReadable();
 
+    /** Has the socket become readable when a read may get further, for a thread that watches the socket itself. */
+    default void announceWait() {}
+
     /** Wakes the writer once, when a write or a flush may get further. */
     void awaitWritable();
 }

@@ -124,7 +124,8 @@ class DecoderFuzzTest {
 
     /** The input stands for the counts that a peer publishes, which change between the accesses. */
     private static void readAsRing(byte[] input) {
-        Ring ring = new Ring(RING, true, new MemorySocket(), () -> {}, () -> {}, new Alarm(ALARMS, () -> {}));
+        Ring ring =
+                new Ring(RING, true, new MemorySocket(), () -> {}, () -> {}, () -> false, new Alarm(ALARMS, () -> {}));
         try {
             for (LongBuffer counts = ByteBuffer.wrap(input).asLongBuffer(); counts.hasRemaining(); ) {
                 long count = counts.get();

@@ -162,7 +162,13 @@ class RingTest {
         Message message = Message.builder("").build();
 
         repeat(20_000, () -> link.client().send(message), sent);
-        repeat(20_000, link.server()::receive, received);
+        repeat(
+                20_000,
+                () -> {
+                    CompletableFuture<?> unused = link.server().send(message);
+                    return link.server().receive();
+                },
+                received);
 
         CompletableFuture.allOf(sent, received).join();
     }
