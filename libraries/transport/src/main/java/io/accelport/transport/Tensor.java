@@ -4,9 +4,8 @@ import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceSlice;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.ElementType;
-import io.accelport.transport.internal.wire.Layout;
+import io.accelport.transport.internal.layout.Layout;
 import java.util.Arrays;
-import java.util.Objects;
 
 /**
  * A range of device memory with an element type, a shape and strides. It describes the memory and does not own it.
@@ -63,16 +62,7 @@ public final class Tensor {
      * @throws BadArgumentException if a dimension is negative, or the size does not fit in a {@code long}
      */
     public static long bytesOf(ElementType elementType, long... shape) {
-        long smallest = Arrays.stream(shape).min().orElse(1);
-        if (smallest < 0) {
-            throw new BadArgumentException("The shape " + Arrays.toString(shape) + " has a negative dimension.");
-        }
-        long bytes = Objects.requireNonNull(elementType, "elementType").bytes();
-        try {
-            return smallest == 0 ? 0 : Arrays.stream(shape).reduce(bytes, Math::multiplyExact);
-        } catch (ArithmeticException e) {
-            throw new BadArgumentException("The shape " + Arrays.toString(shape) + " is too large for any memory.", e);
-        }
+        return Layout.bytesOf(elementType, shape);
     }
 
     /** Returns the memory from the lowest element to the highest, with any gaps between elements. */

@@ -58,7 +58,7 @@ final class Victim {
 
     private static Message anyMessage(DeviceBuffer buffer, Random random) {
         Message.Builder message = Message.builder("any");
-        long size = 1 + random.nextInt(LARGEST >> random.nextInt(12));
+        long size = 1L + random.nextInt(LARGEST >> random.nextInt(12));
         return switch (random.nextInt(4)) {
             case 0 -> message.payload(new byte[(int) size >> 4]).build();
             case 1 ->

@@ -6,6 +6,7 @@ import io.accelport.spi.ElementType;
 import io.accelport.transport.Chunk;
 import io.accelport.transport.Limits;
 import io.accelport.transport.Message;
+import io.accelport.transport.internal.layout.Layout;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

@@ -7,6 +7,7 @@ import io.accelport.transport.SparseTensor;
 import io.accelport.transport.Tensor;
 import io.accelport.transport.TransportException;
 import io.accelport.transport.TransportException.Reason;
+import io.accelport.transport.internal.layout.Layout;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

@@ -1,6 +1,7 @@
 package io.accelport.transport.internal.wire;
 
 import io.accelport.transport.Chunk;
+import io.accelport.transport.internal.layout.Layout;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.stream.IntStream;

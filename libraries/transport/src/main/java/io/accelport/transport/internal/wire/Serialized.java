@@ -12,6 +12,7 @@ import io.accelport.spi.UnsupportedFeatureException;
 import io.accelport.transport.Limits;
 import io.accelport.transport.Message;
 import io.accelport.transport.OutgoingMessage;
+import io.accelport.transport.internal.layout.Layout;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -62,7 +63,7 @@ public final class Serialized extends Chunks implements OutgoingMessage {
                         ? copyOf(storage.range(), given, copies)
                         : storage.range();
                 Layout layout = views == null
-                        ? Layout.of(message.tensors().get(entries.size()))
+                        ? Storages.layoutOf(message.tensors().get(entries.size()))
                         : Layout.contiguous(ElementType.UINT8, new long[] {storage.bytes()});
                 DeviceId target = endpoint.nameOnWire(data.device());
                 Descriptor.Entry entry = describe(target.type().name(), target.ordinal(), layout);

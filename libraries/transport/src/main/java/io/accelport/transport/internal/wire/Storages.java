@@ -5,6 +5,7 @@ import io.accelport.runtime.DeviceSlice;
 import io.accelport.transport.Message;
 import io.accelport.transport.SparseTensor;
 import io.accelport.transport.Tensor;
+import io.accelport.transport.internal.layout.Layout;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -44,9 +45,13 @@ final class Storages {
                 addAlone(tensor);
             } else {
                 int number = numbers.computeIfAbsent(common, range -> add(range, null));
-                views.add(new Views.View(number, tensor.data().offset() - common.offset(), Layout.of(tensor)));
+                views.add(new Views.View(number, tensor.data().offset() - common.offset(), layoutOf(tensor)));
             }
         }
+    }
+
+    static Layout layoutOf(Tensor tensor) {
+        return Layout.strided(tensor.elementType(), tensor.shape(), tensor.strides());
     }
 
     private int add(DeviceSlice range, @Nullable Packing packing) {
@@ -55,7 +60,7 @@ final class Storages {
     }
 
     private void addAlone(Tensor tensor) {
-        Layout layout = Layout.of(tensor);
+        Layout layout = layoutOf(tensor);
         Packing packing = isMostlyGaps(layout.bytes(), usefulBytes(tensor)) ? new Packing(layout) : null;
         views.add(new Views.View(add(tensor.data(), packing), 0, packing == null ? layout : packing.packed()));
     }
@@ -63,7 +68,7 @@ final class Storages {
     private static long usefulBytes(Tensor tensor) {
         return tensor.isContiguous()
                 ? tensor.data().size()
-                : new Packing(Layout.of(tensor)).packed().bytes();
+                : new Packing(layoutOf(tensor)).packed().bytes();
     }
 
     private static boolean isMostlyGaps(long bytes, long useful) {

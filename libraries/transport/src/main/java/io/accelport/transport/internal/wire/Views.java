@@ -4,6 +4,7 @@ import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceSlice;
 import io.accelport.transport.SparseTensor;
 import io.accelport.transport.Tensor;
+import io.accelport.transport.internal.layout.Layout;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

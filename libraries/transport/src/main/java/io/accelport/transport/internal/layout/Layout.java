@@ -1,9 +1,9 @@
-package io.accelport.transport.internal.wire;
+package io.accelport.transport.internal.layout;
 
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.ElementType;
-import io.accelport.transport.Tensor;
 import java.util.Arrays;
+import java.util.Objects;
 
 /** How a tensor's elements lie in a range that starts at the lowest of them. It keeps the arrays that it is given. */
 public final class Layout {
@@ -20,7 +20,7 @@ public final class Layout {
     }
 
     public static Layout contiguous(ElementType type, long[] shape) {
-        long bytes = Tensor.bytesOf(type, shape);
+        long bytes = bytesOf(type, shape);
         long[] strides = new long[shape.length];
         long step = 1;
         for (int i = shape.length - 1; i >= 0; i--) {
@@ -35,7 +35,7 @@ public final class Layout {
             throw new BadArgumentException("The shape " + Arrays.toString(shape) + " needs " + shape.length
                     + " strides, but got " + Arrays.toString(strides) + ".");
         }
-        if (Tensor.bytesOf(type, shape) == 0) {
+        if (bytesOf(type, shape) == 0) {
             return new Layout(type, shape, strides, 0);
         }
         try {
@@ -50,12 +50,18 @@ public final class Layout {
         }
     }
 
-    static Layout of(Tensor tensor) {
-        return new Layout(
-                tensor.elementType(),
-                tensor.shape(),
-                tensor.strides(),
-                tensor.data().size());
+    /** Returns the bytes of the elements alone. */
+    public static long bytesOf(ElementType elementType, long[] shape) {
+        long smallest = Arrays.stream(shape).min().orElse(1);
+        if (smallest < 0) {
+            throw new BadArgumentException("The shape " + Arrays.toString(shape) + " has a negative dimension.");
+        }
+        long bytes = Objects.requireNonNull(elementType, "elementType").bytes();
+        try {
+            return smallest == 0 ? 0 : Arrays.stream(shape).reduce(bytes, Math::multiplyExact);
+        } catch (ArithmeticException e) {
+            throw new BadArgumentException("The shape " + Arrays.toString(shape) + " is too large for any memory.", e);
+        }
     }
 
     public ElementType type() {
@@ -70,7 +76,7 @@ public final class Layout {
         return strides.clone();
     }
 
-    int dimensions() {
+    public int dimensions() {
         return shape.length;
     }
 
