@@ -44,7 +44,8 @@ final class ConformanceStep {
             }
         }
         String detail = passed + " rules passed, " + failures.size() + " failed and " + unsupported.size()
-                + " do not apply" + (unsupported.isEmpty() ? "." : ": " + String.join(", ", unsupported) + ".");
+                + " do not apply or could not be tested"
+                + (unsupported.isEmpty() ? "." : ": " + String.join(", ", unsupported) + ".");
         failures.add(0, List.of("Failed rule", "Message"));
         return (status == 0 && passed > 0 ? Outcome.passed(detail) : Outcome.failed(detail)).with(failures);
     }

@@ -20,7 +20,9 @@ import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
 import io.accelport.spi.memory.VirtualMemory;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -53,7 +55,7 @@ final class TimesStep {
     }
 
     static Outcome run(String type) {
-        try (Backend bare = DeviceStep.provider(type).open(BackendContext.of(Map.of()))) {
+        try (Backend bare = DeviceStep.provider(type).open(BackendContext.of(options(type)))) {
             long token = bare.devices().bind(0);
             try {
                 return new TimesStep(type, bare).measure();
@@ -61,6 +63,24 @@ final class TimesStep {
                 bare.devices().restore(token);
             }
         }
+    }
+
+    /** Returns the options that the core would find, so that both sides use the same library and binding. */
+    private static Map<String, String> options(String type) {
+        Map<String, String> options = new HashMap<>();
+        String variable = "ACCELPORT_" + type.toUpperCase(Locale.ROOT) + "_";
+        System.getenv().forEach((name, value) -> {
+            if (name.startsWith(variable)) {
+                options.put(name.substring(variable.length()).toLowerCase(Locale.ROOT), value);
+            }
+        });
+        String property = "accelport." + type + ".";
+        for (String name : System.getProperties().stringPropertyNames()) {
+            if (name.startsWith(property)) {
+                options.put(name.substring(property.length()), System.getProperty(name));
+            }
+        }
+        return options;
     }
 
     private Outcome measure() {

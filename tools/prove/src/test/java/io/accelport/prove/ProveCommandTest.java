@@ -103,6 +103,16 @@ class ProveCommandTest {
 
     @Test
     @Tag("slow")
+    void bothSidesAreTimedOnTheLibraryThatTheUserNamed() {
+        try (DriverDouble driver = DriverDouble.of(Vendor.CUDA)) {
+            Run run = prove(driver.environment(), "--steps", "times");
+
+            assertThat(run.out()).contains("1 passed, 0 failed", "Queue a launch", "with backend:stitched");
+        }
+    }
+
+    @Test
+    @Tag("slow")
     void aFaultThatEndsItsProcessIsReported() {
         Run run = prove(RealRuntime.POCL.environment(), "--type", "opencl", "--steps", "fault");
 
