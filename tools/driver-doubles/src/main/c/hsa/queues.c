@@ -73,7 +73,11 @@ static void *run_queue(void *argument) {
         queue->read_index++;
         complete(completion, start);
     }
-    if (queue->destroyed) free(queue->shared.base_address);
+    if (queue->destroyed) {
+        hsa_signal_destroy(queue->shared.doorbell_signal);
+        free(queue->shared.base_address);
+        free(queue);
+    }
     return NULL;
 }
 
@@ -93,8 +97,9 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
 }
 
 hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
+    hsa_signal_t doorbell = queue->doorbell_signal;
     ((Queue *)queue)->destroyed = true;
-    hsa_signal_store_relaxed(queue->doorbell_signal, CLOSING);
+    hsa_signal_store_relaxed(doorbell, CLOSING);
     return OK;
 }
 

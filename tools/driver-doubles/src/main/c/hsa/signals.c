@@ -66,8 +66,15 @@ hsa_status_t hsa_amd_signal_create(hsa_signal_value_t value, uint32_t count, con
     return hsa_signal_create(value, count, users, out);
 }
 
-/* The memory stays, because a queued barrier may still name the signal. */
+/* The memory stays for a while, because a queued barrier, or the thread that completed it, may still name the signal. */
 hsa_status_t hsa_signal_destroy(hsa_signal_t signal) {
+    enum { KEPT = 2048 };
+    static Signal *destroyed[KEPT];
+    static unsigned next;
+    HOLD(mutex);
+    free(destroyed[next]);
+    destroyed[next] = signal_of(signal);
+    next = (next + 1) % KEPT;
     return OK;
 }
 

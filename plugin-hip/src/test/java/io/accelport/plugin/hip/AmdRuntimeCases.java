@@ -109,7 +109,8 @@ class AmdRuntimeCases {
     /** Through the SPI, since the core compares a block with the kernel's limit before it launches. */
     @Test
     void aBlockAboveTheKernelsLaunchBoundsIsTheCallersMistake() {
-        try (Backend backend = new HipProvider().open(BackendContext.of(Map.of()))) {
+        Map<String, String> options = Map.of("library", System.getenv("ACCELPORT_HIP_LIBRARY"));
+        try (Backend backend = new HipProvider().open(BackendContext.of(options))) {
             long token = backend.devices().bind(0);
             Kernels kernels = backend.capability(Kernels.class).orElseThrow();
             long module = kernels.loadModule(

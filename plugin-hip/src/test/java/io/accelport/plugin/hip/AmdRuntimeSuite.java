@@ -16,6 +16,12 @@ class AmdRuntimeSuite implements BackendConformance {
         return new HipProvider();
     }
 
+    /** The stand-in starts a thread for each copy, so long programs are slow on it. */
+    @Override
+    public double effort() {
+        return 0.02;
+    }
+
     @Override
     @TestFactory
     public Stream<DynamicTest> rules() {
