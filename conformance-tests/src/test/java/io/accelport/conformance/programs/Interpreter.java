@@ -226,6 +226,7 @@ final class Interpreter {
         Track track = tracks.computeIfAbsent(stream.device().id() + " " + stream.nativeHandle(), key -> new Track());
         assertThat(track.stream).as("another user of a new stream").isNull();
         track.stream = stream;
+        track.checkouts++;
         if (track.end != null) {
             track.end.close();
         }

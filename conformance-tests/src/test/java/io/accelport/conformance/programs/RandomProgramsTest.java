@@ -49,7 +49,8 @@ class RandomProgramsTest {
 
     @Provide
     Arbitrary<String> settings() {
-        return Arbitraries.of("", "expandable_segments:True", "roundup_power2_divisions:2,max_split_size_mb:20");
+        return Arbitraries.of(
+                "", "expandable_segments:True", "backend:shared", "roundup_power2_divisions:2,max_split_size_mb:20");
     }
 
     @Property(seed = SEED)

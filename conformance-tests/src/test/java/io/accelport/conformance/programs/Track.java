@@ -13,6 +13,7 @@ final class Track {
     DeviceStream stream;
 
     DeviceEvent end;
+    int checkouts;
 
     /** One use of a buffer. */
     record Use(Track track, int time) {}

@@ -124,7 +124,7 @@ class HandoverTest {
     void openingAndCopyingLoadNoNativeBinding() throws Exception {
         PluginLoader loader = PluginLoader.withOwnSupport();
         try (Rig rig = new Rig(loader.provider())) {
-            rig.backend.capability(VirtualMemory.class).ifPresent(pages -> pages.granularity(0));
+            rig.backend.capability(VirtualMemory.class);
             rig.memory.fill(0, 0, rig.zeros(MEBIBYTE), MEBIBYTE, (byte) 1);
         }
         assertThat(loader.requested).isNotEmpty().noneMatch(name -> name.startsWith("com.sun.jna"));
