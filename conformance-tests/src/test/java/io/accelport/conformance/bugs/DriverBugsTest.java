@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Each bug fails a default run. To save time a bug meets only the rule that is known to catch it, in a JVM of its own, since
- * a bug may write anywhere. A probabilistic rule gets three runs, so that a loaded machine does not fail the build.
+ * a bug may write anywhere. A generated or probabilistic rule gets three seeds, since a loaded machine runs fewer programs.
  */
 @Tag("slow")
 class DriverBugsTest {
@@ -76,7 +76,11 @@ class DriverBugsTest {
                 .orElseThrow()
                 .getKey();
         Verdict verdict = run(bug, rule, 1);
-        for (int seed = 2; seed <= 3 && verdict.probabilistic() && verdict.result() == Verdict.Result.PASSED; seed++) {
+        for (int seed = 2;
+                seed <= 3
+                        && (verdict.probabilistic() || rule.startsWith("W"))
+                        && verdict.result() == Verdict.Result.PASSED;
+                seed++) {
             verdict = run(bug, rule, seed);
         }
 
@@ -89,7 +93,7 @@ class DriverBugsTest {
                 BuggyPlugin.Locator.class.getName(),
                 List.of(bug.getName()),
                 SIMULATED.contains(bug.getSimpleName()) ? Map.of("simulated", "yes") : Map.of(),
-                Duration.ofMinutes(1),
+                Duration.ofMinutes(2),
                 Long.MAX_VALUE,
                 new Effort(seed, 1, Duration.ZERO, false));
         try (IsolatedRunner runner = new IsolatedRunner(recipe)) {

@@ -18,7 +18,7 @@ public enum Theme {
     SMALL_TRANSFERS {
         @Override
         int count(Shape shape, double effort) {
-            return Route.of(shape).size() * scaled(16, effort);
+            return Route.of(shape).size() * scaled(24, effort);
         }
 
         @Override
