@@ -66,7 +66,7 @@ public final class AccelportEmbeddingModel implements EmbeddingModel, AutoClosea
         tokenizer = from.tokenizer.read(
                 (bytes, file) -> new Tokenizer(new String(bytes.readAllBytes(), UTF_8), file, model.mostTokens()));
         try {
-            encoder = new Encoder(device, model, tokenizer.mostTokens());
+            encoder = new Encoder(device, model, tokenizer.mostTokens(), from.graphs);
         } catch (RuntimeException | Error e) {
             tokenizer.close();
             throw e;
@@ -206,6 +206,7 @@ public final class AccelportEmbeddingModel implements EmbeddingModel, AutoClosea
         private final ModelFile tokenizer;
         private final Pooling pooling;
         private List<EmbeddingModelListener> listeners = List.of();
+        private boolean graphs;
 
         private Builder(String name, ModelFile model, ModelFile tokenizer, Pooling pooling) {
             this.name = name;
@@ -217,6 +218,16 @@ public final class AccelportEmbeddingModel implements EmbeddingModel, AutoClosea
         /** Sets who is told of each request, response and error. */
         public Builder listeners(List<EmbeddingModelListener> listeners) {
             this.listeners = List.copyOf(listeners);
+            return this;
+        }
+
+        /**
+         * Sets whether each batch runs as a graph, which is captured for the lengths of the batch's texts and replayed when
+         * those lengths come again. That saves the caller's time for single short texts, such as queries. The vectors and
+         * the memory that the model allocates are the same, and the model keeps at most 64 graphs. It is off by default.
+         */
+        public Builder graphs(boolean graphs) {
+            this.graphs = graphs;
             return this;
         }
 

@@ -10,6 +10,6 @@ class OpenClTest {
     @ParameterizedTest
     @EnumSource(names = {"POCL", "INTEL"})
     void thePortableKernelsGiveTheSameVectors(RealRuntime runtime) {
-        runtime.runTests(SeededModelTest.class, OnnxRuntimeTest.class);
+        runtime.runTests(SeededModelTest.class, GraphsTest.class, OnnxRuntimeTest.class);
     }
 }

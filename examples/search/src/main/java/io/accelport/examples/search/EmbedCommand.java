@@ -6,11 +6,13 @@ import dev.langchain4j.data.embedding.Embedding;
 import dev.langchain4j.data.segment.TextSegment;
 import io.accelport.langchain4j.AccelportEmbeddingModel;
 import io.accelport.runtime.Accelport;
+import io.accelport.runtime.Timeline;
 import io.accelport.spi.BadArgumentException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -51,6 +54,15 @@ final class EmbedCommand implements Callable<Integer> {
     @Option(names = "--skip-blank", description = "Leave out blank lines. Those at the end are always left out.")
     private boolean skipBlank;
 
+    @Option(names = "--graphs", description = "Capture each batch as a graph, and replay it. The vectors are the same.")
+    private boolean graphs;
+
+    @Option(
+            names = "--timeline",
+            paramLabel = "FILE",
+            description = "Write what the device did when, in the Chrome trace format that Perfetto opens.")
+    private @Nullable Path timelineFile;
+
     @Parameters(paramLabel = "FILE")
     private Path file = Path.of("");
 
@@ -58,13 +70,36 @@ final class EmbedCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         List<TextSegment> lines = readLines();
         List<Embedding> vectors;
-        try (Accelport port = Accelport.open();
+        try (Writer trace = openTimelineFile();
+                Accelport port = Accelport.open();
                 AccelportEmbeddingModel model = AccelportEmbeddingModel.allMiniLmL6V2()
-                        .build(device.choose(port, spec.commandLine().getErr()::println))) {
+                        .graphs(graphs)
+                        .build(device.choose(port, spec.commandLine().getErr()::println));
+                Timeline timeline = trace == null ? null : port.recordTimeline()) {
             vectors = lines.isEmpty() ? List.of() : model.embedAll(lines).content();
+            if (timeline != null && trace != null) {
+                timeline.writeTo(trace);
+                if (timeline.dropped() > 0) {
+                    spec.commandLine()
+                            .getErr()
+                            .println("The timeline lacks the first " + timeline.dropped() + " calls.");
+                }
+            }
         }
         print(vectors, spec.commandLine().getOut());
         return 0;
+    }
+
+    /** Comes first, so that a wrong path is reported before the work and not after it. */
+    private @Nullable Writer openTimelineFile() throws IOException {
+        if (timelineFile == null) {
+            return null;
+        } else if (Files.isDirectory(timelineFile)) {
+            throw new BadArgumentException(timelineFile + " is a folder. Give --timeline the name of a file.");
+        } else if (Files.exists(timelineFile) && Files.isSameFile(timelineFile, file)) {
+            throw new BadArgumentException("The timeline would overwrite " + file + ". Give --timeline another file.");
+        }
+        return Files.newBufferedWriter(timelineFile);
     }
 
     private List<TextSegment> readLines() throws IOException {

@@ -48,6 +48,28 @@ class CommandsTest {
         assertRefused(run("embed", "--json", Files.writeString(file, "a\n\u00A0\n\nb\n")), "Line 2 of");
         assertRefused(run("embed", "--json", Files.writeString(file, "café\n", ISO_8859_1)), "--encoding");
         assertRefused(run("embed", "--json", Files.writeString(file, "no mark\n", UTF_16BE)), "--encoding");
+        assertRefused(run("embed", Files.writeString(file, "tea\n"), "--timeline", file), "would overwrite");
+        assertRefused(run("embed", file, "--timeline", folder), "is a folder");
+        assertRefused(run("embed", file, "--timeline", folder.resolve("missing/t.json")), "no such file or folder");
+        assertThat(file).hasContent("tea");
+    }
+
+    @Test
+    @Tag("slow")
+    void embedGivesTheSameVectorsAsAGraphAndShowsBothWaysOnATimeline() throws IOException {
+        Path file = Files.writeString(folder.resolve("lines"), "Knead the dough.\ntea\nWalk the dog.\n");
+        Path timeline = folder.resolve("timeline.json");
+        Result launched = run("embed", "--device", "host:0", "--timeline", timeline, file);
+        assertThat(launched.out().lines()).as(launched.err()).hasSize(3);
+        assertThat(new ObjectMapper().readTree(timeline.toFile()).findValuesAsText("name"))
+                .contains("host:0", "embed batch", "attention", "gemm", "softmax", "download")
+                .doesNotContain("graph");
+
+        assertThat(run("embed", "--device", "host:0", "--graphs", "--timeline", timeline, file))
+                .isEqualTo(launched);
+        assertThat(new ObjectMapper().readTree(timeline.toFile()).findValuesAsText("name"))
+                .contains("capture", "graph")
+                .doesNotContain("gemm");
     }
 
     @Test

@@ -30,7 +30,7 @@ public final class Encoder implements AutoCloseable {
     private final int rowsPerBatch;
 
     /** Loads a model, for texts of up to {@code longestText} tokens. If that fails, nothing is left on the device. */
-    public Encoder(Device device, Bert model, int longestText) {
+    public Encoder(Device device, Bert model, int longestText, boolean asGraphs) {
         width = model.width();
         try {
             KernelModule module = EncoderKernels.load(device);
@@ -45,7 +45,10 @@ public final class Encoder implements AutoCloseable {
             rowsPerBatch = capacity.rows();
             for (int i = 0; i < STREAMS; i++) {
                 DeviceStream stream = newStream(device);
-                idle.add(new ForwardPass(stream, allocate(stream, capacity.bytes()), capacity, weights, kernels));
+                DeviceBuffer memory = allocate(stream, capacity.bytes());
+                BatchGraphs graphs = new BatchGraphs(stream);
+                closers.push(graphs::close);
+                idle.add(new ForwardPass(stream, memory, capacity, weights, kernels, asGraphs ? graphs : null));
             }
         } catch (RuntimeException | Error failure) {
             try {

@@ -5,7 +5,9 @@ import io.accelport.langchain4j.internal.encoder.DeviceWeights.Linear;
 import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceSlice;
 import io.accelport.runtime.DeviceStream;
+import io.accelport.runtime.NamedRange;
 import io.accelport.spi.kernel.Gemm;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one batch at a time through the model, on a stream and in memory of its own. */
 final class ForwardPass {
@@ -44,6 +46,7 @@ final class ForwardPass {
     private final DeviceStream stream;
     private final DeviceWeights weights;
     private final EncoderKernels kernels;
+    private final @Nullable BatchGraphs graphs;
     private final int width;
     private final DeviceSlice hiddenMemory;
     private final DeviceSlice contextMemory;
@@ -56,10 +59,12 @@ final class ForwardPass {
             DeviceBuffer memory,
             Capacity capacity,
             DeviceWeights weights,
-            EncoderKernels kernels) {
+            EncoderKernels kernels,
+            @Nullable BatchGraphs graphs) {
         this.stream = stream;
         this.weights = weights;
         this.kernels = kernels;
+        this.graphs = graphs;
         width = weights.width();
         long rows = capacity.rows();
         Layout layout = new Layout(memory);
@@ -72,22 +77,34 @@ final class ForwardPass {
 
     /** Returns, text after text, the sum of the last layer's vectors for all of its tokens or for the first. */
     float[] run(Batch batch, boolean poolAllTokens) {
-        long tokenBytes = 2L * batch.rows() * Integer.BYTES;
-        stream.copy(batch.indices(poolAllTokens), indexMemory);
+        Matrix sums = Matrix.in(contextMemory, batch.texts(), width);
+        float[] result = new float[batch.texts() * width];
+        try (NamedRange range = stream.range("embed batch")) {
+            stream.copy(batch.indices(poolAllTokens), indexMemory);
+            if (graphs != null) {
+                graphs.launch(batch, () -> queue(batch, sums));
+            } else {
+                queue(batch, sums);
+            }
+            stream.copy(sums.data(), result);
+        }
+        return result;
+    }
 
+    private void queue(Batch batch, Matrix sums) {
+        long tokenBytes = 2L * batch.rows() * Integer.BYTES;
         Matrix hidden = Matrix.in(hiddenMemory, batch.rows(), width);
         kernels.embed(stream, hidden, weights.words(), weights.positions(), indexMemory.slice(0, tokenBytes));
         kernels.normalize(stream, hidden, weights.tokenType(), weights.norm());
         for (Layer layer : weights.layers()) {
-            attend(layer, hidden, batch);
-            feedForward(layer, hidden);
+            try (NamedRange range = stream.range("attention")) {
+                attend(layer, hidden, batch);
+            }
+            try (NamedRange range = stream.range("feed-forward")) {
+                feedForward(layer, hidden);
+            }
         }
-
-        Matrix sums = Matrix.in(contextMemory, batch.texts(), width);
         kernels.pool(stream, sums, hidden.data(), indexMemory.slice(tokenBytes, 3L * batch.texts() * Integer.BYTES));
-        float[] result = new float[batch.texts() * width];
-        stream.copy(sums.data(), result);
-        return result;
     }
 
     private void attend(Layer layer, Matrix hidden, Batch batch) {
