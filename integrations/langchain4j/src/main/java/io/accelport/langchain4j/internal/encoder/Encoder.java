@@ -30,6 +30,11 @@ public final class Encoder implements AutoCloseable {
     private final int rowsPerBatch;
 
     /** Loads a model, for texts of up to {@code longestText} tokens. If that fails, nothing is left on the device. */
+    public Encoder(Device device, Bert model, int longestText) {
+        this(device, model, longestText, false);
+    }
+
+    /** As the other constructor, and with {@code asGraphs} each batch is replayed as a graph. */
     public Encoder(Device device, Bert model, int longestText, boolean asGraphs) {
         width = model.width();
         try {
