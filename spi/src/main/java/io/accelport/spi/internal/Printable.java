@@ -8,6 +8,9 @@ public final class Printable {
 
     /** Turns line ends and tabs into spaces, and spells out other control and format characters. */
     public static String line(String text) {
+        if (isPlainAscii(text)) {
+            return text;
+        }
         StringBuilder line = new StringBuilder();
         int next = 0;
         while (next < text.length() && line.length() < LONGEST) {
@@ -22,6 +25,16 @@ public final class Printable {
             }
         }
         return (next < text.length() ? line.append("...") : line).toString();
+    }
+
+    private static boolean isPlainAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c < ' ' || c > '~') {
+                return false;
+            }
+        }
+        return text.length() <= LONGEST;
     }
 
     private static boolean isInvisible(int c) {
