@@ -22,6 +22,7 @@ enum {
     RT_CORE_TRAP = 507016,
     RT_TIMEOUT = 507046,
     RT_DRIVER = 507899,
+    RT_CAPTURE_INVALIDATED = 507903,
 };
 
 /* The setting `chip`. Any other value stands for a 910B. */

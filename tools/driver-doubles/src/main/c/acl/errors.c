@@ -18,6 +18,8 @@ static int translate(Status status) {
     case NO_MEMORY:
     case NO_HOST_MEMORY: return RT_NO_MEMORY;
     case NOT_PERMITTED: return RT_DRIVER;
+    case CAPTURE_FORBIDS:
+    case CAPTURE_INVALIDATED: return RT_CAPTURE_INVALIDATED;
     case NO_PEER: return RT_UNSUPPORTED;
     case ILLEGAL_ACCESS: return RT_CORE_EXCEPTION;
     case ASSERTION: return RT_CORE_TRAP;

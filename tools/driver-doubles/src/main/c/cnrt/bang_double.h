@@ -43,6 +43,8 @@ static inline int driver_code(Status status) {
     case NO_HOST_MEMORY: return BANG_NO_HOST_MEMORY;
     case NOT_READY: return (int)setting("busy_code", BANG_NOT_READY);
     case NOT_FOUND: return BANG_NOT_FOUND;
+    case CAPTURE_FORBIDS:
+    case CAPTURE_INVALIDATED:
     case NOT_PERMITTED: return BANG_NOT_PERMITTED;
     case NOT_RECORDED: return CNRT_DRIVER_CALL_FAILED;
     case NO_PEER: return BANG_UNSUPPORTED;

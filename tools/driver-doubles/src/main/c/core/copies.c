@@ -140,6 +140,7 @@ Status copy(int device, Stream *stream, End target, End source, size_t bytes) {
         return violation(BAD_VALUE, "the source and the target of a copy overlap");
     }
     if (!stream) return run_copy(&work.task);
+    if (work.target.pageable || work.source.pageable) TRY(capture_forbids(capture_of(stream), "a pageable copy"));
     Mark mark = stream_submit(stream, &work.task, sizeof work);
     return traits.pageable_copies_block && (work.target.pageable || work.source.pageable) ? mark_await(mark) : OK;
 }

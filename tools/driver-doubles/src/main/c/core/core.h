@@ -44,6 +44,8 @@ enum {
     NOT_REGISTERED = -20,
     ILLEGAL_ACCESS = -21,
     ASSERTION = -22,
+    CAPTURE_FORBIDS = -23,
+    CAPTURE_INVALIDATED = -24,
 };
 
 #define TRY(call)                  \
@@ -74,11 +76,6 @@ int64_t setting(const char *name, int64_t otherwise);
     LOCKED;   \
     TRY(call_begin(__func__))
 
-/* capture.c */
-
-Status capture_exchange_mode(int *mode);
-Status capture_permits_call(void);
-
 /* objects.c: everything that can leak. A handle is never given out twice. */
 
 typedef enum {
@@ -91,6 +88,8 @@ typedef enum {
     MODULE,
     KERNEL,
     COMMUNICATOR,
+    GRAPH,
+    EXECUTABLE,
     LIBRARY_HANDLE,
 } Kind;
 
@@ -195,6 +194,17 @@ Status stream_query(Stream *stream);
 Status stream_synchronize(Stream *stream);
 Status device_synchronize(int device);
 
+/* capture.c */
+
+Status capture_exchange_mode(int *mode);
+Status capture_begin(int device, Stream *stream, int mode);
+Status capture_end(Stream *stream, Handle *graph);
+/* Returns 0 without a capture, 1 during one, and 2 once that is invalidated. */
+int capture_status(Stream *stream, const Handle **last_node, size_t *count);
+Status graph_instantiate(int device, Handle graph, Handle *executable);
+Status graph_launch(int device, Handle graph, Kind kind, Stream *stream);
+Status graph_destroy(int device, Handle graph, Kind kind);
+
 /* events.c */
 
 typedef struct {
@@ -202,6 +212,7 @@ typedef struct {
     unsigned flags; /* The vendor's own. */
     bool timed;
     Mark mark;
+    Handle captured_in; /* The graph whose capture took its last record, or 0. */
     int64_t nanos;
 } Event;
 
@@ -302,3 +313,5 @@ Status module_unload(int device, Handle module);
 Status module_kernel(int device, Handle module, const char *name, Handle *kernel);
 Status launch_packed(int device, Stream *stream, Handle kernel, Shape shape, const void *packed, size_t bytes);
 Status launch(int device, Stream *stream, Handle kernel, Shape shape, void **pointers, void **extra, uintptr_t end);
+Status launch_in_place_of(int device, Handle executable, Handle node, Handle kernel, Shape shape, void **pointers,
+                          void **extra, uintptr_t end);

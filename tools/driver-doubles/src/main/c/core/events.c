@@ -32,13 +32,20 @@ Status event_record(int device, Handle handle, Stream *stream) {
     Event *event;
     TRY(object_find(handle, EVENT, device, &event));
     Record record = {{.run = stamp}, handle};
-    event->mark = stream_submit(stream, &record.task, sizeof record);
+    event->captured_in = capture_of(stream) ? capture_add(capture_of(stream), NULL, 0) : 0;
+    event->mark = event->captured_in ? (Mark){NULL, 0} : stream_submit(stream, &record.task, sizeof record);
     return OK;
 }
 
 Status event_hold_back(Handle handle, Stream *stream) {
     Event *event;
     TRY(object_find(handle, EVENT, ANY_DEVICE, &event));
+    Graph *captured_in = object_peek(event->captured_in, GRAPH);
+    if (captured_in != capture_of(stream)) {
+        /* A real driver would let the waiting stream join the event's capture, which is not modelled. */
+        TRY(capture_forbids(captured_in, "a wait by another stream"));
+        TRY(capture_forbids(capture_of(stream), "a wait for an event from outside"));
+    }
     if (!mark_reached(event->mark)) stream_submit(stream, &(Task){.after = event->mark}, sizeof(Task));
     return OK;
 }
@@ -48,6 +55,7 @@ Status event_query(Handle handle) {
     TRY(capture_permits_call());
     TRY(object_find(handle, EVENT, ANY_DEVICE, &event));
     TRY(device_usable(event->object.device));
+    TRY(capture_forbids(object_peek(event->captured_in, GRAPH), "a query of its event"));
     return mark_status(event->mark);
 }
 
@@ -55,6 +63,8 @@ Status event_synchronize(Handle handle) {
     Event *event;
     TRY(object_find(handle, EVENT, ANY_DEVICE, &event));
     TRY(device_usable(event->object.device));
+    TRY(capture_forbids(object_peek(event->captured_in, GRAPH), "a wait for its event"));
+    TRY(capture_permits_unsafe_call());
     return mark_await(event->mark);
 }
 

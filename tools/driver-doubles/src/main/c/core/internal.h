@@ -36,6 +36,19 @@ Status mark_status(Mark mark);
 void device_drain(int device);
 void streams_stop(void);
 
+typedef struct Graph Graph;
+
+Graph *capture_of(const Stream *stream);
+/* Keeps the task, if there is one, and returns the graph's handle. */
+Handle capture_add(Graph *graph, const Task *task, size_t bytes);
+/* These two invalidate what is being captured, and fail if anything is. */
+Status capture_forbids(Graph *graph, const char *what);
+Status capture_forbids_on(int device, const char *what);
+/* For calls that the capture modes govern. The second also heeds the setting foreign_capture. */
+Status capture_permits_unsafe_call(void);
+Status capture_permits_call(void);
+Status graph_replace(int device, Handle executable, Handle node, const Task *task, size_t bytes);
+
 /* Physical memory. It outlives its last region while a copy is using it. */
 typedef struct {
     int references;

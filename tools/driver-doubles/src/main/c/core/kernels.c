@@ -113,7 +113,7 @@ static size_t pack(const Kernel *kernel, void **pointers, unsigned char *packed)
     return offset;
 }
 
-Status launch_packed(int device, Stream *stream, Handle handle, Shape shape, const void *packed, size_t bytes) {
+static Status prepare_packed(int device, Handle handle, Shape shape, const void *packed, size_t bytes, Launch *made) {
     Kernel *kernel;
     TRY(object_find(handle, KERNEL, device, &kernel));
     for (int axis = 0; axis < 3; axis++) REQUIRE(shape.grid[axis] && shape.block[axis]);
@@ -121,26 +121,24 @@ Status launch_packed(int device, Stream *stream, Handle handle, Shape shape, con
     if (bytes < needed || bytes > (needed + 7) / 8 * 8 || (bytes && !packed)) {
         return violation(BAD_VALUE, "%s takes %zu bytes of arguments, but got %zu", kernel->name, needed, bytes);
     }
-    Launch launched;
-    launched.task = (Task){.run = run_launch};
-    launched.kernel = handle;
-    launched.body = body_of(kernel);
-    launched.shape = shape;
-    launched.bytes = (unsigned)bytes;
-    if (bytes) memcpy(launched.arguments, packed, bytes);
-    stream_submit(stream, &launched.task, offsetof(Launch, arguments) + bytes);
+    made->task = (Task){.run = run_launch};
+    made->kernel = handle;
+    made->body = body_of(kernel);
+    made->shape = shape;
+    made->bytes = (unsigned)bytes;
+    if (bytes) memcpy(made->arguments, packed, bytes);
     return OK;
 }
 
 /* Takes one pointer for each argument, or else a list in which 1 marks a packed buffer and 2 its size. */
-Status launch(int device, Stream *stream, Handle handle, Shape shape, void **pointers, void **extra, uintptr_t end) {
+static Status prepare(int device, Handle handle, Shape shape, void **pointers, void **extra, uintptr_t end, Launch *made) {
     Kernel *kernel;
     TRY(object_find(handle, KERNEL, device, &kernel));
     REQUIRE(!(pointers && extra));
     if (pointers) {
         unsigned char packed[MAX_ARGUMENT_BYTES];
         memset(packed, 0, pack(kernel, NULL, NULL));
-        return launch_packed(device, stream, handle, shape, packed, pack(kernel, pointers, packed));
+        return prepare_packed(device, handle, shape, packed, pack(kernel, pointers, packed), made);
     }
     const void *buffer = NULL;
     size_t bytes = 0;
@@ -153,7 +151,28 @@ Status launch(int device, Stream *stream, Handle handle, Shape shape, void **poi
             return violation(BAD_VALUE, "%p is not a marker of the extra list", extra[0]);
         }
     }
-    return launch_packed(device, stream, handle, shape, buffer, bytes);
+    return prepare_packed(device, handle, shape, buffer, bytes, made);
+}
+
+Status launch_packed(int device, Stream *stream, Handle handle, Shape shape, const void *packed, size_t bytes) {
+    Launch made;
+    TRY(prepare_packed(device, handle, shape, packed, bytes, &made));
+    stream_submit(stream, &made.task, offsetof(Launch, arguments) + made.bytes);
+    return OK;
+}
+
+Status launch(int device, Stream *stream, Handle handle, Shape shape, void **pointers, void **extra, uintptr_t end) {
+    Launch made;
+    TRY(prepare(device, handle, shape, pointers, extra, end, &made));
+    stream_submit(stream, &made.task, offsetof(Launch, arguments) + made.bytes);
+    return OK;
+}
+
+Status launch_in_place_of(int device, Handle executable, Handle node, Handle handle, Shape shape, void **pointers,
+                          void **extra, uintptr_t end) {
+    Launch made;
+    TRY(prepare(device, handle, shape, pointers, extra, end, &made));
+    return graph_replace(device, executable, node, &made.task, offsetof(Launch, arguments) + made.bytes);
 }
 
 /* Gives the shape and the device in nine numbers, and returns the size of the arguments, or -1 if none was recorded. */

@@ -15,6 +15,7 @@ static void poison(Region *region) {
 
 Status memory_allocate(int device, size_t bytes, Address *address) {
     REQUIRE(address && bytes);
+    TRY(capture_permits_unsafe_call());
     if (bytes > device_free_bytes(device)) return NO_MEMORY;
     Region *region = region_fenced(device, ALLOCATED, bytes, backing_on_device(bytes));
     if (!region) return NO_MEMORY;

@@ -5,8 +5,8 @@
 
 enum { SLOT_BITS = 24, KINDS = LIBRARY_HANDLE + 1 };
 
-static const char *const KIND_NAMES[KINDS] = {"context", "stream", "event",  "memory",       "reservation",
-                                              "page",    "module", "kernel", "communicator", "library handle"};
+static const char *const KIND_NAMES[KINDS] = {"context", "stream", "event",        "memory", "reservation", "page",
+                                              "module",  "kernel", "communicator", "graph",  "executable",  "library handle"};
 
 static Object **slots;
 static size_t *vacant;

@@ -164,6 +164,7 @@ void stream_stop_on_fault(Stream *stream, bool stop) {
 Status stream_destroy(int device, Handle handle) {
     Object *stream;
     TRY(object_find(handle, STREAM, device, &stream));
+    TRY(capture_forbids(capture_of((Stream *)stream), "destroying its stream"));
     object_delete(stream);
     return OK;
 }
@@ -197,6 +198,10 @@ static void follow(Stream *stream, Stream *other) {
 }
 
 Mark stream_submit(Stream *stream, const Task *task, size_t task_bytes) {
+    if (capture_of(stream)) {
+        capture_add(capture_of(stream), task, task_bytes);
+        return (Mark){NULL, 0};
+    }
     Stream *default_stream = devices[stream->object.device].default_stream;
     if (traits.default_stream_joins && stream == default_stream) {
         for (Stream *other = streams; other; other = other->next) {
@@ -257,6 +262,8 @@ void mark_await_for(Mark mark, int millis) {
 }
 
 Status stream_query(Stream *stream) {
+    TRY(capture_forbids(capture_of(stream), "a query of its stream"));
+    TRY(capture_permits_unsafe_call());
     return mark_status(end_of(stream));
 }
 
@@ -267,6 +274,8 @@ static Status report_fault(Stream *stream) {
 }
 
 Status stream_synchronize(Stream *stream) {
+    TRY(capture_forbids(capture_of(stream), "a wait for its stream"));
+    TRY(capture_permits_unsafe_call());
     TRY(mark_await(end_of(stream)));
     return report_fault(stream);
 }
@@ -282,6 +291,7 @@ void device_drain(int device) {
 }
 
 Status device_synchronize(int device) {
+    TRY(capture_forbids_on(device, "a wait for the whole device"));
     device_drain(device);
     for (Stream *stream = streams; stream; stream = stream->next) {
         if (stream->object.device == device && !stream->destroyed) TRY(report_fault(stream));

@@ -37,6 +37,8 @@ static const struct {
     CODE(CUDA_ERROR_NOT_PERMITTED, "not permitted"),
     CODE(CUDA_ERROR_NOT_SUPPORTED, "not supported"),
     CODE(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, "the driver does not match the system"),
+    CODE(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "not permitted during a capture"),
+    CODE(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "an earlier error invalidated the capture"),
     CODE(CUDA_ERROR_UNKNOWN, "unknown error"),
 };
 
@@ -63,6 +65,8 @@ CUresult cuda_code(Status status) {
     case REGISTERED: return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
     case NOT_REGISTERED: return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
     case ILLEGAL_ACCESS: return CUDA_ERROR_ILLEGAL_ADDRESS;
+    case CAPTURE_FORBIDS: return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    case CAPTURE_INVALIDATED: return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
     case ASSERTION: return CUDA_ERROR_ASSERT;
     default: return (CUresult)status;
     }

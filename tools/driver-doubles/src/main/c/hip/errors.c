@@ -35,6 +35,8 @@ static const Code CODES[] = {
     CODE(hipErrorHostMemoryNotRegistered, "the host range is not registered"),
     CODE(hipErrorLaunchFailure, "the launch failed"),
     CODE(hipErrorNotSupported, "not supported"),
+    CODE(hipErrorStreamCaptureUnsupported, "not permitted during a capture"),
+    CODE(hipErrorStreamCaptureInvalidated, "an earlier error invalidated the capture"),
 };
 
 /* From release 7 on, a thread's last failure stays until somebody asks for it. */
@@ -57,6 +59,8 @@ static hipError_t translate(Status status) {
     case NO_HOST_MEMORY: return hipErrorOutOfMemory;
     case NOT_READY: return hipErrorNotReady;
     case NOT_FOUND: return hipErrorNotFound;
+    case CAPTURE_FORBIDS: return hipErrorStreamCaptureUnsupported;
+    case CAPTURE_INVALIDATED: return hipErrorStreamCaptureInvalidated;
     case NO_PEER: return hipErrorPeerAccessUnsupported;
     case PEER_ENABLED: return hipErrorPeerAccessAlreadyEnabled;
     case PEER_DISABLED: return hipErrorPeerAccessNotEnabled;

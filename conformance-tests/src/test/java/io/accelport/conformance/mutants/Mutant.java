@@ -17,6 +17,7 @@ public record Mutant(String rule, String fault, String clue, Consumer<TestPlugin
         return Stream.of(
                         ProviderMutants.ALL,
                         GuardMutants.ALL,
+                        GraphMutants.ALL,
                         MatrixMutants.ALL,
                         MemoryMutants.ALL,
                         StreamMutants.ALL,

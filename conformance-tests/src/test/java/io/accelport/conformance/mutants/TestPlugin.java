@@ -1,6 +1,7 @@
 package io.accelport.conformance.mutants;
 
 import io.accelport.plugin.sim.Simulator;
+import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendInfo;
@@ -20,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class TestPlugin implements BackendProvider {
     final Faults faults = new Faults();
+    final TestGraphs graphs = new TestGraphs();
     final Simulator.Builder model = Simulator.builder()
             .devices(2)
             .capacity(64L << 30)
@@ -80,6 +82,11 @@ final class TestPlugin implements BackendProvider {
                     streams.add(new StreamId(call.device(), stream));
                     return stream;
                 })
+                .replace(TestGraphs.WORK, graphs::take)
+                .before(
+                        "launchGraph",
+                        call -> graphs.servedBy(
+                                AllocatorHooks.class, call.sound().memory()))
                 .before("destroyStream", call -> streams.remove(new StreamId(call.device(), call.number(1))))
                 .before("isIdle isFinished", call -> {
                     if (movesWhenPolled) {
@@ -97,7 +104,8 @@ final class TestPlugin implements BackendProvider {
                     for (Object extra : List.of(
                             new TestKernels(host, assertionMemory),
                             new TestCollectives(host, meetingPlace),
-                            new TestProducts(host))) {
+                            new TestProducts(host),
+                            graphs)) {
                         if (type.isInstance(extra)) {
                             return Optional.of(extra);
                         }

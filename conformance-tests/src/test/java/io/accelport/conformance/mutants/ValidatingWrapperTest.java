@@ -101,6 +101,7 @@ public class ValidatingWrapperTest {
         "a granularity of 3 MiB, rule V1",
         "room for one record, rule D1",
         "a name in capitals, rule B1",
+        "one executable for all graphs, rule Y7",
         "a handle that is read without a look at its length, the SPI",
     })
     void itCatchesAMutantInPassing(String fault, String broken) {

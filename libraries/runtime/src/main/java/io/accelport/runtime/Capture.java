@@ -242,7 +242,7 @@ final class Capture {
     private void tryNative() {
         try {
             beginNative().finish();
-        } catch (DeviceLostException | BackendGoneException | BadArgumentException e) {
+        } catch (DeviceLostException | BackendGoneException e) {
             throw e;
         } catch (AccelportException e) {
             LOG.warn("{} cannot capture a graph, so it is replayed call by call: {}", origin.device(), e.getMessage());

@@ -5,7 +5,9 @@ import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DeviceDriver;
 import io.accelport.runtime.internal.driver.DriverResources.Resource;
 import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.spi.DriverException;
 import io.accelport.spi.kernel.Graphs;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class NativeGraph {
     /** A launch with scalars that may change, and the values that its node has. */
     private record Node(long handle, GraphStep.Launch launch, ArgumentList arguments) {}
+
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final DeviceContext context;
     private final DeviceDriver driver;
@@ -47,7 +51,11 @@ final class NativeGraph {
     /** Starts the driver's capture, with the steps so far. */
     void begin(List<GraphStep> steps) {
         steps.forEach(step -> step.prepare(stream.driverStream()));
-        endWindow = context.captureWindows().open();
+        endWindow = driver.captureWindows().open(context.allocator().privatePools(), PATIENCE);
+        if (endWindow == null) {
+            throw new DriverException("The driver cannot capture while another thread waits for all of " + driver.id()
+                    + ", and that wait has not ended within " + PATIENCE.toSeconds() + " s.");
+        }
         driver.run(backend -> backend.require(Graphs.class).beginCapture(driver.ordinal(), handle()));
         capturing = true;
         steps.forEach(this::add);

@@ -53,6 +53,7 @@ public final class BangProvider implements BackendProvider {
         session.offer(new BangKernels(session, neuware.driver(), neuware.driverChecks()));
         session.offer(new CnnlHandles(session));
         session.offer(Cncl.collectives(session));
+        BangGraphs.find(session, faults).ifPresent(session::offer);
         if (devices.allMapMemory()) {
             CallChecks checks = new CallChecks(neuware.driverChecks().errors(), CndrvMappingApi.class);
             neuware.mapping()

@@ -1,6 +1,7 @@
 package io.accelport.plugin.bang;
 
 import io.accelport.plugin.support.Scratch;
+import io.accelport.plugin.support.backend.CaptureMode;
 import io.accelport.plugin.support.backend.DeviceHandles;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.DeviceGuardProvider;
@@ -14,11 +15,15 @@ import io.accelport.spi.StreamProvider;
 final class BangQueues implements StreamProvider {
     private final CnrtApi api;
     private final FaultChecks checks;
+    private final CaptureMode captureMode;
     private final DeviceHandles defaults;
 
     BangQueues(DriverSession session, CnrtApi api, FaultChecks checks, DeviceGuardProvider devices) {
         this.api = api;
         this.checks = checks;
+        captureMode = session.library().has("cnrtThreadExchangeQueueCaptureMode")
+                ? CaptureMode.exchangedBy(api::cnrtThreadExchangeQueueCaptureMode)
+                : CaptureMode.FIXED;
         defaults = DeviceHandles.defaultStreams(session, devices, this);
     }
 
@@ -50,7 +55,9 @@ final class BangQueues implements StreamProvider {
 
     @Override
     public boolean isIdle(int device, long stream) {
+        int mode = captureMode.relax();
         int status = api.cnrtQueueQuery(stream);
+        captureMode.restore(mode);
         if (isUnfinished(status)) {
             return false;
         }
@@ -60,7 +67,9 @@ final class BangQueues implements StreamProvider {
 
     @Override
     public boolean isFinished(int device, long event) {
+        int mode = captureMode.relax();
         int status = api.cnrtQueryNotifier(event);
+        captureMode.restore(mode);
         if (isUnfinished(status)) {
             return false;
         }

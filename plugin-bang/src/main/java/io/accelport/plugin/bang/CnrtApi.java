@@ -1,5 +1,6 @@
 package io.accelport.plugin.bang;
 
+import io.accelport.plugin.support.OptionalSymbol;
 import io.accelport.plugin.support.Symbol;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,9 @@ interface CnrtApi {
     int cnrtQueueCreateWithPriority(long queueOut, int flags, int priority);
 
     int cnrtQueueDestroy(long queue);
+
+    @OptionalSymbol
+    int cnrtThreadExchangeQueueCaptureMode(long modeInOut);
 
     int cnrtQueueQuery(long queue);
 

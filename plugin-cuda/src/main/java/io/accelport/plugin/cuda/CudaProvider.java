@@ -4,12 +4,13 @@ import com.google.auto.service.AutoService;
 import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.LibrarySearch;
 import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.plugin.support.backend.CaptureMode;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.MappedMemory;
 import io.accelport.plugin.support.backend.PluginFiles;
-import io.accelport.plugin.support.gpu.CaptureMode;
 import io.accelport.plugin.support.gpu.GpuAssertionMemory;
 import io.accelport.plugin.support.gpu.GpuCompiler;
+import io.accelport.plugin.support.gpu.GpuGraphs;
 import io.accelport.plugin.support.gpu.GpuIpcMemory;
 import io.accelport.plugin.support.gpu.GpuPinnedMemory;
 import io.accelport.plugin.support.gpu.GpuSettings;
@@ -86,7 +87,12 @@ public final class CudaProvider implements BackendProvider, OfflineCompiler {
 
         session.offer(new GpuPinnedMemory(session, api, checks, settings, captureMode));
         session.offer(new CudaPeerAccess(api, checks, devices));
-        session.offer(new CudaKernels(session, api, checks, devices, compiler));
+        CudaKernels kernels = new CudaKernels(session, api, checks, devices, compiler);
+        session.offer(kernels);
+        CallChecks graphChecks = new CallChecks(checks.errors(), CudaGraphApi.class);
+        DriverSession.bindIfComplete(session.library(), MethodHandles.lookup(), CudaGraphApi.class)
+                .map(calls -> new GpuGraphs(calls, graphChecks, kernels, CudaGraphApi.KERNEL_NODE))
+                .ifPresent(session::offer);
         session.offer(compiler);
         session.offer(Cublas.of(session, toolkit, devices));
         session.offer(Nccl.collectives(session, TYPE, "NCCL", CudaProvider::ncclSearch));

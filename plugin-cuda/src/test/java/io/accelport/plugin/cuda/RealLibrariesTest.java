@@ -39,7 +39,8 @@ class RealLibrariesTest {
 
     @Test
     void theRealDriverExportsEverySymbol() {
-        Declarations.assertExportedBy(file("cuda-compat/libcuda.so.1"), CudaApi.class, CudaMappingApi.class);
+        Declarations.assertExportedBy(
+                file("cuda-compat/libcuda.so.1"), CudaApi.class, CudaMappingApi.class, CudaGraphApi.class);
     }
 
     @Test

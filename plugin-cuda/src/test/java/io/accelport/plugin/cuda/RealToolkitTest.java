@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import io.accelport.doubles.HeaderProbe;
 import io.accelport.doubles.Prerequisites;
 import io.accelport.plugin.support.DriverErrors;
+import io.accelport.plugin.support.backend.CaptureMode;
 import io.accelport.plugin.support.gpu.GpuCalls;
 import io.accelport.plugin.support.gpu.GpuStructures;
 import io.accelport.spi.BackendContext;
@@ -79,6 +80,24 @@ class RealToolkitTest {
     void everyFunctionHasTheHeadersParameters() throws Exception {
         String header = Files.readString(Prerequisites.cudaHeaders().resolve("cuda.h"), UTF_8);
         Declarations.assertParameters(HeaderProbe.cuda(), header, CudaApi.class, CudaMappingApi.class);
+    }
+
+    /** The header's plain names select calls from 12.0 and 12.3, and it declares the older calls further down. */
+    @Test
+    void theGraphFunctionsAndTheKernelNodeAreTheHeaders() throws Exception {
+        String header = Files.readString(Prerequisites.cudaHeaders().resolve("cuda.h"), UTF_8);
+        String older = header.replaceAll("cuStreamGetCaptureInfo\\s*\\(", "other(")
+                .replace("cuStreamGetCaptureInfo_v2(", "cuStreamGetCaptureInfo(")
+                .replace("cuGraphInstantiate(", "cuGraphInstantiateWithFlags(");
+        Declarations.assertParameters(HeaderProbe.cuda(), older, CudaGraphApi.class);
+        Declarations.assertExportedBy(Prerequisites.cudaStub(), CudaGraphApi.class);
+        Declarations.assertKernelNode(
+                HeaderProbe.cuda(),
+                CudaGraphApi.KERNEL_NODE,
+                "CUDA_KERNEL_NODE_PARAMS_v1",
+                "func gridDimX blockDimX sharedMemBytes extra");
+        assertThat(HeaderProbe.cuda().values(List.of("CU_STREAM_CAPTURE_MODE_RELAXED")))
+                .containsValue((long) CaptureMode.RELAXED);
     }
 
     @Test

@@ -5,12 +5,13 @@ import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.LibrarySearch;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.plugin.support.backend.CaptureMode;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.backend.MappedMemory;
 import io.accelport.plugin.support.backend.PluginFiles;
-import io.accelport.plugin.support.gpu.CaptureMode;
 import io.accelport.plugin.support.gpu.GpuAssertionMemory;
 import io.accelport.plugin.support.gpu.GpuCompiler;
+import io.accelport.plugin.support.gpu.GpuGraphs;
 import io.accelport.plugin.support.gpu.GpuIpcMemory;
 import io.accelport.plugin.support.gpu.GpuPinnedMemory;
 import io.accelport.plugin.support.gpu.GpuSettings;
@@ -87,7 +88,14 @@ public final class HipProvider implements BackendProvider, OfflineCompiler {
         session.offer(new GpuPinnedMemory(session, api, checks, settings, captureMode));
         session.offer(new HipPeerAccess(api, checks));
         session.offer(new GpuIpcMemory(session, api, checks, version.ipcLazyPeerAccess()));
-        session.offer(new HipKernels(session, api, checks, devices, compiler));
+        HipKernels kernels = new HipKernels(session, api, checks, devices, compiler);
+        session.offer(kernels);
+        if (version.capturesModuleLaunches()) {
+            CallChecks graphChecks = new CallChecks(checks.errors(), HipGraphApi.class);
+            DriverSession.bindIfComplete(session.library(), MethodHandles.lookup(), HipGraphApi.class)
+                    .map(calls -> new GpuGraphs(calls, graphChecks, kernels, HipGraphApi.KERNEL_NODE))
+                    .ifPresent(session::offer);
+        }
         session.offer(compiler);
         session.offer(Hipblas.of(session, version));
         session.offer(Nccl.collectives(

@@ -36,6 +36,11 @@ record HipVersion(int major, int minor, int patch) {
         return mayMapMemory() && !isAtLeast(6, 4);
     }
 
+    /** Release 5 exports the graph calls too, but its early versions refuse a node whose kernel is from a module. */
+    boolean capturesModuleLaunches() {
+        return major >= 6;
+    }
+
     /** From 7 on, a GPU's fault no longer aborts the process. */
     boolean returnsFaults() {
         return major >= 7;

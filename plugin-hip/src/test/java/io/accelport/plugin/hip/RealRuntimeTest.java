@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.accelport.doubles.HeaderProbe;
 import io.accelport.doubles.Prerequisites;
+import io.accelport.plugin.support.backend.CaptureMode;
 import io.accelport.plugin.support.gpu.GpuCalls;
 import io.accelport.plugin.support.gpu.GpuStructures;
 import io.accelport.spi.BackendContext;
@@ -100,13 +101,27 @@ class RealRuntimeTest {
     }
 
     @Test
+    void theKernelNodeAndTheRelaxedModeAreTheHeaders() {
+        Declarations.assertKernelNode(
+                HeaderProbe.hip(),
+                HipGraphApi.KERNEL_NODE,
+                "hipKernelNodeParams",
+                "func gridDim blockDim sharedMemBytes extra");
+        assertThat(HeaderProbe.hip().values(List.of("hipStreamCaptureModeRelaxed")))
+                .containsValue((long) CaptureMode.RELAXED);
+    }
+
+    @Test
     void everyFunctionHasTheHeadersParameters() throws Exception {
-        Declarations.assertParameters(HeaderProbe.hip(), header(), HipApi.class, HipMappingApi.class);
+        // The older call without the suffix has fewer parameters.
+        String header =
+                header().replace("hipStreamGetCaptureInfo(", "older(").replace("CaptureInfo_v2(", "CaptureInfo(");
+        Declarations.assertParameters(HeaderProbe.hip(), header, HipApi.class, HipMappingApi.class, HipGraphApi.class);
     }
 
     @Test
     void theLibraryExportsEverySymbol() {
-        Declarations.assertExportedBy(Prerequisites.hipLibrary(), HipApi.class, HipMappingApi.class);
+        Declarations.assertExportedBy(Prerequisites.hipLibrary(), HipApi.class, HipMappingApi.class, HipGraphApi.class);
     }
 
     @Test

@@ -82,6 +82,9 @@ interface AclApi {
     @OptionalSymbol
     int aclrtDestroyStreamForce(long stream);
 
+    @OptionalSymbol
+    int aclmdlRICaptureThreadExchangeMode(long modeInOut);
+
     int aclrtStreamQuery(long stream, long stateOut);
 
     int aclrtSynchronizeStream(long stream);

@@ -5,7 +5,7 @@ import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.HostRegion;
-import io.accelport.spi.StreamProvider;
+import io.accelport.spi.UnsupportedFeatureException;
 
 /** Device memory and copies. */
 final class NpuMemory implements AllocatorHooks {
@@ -17,10 +17,10 @@ final class NpuMemory implements AllocatorHooks {
     private final Cann cann;
     private final AclApi api;
     private final CallChecks checks;
-    private final StreamProvider streams;
+    private final NpuStreams streams;
     private final IpcImports imports;
 
-    NpuMemory(BackendContext context, Cann cann, StreamProvider streams, IpcImports imports) {
+    NpuMemory(BackendContext context, Cann cann, NpuStreams streams, IpcImports imports) {
         this.context = context;
         this.cann = cann;
         api = cann.api();
@@ -88,6 +88,7 @@ final class NpuMemory implements AllocatorHooks {
 
     /** Moves the bytes through memory of this device's own, and waits for the stream so that it can free that. */
     private void inStages(int device, long stream, long bytes, Stage step) {
+        refuseCapture(stream, "a copy between the host and imported memory");
         long stage = allocate(device, STAGE_BYTES);
         try {
             for (long offset = 0; offset < bytes; offset += STAGE_BYTES) {
@@ -97,6 +98,12 @@ final class NpuMemory implements AllocatorHooks {
             CallChecks.releaseAfter(
                     () -> streams.synchronizeStream(device, stream),
                     () -> checks.check(api.aclrtFree(stage), device, "aclrtFree"));
+        }
+    }
+
+    private void refuseCapture(long stream, String work) {
+        if (streams.capturing().contains(stream)) {
+            throw new UnsupportedFeatureException("AscendCL cannot capture " + work + ", which needs a wait.");
         }
     }
 
@@ -110,6 +117,7 @@ final class NpuMemory implements AllocatorHooks {
             queueCopy(device, stream, source, target, bytes, AclApi.DEVICE_TO_DEVICE);
             return;
         }
+        refuseCapture(stream, "a copy whose addresses are not multiples of " + ALIGNMENT);
         // The blocking copy takes any address, but waits for no stream.
         streams.synchronizeStream(device, stream);
         checks.check(api.aclrtMemcpy(target, bytes, source, bytes, AclApi.DEVICE_TO_DEVICE), device, "aclrtMemcpy");

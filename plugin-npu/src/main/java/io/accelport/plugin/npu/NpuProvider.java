@@ -54,6 +54,7 @@ public final class NpuProvider implements BackendProvider {
         NpuIpcMemory.find(cann, streams, imports).ifPresent(session::offer);
         NpuVirtualMemory.find(cann, streams, peers).ifPresent(session::offer);
         NpuKernels.find(session, cann).ifPresent(session::offer);
+        NpuGraphs.find(cann, streams).ifPresent(session::offer);
         return session.backend(cann.version(), devices, memory, streams);
     }
 }

@@ -3,11 +3,14 @@ package io.accelport.plugin.npu;
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.plugin.support.backend.CaptureMode;
 import io.accelport.plugin.support.backend.DeviceHandles;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.StreamProvider;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -25,6 +28,8 @@ final class NpuStreams implements StreamProvider {
     private final AtomicBoolean stepsOverFailures;
     private final boolean hasPriorities;
     private final boolean destroysByForce;
+    private final CaptureMode captureMode;
+    private final Set<Long> capturing;
     private final DeviceHandles defaults;
 
     NpuStreams(DriverSession session, Cann cann, DeviceGuardProvider devices) {
@@ -36,7 +41,16 @@ final class NpuStreams implements StreamProvider {
                 "steps over failures", () -> new AtomicBoolean(!cann.library().has("aclrtSetStreamFailureMode")));
         hasPriorities = cann.library().has("aclrtDeviceGetStreamPriorityRange", "aclrtCreateStreamWithConfig");
         destroysByForce = cann.library().has("aclrtDestroyStreamForce");
+        captureMode = cann.library().has("aclmdlRICaptureThreadExchangeMode")
+                ? CaptureMode.exchangedBy(api::aclmdlRICaptureThreadExchangeMode)
+                : CaptureMode.FIXED;
+        capturing = session.shared("capturing streams", ConcurrentSkipListSet::new);
         defaults = DeviceHandles.defaultStreams(session, devices, this);
+    }
+
+    /** Returns the streams that capture a graph, which a wait would invalidate. */
+    Set<Long> capturing() {
+        return capturing;
     }
 
     @Override
@@ -112,6 +126,7 @@ final class NpuStreams implements StreamProvider {
 
     @Override
     public boolean isIdle(int device, long stream) {
+        int mode = captureMode.relax();
         try (Scratch scratch = Scratch.open()) {
             long state = scratch.word();
             waits.check(api.aclrtStreamQuery(stream, state), device, "aclrtStreamQuery");
@@ -120,15 +135,20 @@ final class NpuStreams implements StreamProvider {
                 synchronizeStream(device, stream);
             }
             return idle;
+        } finally {
+            captureMode.restore(mode);
         }
     }
 
     @Override
     public boolean isFinished(int device, long event) {
+        int mode = captureMode.relax();
         try (Scratch scratch = Scratch.open()) {
             long state = scratch.word();
             waits.check(api.aclrtQueryEventStatus(event, state), device, "aclrtQueryEventStatus");
             return scratch.getInt(state) == AclApi.EVENT_COMPLETE;
+        } finally {
+            captureMode.restore(mode);
         }
     }
 

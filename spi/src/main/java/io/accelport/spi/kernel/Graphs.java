@@ -9,8 +9,11 @@ import io.accelport.spi.UnsupportedFeatureException;
  *
  * <p>The core captures on a new stream that only the capturing thread uses. Until the capture ends, that stream gets
  * launches, matrix products, fills, copies within the device or with pinned memory, and the work of native code, but no
- * event and no wait. Other threads may meanwhile allocate, free, queue work, query and wait, though not for the whole
- * device, and none of that may fail or disturb the capture. A driver with capture modes needs the relaxed mode.
+ * event and no wait. Work that cannot be captured throws {@link UnsupportedFeatureException}.
+ *
+ * <p>Any thread may meanwhile allocate, queue work on other streams, query and wait, and none of that may fail or disturb
+ * the capture, so a driver with capture modes needs the relaxed mode. The core holds back what may wait for the whole
+ * device: {@code synchronizeDevice}, {@code free}, {@code unmap} and {@code closeImport}.
  *
  * @since 0.2
  */

@@ -75,6 +75,7 @@ public final class Main implements Callable<Integer> {
         comparisons.put("native", DriverComparisons::nativeCall);
         comparisons.put("cuda", DriverComparisons::cuda);
         comparisons.put("opencl", OpenClLaunches::measure);
+        comparisons.put("graph", OpenClLaunches::measureReplay);
         comparisons.put("assertions", DriverComparisons::assertions);
         comparisons.put("futures", FutureComparison::measure);
         comparisons.put("pipe", PipeComparison::measure);

@@ -6,6 +6,7 @@ import io.accelport.doubles.HeaderProbe;
 import io.accelport.plugin.support.ByValue;
 import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.Symbol;
+import io.accelport.plugin.support.gpu.GpuGraphs.KernelNode;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -35,6 +36,18 @@ public final class Declarations {
         Map<String, Long> expected = new TreeMap<>();
         expressions.forEach((name, expression) -> expected.put(name, values.get(expression)));
         assertThat(constants(owners)).isEqualTo(expected);
+    }
+
+    /** Fails unless the layout is that of a C structure, whose fields are named in the layout's order. */
+    public static void assertKernelNode(HeaderProbe header, KernelNode node, String type, String fields) {
+        List<String> expressions = Stream.concat(
+                        Stream.of("sizeof(" + type + ")"),
+                        Stream.of(fields.split(" ", -1)).map(field -> "offsetof(" + type + ", " + field + ")"))
+                .toList();
+        Map<String, Long> values = header.values(expressions);
+        assertThat(expressions.stream().map(values::get).map(Long::intValue))
+                .containsExactly(
+                        node.bytes(), node.kernel(), node.grid(), node.block(), node.sharedBytes(), node.extra());
     }
 
     /** Returns the numeric constants that the classes declare, by name. */

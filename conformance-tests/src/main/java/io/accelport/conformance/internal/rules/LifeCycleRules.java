@@ -15,6 +15,7 @@ import io.accelport.spi.Capability;
 import io.accelport.spi.Handover;
 import io.accelport.spi.collective.Collectives;
 import io.accelport.spi.kernel.AssertionMemory;
+import io.accelport.spi.kernel.Graphs;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LibraryHandles;
 import io.accelport.spi.memory.IpcMemory;
@@ -56,6 +57,7 @@ final class LifeCycleRules {
             Kernels.class,
             AssertionMemory.class,
             LibraryHandles.class,
+            Graphs.class,
             Collectives.class);
 
     private interface Unheard extends Capability {}

@@ -45,7 +45,7 @@ final class MatrixRules {
     private MatrixRules() {}
 
     /** A stream, and the library's handle for it. */
-    private record Queue(Rig rig, long stream, long handle) {
+    record Queue(Rig rig, long stream, long handle) {
         static Queue on(Rig rig, long stream) {
             load(rig);
             long handle = products(rig).createHandle(0, stream);

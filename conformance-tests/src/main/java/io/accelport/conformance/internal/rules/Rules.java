@@ -26,6 +26,7 @@ public final class Rules {
             AssertionRules.CHAPTER,
             LibraryRules.CHAPTER,
             MatrixRules.CHAPTER,
+            GraphRules.CHAPTER,
             CollectiveRules.CHAPTER,
             HandoverRules.CHAPTER,
             GeneratedRules.CHAPTER,

@@ -2,6 +2,7 @@ package io.accelport.registry.internal.table;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Whatever holds a gate's handles. */
 public interface GatedResources {
@@ -10,6 +11,16 @@ public interface GatedResources {
 
     /** Lends memory for a successor's self-test: for each open and healthy device an address, or 0 if it is full. */
     Map<Integer, Long> allocateForSelfTest();
+
+    /** Holds back whatever would invalidate a self-test's capture on the device, until the result is run. Returns null if such a call is under way and does not end soon. */
+    default @Nullable Runnable openCapture(int device) {
+        return () -> {};
+    }
+
+    /** Runs a self-test's frees once no graph is being captured on the device, since they would invalidate a capture. */
+    default void afterCaptures(int device, Runnable release) {
+        release.run();
+    }
 
     /** Gives back what is only cached. From now on it calls {@link BackendGate#closeIfDrained} when a handle closes. */
     void beginDrain();

@@ -14,6 +14,7 @@ import io.accelport.spi.collective.Collectives;
 import io.accelport.spi.internal.Failures;
 import io.accelport.spi.kernel.AssertionMemory;
 import io.accelport.spi.kernel.Gemm;
+import io.accelport.spi.kernel.Graphs;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.Kernels;
@@ -33,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tries a successor before it gets anyone's work: its streams, events, allocation and copies, and each capability that is
@@ -47,6 +49,7 @@ final class SelfTest implements AutoCloseable {
     private final StreamProvider streams;
     private final BooleanSupplier givenUp;
     private final Deque<Runnable> releases = new ArrayDeque<>();
+    private @Nullable GatedResources predecessor;
 
     SelfTest(OpenBackend backend, BooleanSupplier givenUp) {
         this.backend = backend;
@@ -67,6 +70,11 @@ final class SelfTest implements AutoCloseable {
                 bound(device, () -> new OnDevice(device, inUse).run(adopts ? lent : 0));
             }
         });
+    }
+
+    /** Keeps the frees away from the captures of whoever is using the devices. */
+    void beside(@Nullable GatedResources resources) {
+        predecessor = resources;
     }
 
     @Override
@@ -127,6 +135,7 @@ final class SelfTest implements AutoCloseable {
             roundTrip(host, own, "a new allocation");
             ifInUse(Kernels.class, it -> it.selfTestImage().ifPresent(image -> kernel(it, image, host, own)));
             ifInUse(MatrixProducts.class, it -> product(it, host, own));
+            ifInUse(Graphs.class, it -> graph(it, host, own));
             ifInUse(IpcMemory.class, it -> {
                 byte[] handle = it.export(device, own, BYTES);
                 later(() -> it.withdraw(device, own, handle));
@@ -187,6 +196,38 @@ final class SelfTest implements AutoCloseable {
             upload(host, floats(1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 0), address);
             products.gemm(device, stream, handle, Gemm.of(2, 2, 2), address, address + 16, address + 32);
             expect(host, address + 32, floats(19, 22, 43, 50), "after a matrix product");
+        }
+
+        private void graph(Graphs graphs, HostRegion host, long address) {
+            Runnable end = predecessor == null ? () -> {} : predecessor.openCapture(device);
+            if (end == null) {
+                // The predecessor's users are waiting for the whole device, which rules a capture out.
+                return;
+            }
+            long graph;
+            try {
+                graph = capture(graphs, () -> memory.copy(device, stream, address, address + HALF, HALF));
+            } finally {
+                end.run();
+            }
+            later(() -> graphs.destroyGraph(device, graph));
+            long executable = graphs.instantiate(device, graph);
+            later(() -> graphs.destroyExecutable(device, executable));
+            byte[] pattern = randomBytes();
+            upload(host, pattern, address);
+            graphs.launchGraph(device, stream, executable);
+            expect(host, address + HALF, pattern, "after a graph");
+        }
+
+        private long capture(Graphs graphs, Runnable work) {
+            graphs.beginCapture(device, stream);
+            try {
+                work.run();
+            } catch (RuntimeException | Error e) {
+                graphs.destroyGraph(device, graphs.endCapture(device, stream));
+                throw e;
+            }
+            return graphs.endCapture(device, stream);
         }
 
         private void peers(PeerAccess access) {
@@ -250,7 +291,9 @@ final class SelfTest implements AutoCloseable {
         }
 
         private void later(Runnable release) {
-            releases.push(() -> bound(device, release));
+            Runnable whileBound = () -> bound(device, release);
+            GatedResources others = inUse.contains(Graphs.class) ? predecessor : null;
+            releases.push(others == null ? whileBound : () -> others.afterCaptures(device, whileBound));
         }
     }
 

@@ -139,6 +139,7 @@ final class SwapCoordinator<T extends GatedResources> {
         List<HandoverState> offered = way == Way.RENEWAL && lent.isEmpty() ? List.of() : handoverStates();
         Trial trial = new Trial(candidate, true, () -> OpenBackend.open(candidate, owner, offered), (backend, test) -> {
             if (way != Way.ONLY_BY_HANDOVER || adopts(backend, before)) {
+                test.beside(before == null ? null : before.resources());
                 test.run(lent, adopts(backend, before), inUse);
             }
         });
@@ -174,11 +175,11 @@ final class SwapCoordinator<T extends GatedResources> {
         Map<Integer, Long> devices = lent.isEmpty() && mayOpenDevice ? Map.of(0, 0L) : lent;
         Set<Class<? extends Capability>> inUse = capabilitiesInUse();
         List<HandoverState> offered = handoverStates();
-        Trial trial = new Trial(
-                candidate,
-                false,
-                () -> OpenBackend.open(candidate, owner, offered),
-                (backend, test) -> test.run(devices, adopts(backend, before), inUse));
+        Trial trial =
+                new Trial(candidate, false, () -> OpenBackend.open(candidate, owner, offered), (backend, test) -> {
+                    test.beside(before == null ? null : before.resources());
+                    test.run(devices, adopts(backend, before), inUse);
+                });
         OpenBackend ended = trials.run(candidate, Purpose.VERIFICATION, trial, onFailure);
         if (ended == null) {
             return null;

@@ -39,6 +39,12 @@ final class Checks {
             case "free", "unreserve", "closeImport" -> handleTable.giveBack(memoryOf(call), call.number(1));
             case "freePinned", "freeAssertions" -> handleTable.giveBack("host", call.number(1));
             case "destroyStream" -> handleTable.giveBack(streamsOf(call), call.number(1));
+            case "destroyGraph" -> handleTable.giveBack(graphsOf(call), call.number(1));
+            case "destroyExecutable" -> handleTable.giveBack(executablesOf(call), call.number(1));
+            case "beginCapture" -> {
+                return () -> handleTable.setCapturing(call.device(), call.number(1), true);
+            }
+            case "endCapture" -> handleTable.setCapturing(call.device(), call.number(1), false);
             case "synchronizeStream" -> {
                 return probeWait(call);
             }
@@ -120,6 +126,11 @@ final class Checks {
             case "assertionsOnDevice" -> requireAligned("D1", call, number, Integer.BYTES);
             case "libraries" ->
                 require(answer.toString().chars().noneMatch(Character::isUpperCase), "B1", call, answer);
+            case "endCapture", "instantiate" -> {
+                String space = call.name().equals("endCapture") ? graphsOf(call) : executablesOf(call);
+                boolean fresh = handleTable.take(space, number, 1).isEmpty();
+                require(fresh, "Y7", call, Call.show(answer) + ", which is a live graph");
+            }
             case "newGroupId" -> require(((byte[]) answer).length > 0, "R2", call, answer);
             case "domain" -> requireConstant("H1", call, answer);
             default -> {}
@@ -203,6 +214,14 @@ final class Checks {
 
     private static String memoryOf(Call call) {
         return "memory " + call.device();
+    }
+
+    private static String graphsOf(Call call) {
+        return "graphs " + call.device();
+    }
+
+    private static String executablesOf(Call call) {
+        return "executables " + call.device();
     }
 
     private static String streamsOf(Call call) {

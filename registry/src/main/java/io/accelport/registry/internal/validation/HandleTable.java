@@ -39,6 +39,19 @@ public final class HandleTable {
         ranges(space).remove(start);
     }
 
+    /** Notes whether a stream is capturing a graph. */
+    void setCapturing(int device, long stream, boolean capturing) {
+        if (capturing) {
+            ranges("capturing " + device).put(stream, 1L);
+        } else {
+            ranges("capturing " + device).remove(stream);
+        }
+    }
+
+    boolean isCapturing(int device, long stream) {
+        return ranges("capturing " + device).containsKey(stream);
+    }
+
     /** Returns the first value that was given for the name. */
     Object first(String name, Object value) {
         Object earlier = facts.putIfAbsent(name, value);

@@ -21,8 +21,10 @@ final class ReadBack {
     private final AllocatorHooks memory;
     private final StreamProvider streams;
     private final CallLog callLog;
+    private final HandleTable handleTable;
 
-    ReadBack(Backend backend, CallLog callLog) {
+    ReadBack(Backend backend, CallLog callLog, HandleTable handleTable) {
+        this.handleTable = handleTable;
         this.memory = backend.memory();
         this.streams = backend.streams();
         this.callLog = callLog;
@@ -39,6 +41,10 @@ final class ReadBack {
     }
 
     private void compare(String rule, Call call, long bytes, Side one, Side other) {
+        if (handleTable.isCapturing(call.device(), call.number(1))) {
+            // The copy has not run, and a wait would invalidate the capture.
+            return;
+        }
         streams.synchronizeStream(call.device(), call.number(1));
         int length = (int) Math.min(END_BYTES, bytes);
         for (long offset : length == bytes ? new long[] {0} : new long[] {0, bytes - length}) {

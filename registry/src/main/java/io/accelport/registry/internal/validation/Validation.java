@@ -46,7 +46,7 @@ public record Validation(boolean logsCalls, boolean checksBytes) {
         Watcher watcher = new Watcher(
                 callLog,
                 new Checks(backend, callLog, handleTable),
-                checksBytes ? new ReadBack(backend, callLog) : null);
+                checksBytes ? new ReadBack(backend, callLog, handleTable) : null);
         return watcher.watch(Backend.class, backend);
     }
 }

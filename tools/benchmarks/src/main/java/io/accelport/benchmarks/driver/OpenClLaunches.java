@@ -9,19 +9,24 @@ import io.accelport.benchmarks.harness.Target;
 import io.accelport.runtime.Accelport;
 import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceBuffer;
+import io.accelport.runtime.DeviceGraph;
 import io.accelport.runtime.DeviceStream;
 import io.accelport.runtime.Kernel;
 import io.accelport.runtime.KernelModule;
+import io.accelport.runtime.KernelScalar;
 import io.accelport.runtime.LaunchArguments;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.LaunchShape;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 
 /**
- * The CPU time that the launching thread spends on a kernel with two buffers and a number, beside LWJGL. The two sides
+ * The CPU time that the launching thread spends on a kernel with two buffers and a number, or on a graph of such launches, beside LWJGL. The two sides
  * take turns in one process. Wall time would be that of the driver's own threads, which run the kernels.
  */
 public final class OpenClLaunches {
@@ -30,6 +35,9 @@ public final class OpenClLaunches {
     private static final LaunchShape SHAPE = LaunchShape.grid(1);
     private static final int BYTES = 4096;
     private static final int BATCH = 200;
+    private static final String REPLAY = "replay";
+    private static final int GRAPH_LAUNCHES = 76;
+    private static final int REPLAY_BATCH = 3;
     private static final int WARM_UP_TURNS = 1500;
     private static final int TURNS = 1001;
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -37,6 +45,14 @@ public final class OpenClLaunches {
     private OpenClLaunches() {}
 
     public static List<Row> measure(Bench bench) {
+        return row(bench, "launch", "CPU time of an OpenCL launch, JDK 25", 1.2);
+    }
+
+    public static List<Row> measureReplay(Bench bench) {
+        return row(bench, REPLAY, "CPU time of a replay of " + GRAPH_LAUNCHES + " OpenCL launches, JDK 25", 1.1);
+    }
+
+    private static List<Row> row(Bench bench, String mode, String work, double mostTime) {
         List<Cost> costs = Processes.run(Processes.command(
                         bench.java(25),
                         "--enable-native-access=ALL-UNNAMED",
@@ -44,57 +60,88 @@ public final class OpenClLaunches {
                         "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
                         "-cp",
                         System.getProperty("java.class.path"),
-                        OpenClLaunches.class.getName()))
+                        OpenClLaunches.class.getName(),
+                        mode))
                 .lines()
                 .map(line -> line.split(" ", -1))
                 .map(words -> new Cost(Double.parseDouble(words[0]), Double.parseDouble(words[1])))
                 .toList();
         return List.of(new Row(
-                "CPU time of an OpenCL launch, JDK 25",
+                work,
                 costs.get(0),
                 "LWJGL",
                 costs.get(1),
-                Target.timeAtMost(1.2).withGarbageAtMost(0)));
+                Target.timeAtMost(mostTime).withGarbageAtMost(0)));
     }
 
-    /** Prints the nanoseconds and the garbage of one launch: Accelport's on one line, and LWJGL's on the next. */
+    /** Prints the nanoseconds and the garbage of a launch or a replay: Accelport's on one line, and LWJGL's on the next. */
     public static void main(String[] args) {
         try (Accelport port = Accelport.open()) {
             Device device = port.device("opencl:0");
             LwjglLaunches lwjgl = new LwjglLaunches(device.nativeContext(), SOURCE, "add", BYTES);
             LaunchArguments arguments = new LaunchArguments();
-            List<Cost> ours = new ArrayList<>();
-            List<Cost> theirs = new ArrayList<>();
             try (KernelModule module = device.loadModule(KernelImage.ofPortable(SOURCE));
                     DeviceStream stream = device.newStream();
                     DeviceBuffer source = stream.allocate(BYTES);
                     DeviceBuffer target = stream.allocate(BYTES)) {
                 Kernel kernel = module.kernel("add");
+                if (args[0].equals(REPLAY)) {
+                    compareReplays(stream, lwjgl, (on, number) -> on.launch(kernel, SHAPE, source, target, number));
+                    return;
+                }
                 IntConsumer launch = number -> stream.launch(
                         kernel, SHAPE, arguments.clear().add(source).add(target).addInt(number));
-                IntConsumer peer = lwjgl::launch;
-                for (int turn = 0; turn < WARM_UP_TURNS + TURNS; turn++) {
-                    ours.add(batch(launch));
-                    stream.synchronize();
-                    theirs.add(batch(peer));
-                    lwjgl.finish();
-                }
-            }
-            for (List<Cost> side : List.of(ours, theirs)) {
-                Cost median = Cost.medianOf(side.subList(WARM_UP_TURNS, side.size()));
-                System.out.println(median.nanos() + " " + median.garbage());
+                compare(BATCH, launch, stream, lwjgl::launch, lwjgl);
             }
         }
     }
 
-    private static Cost batch(IntConsumer launch) {
+    /** Every launch has a number of its own, which changes for each replay. */
+    private static void compareReplays(
+            DeviceStream stream, LwjglLaunches lwjgl, BiConsumer<DeviceStream, KernelScalar> launch) {
+        KernelScalar[] numbers = new KernelScalar[GRAPH_LAUNCHES];
+        Arrays.setAll(numbers, KernelScalar::ofInt);
+        try (DeviceGraph graph =
+                stream.capture(on -> Stream.of(numbers).forEach(number -> launch.accept(on, number)))) {
+            IntConsumer replay = first -> {
+                for (int i = 0; i < GRAPH_LAUNCHES; i++) {
+                    numbers[i].set((long) first + i);
+                }
+                stream.launch(graph);
+            };
+            IntConsumer peer = first -> {
+                for (int i = 0; i < GRAPH_LAUNCHES; i++) {
+                    lwjgl.launch(first + i);
+                }
+            };
+            compare(REPLAY_BATCH, replay, stream, peer, lwjgl);
+        }
+    }
+
+    private static void compare(
+            int batch, IntConsumer work, DeviceStream stream, IntConsumer peer, LwjglLaunches lwjgl) {
+        List<Cost> ours = new ArrayList<>();
+        List<Cost> theirs = new ArrayList<>();
+        for (int turn = 0; turn < WARM_UP_TURNS + TURNS; turn++) {
+            ours.add(batch(batch, work));
+            stream.synchronize();
+            theirs.add(batch(batch, peer));
+            lwjgl.finish();
+        }
+        for (List<Cost> side : List.of(ours, theirs)) {
+            Cost median = Cost.medianOf(side.subList(WARM_UP_TURNS, side.size()));
+            System.out.println(median.nanos() + " " + median.garbage());
+        }
+    }
+
+    private static Cost batch(int count, IntConsumer launch) {
         long garbage = THREADS.getCurrentThreadAllocatedBytes();
         long start = THREADS.getCurrentThreadCpuTime();
-        for (int i = 0; i < BATCH; i++) {
+        for (int i = 0; i < count; i++) {
             launch.accept(i);
         }
         long nanos = THREADS.getCurrentThreadCpuTime() - start;
         long bytes = THREADS.getCurrentThreadAllocatedBytes() - garbage;
-        return new Cost((double) nanos, (double) bytes).dividedBy(BATCH);
+        return new Cost((double) nanos, (double) bytes).dividedBy(count);
     }
 }

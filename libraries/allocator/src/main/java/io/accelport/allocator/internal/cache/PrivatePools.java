@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ public final class PrivatePools {
 
     private final DeviceState device;
     private final Map<PoolId, PrivatePool> pools = new LinkedHashMap<>();
+    private final AtomicInteger releaseHolds = new AtomicInteger();
     private long lastId;
     /** Newest first; null when there is none, which is all that the hot path asks. */
     private volatile @Nullable List<Route> routes;
@@ -99,6 +101,15 @@ public final class PrivatePools {
     /** Tells whether a filter is installed. A graph may then be being captured, which no event query may disturb. */
     public boolean isRouting() {
         return routes != null;
+    }
+
+    /** Adds or takes away a hold, under which emptying the cache releases nothing, not even a pool without uses. */
+    public void holdReleases(boolean held) {
+        releaseHolds.addAndGet(held ? 1 : -1);
+    }
+
+    boolean holdsReleases() {
+        return releaseHolds.get() > 0;
     }
 
     /** Returns the pool that claims a request. The caller holds no lock, since filters are users' code. */

@@ -125,6 +125,9 @@ final class Reclaimer {
     }
 
     private void empty(boolean waits, Predicate<BlockPool> chosen) {
+        if (privatePools.holdsReleases()) {
+            return;
+        }
         Failures failures = new Failures();
         if (waits) {
             failures.attempt(this::drain);

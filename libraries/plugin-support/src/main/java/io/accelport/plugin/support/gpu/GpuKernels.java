@@ -88,7 +88,8 @@ public abstract class GpuKernels implements Kernels {
         }
     }
 
-    private long extra(Scratch scratch, KernelArguments arguments) {
+    /** Returns the extra options that carry the arguments. */
+    final long extra(Scratch scratch, KernelArguments arguments) {
         long buffer = ArgumentPacking.room(scratch, arguments);
         long extra = scratch.allocate(EXTRA_BYTES);
         long size = extra + 5 * Long.BYTES;

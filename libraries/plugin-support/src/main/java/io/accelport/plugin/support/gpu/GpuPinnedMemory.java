@@ -2,6 +2,7 @@ package io.accelport.plugin.support.gpu;
 
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.plugin.support.backend.CaptureMode;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.AccelportException;
 import io.accelport.spi.BackendContext;

@@ -2,6 +2,7 @@ package io.accelport.plugin.support.gpu;
 
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.plugin.support.backend.CaptureMode;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.StreamProvider;
@@ -18,6 +19,7 @@ public final class GpuStreams implements StreamProvider {
     private final CallChecks checks;
     private final CaptureMode captureMode;
     private final LongToIntFunction queryEvent;
+    private final LongToIntFunction queryStream;
 
     /** Wraps a driver's calls. */
     public GpuStreams(GpuCalls calls, CallChecks checks) {
@@ -25,13 +27,14 @@ public final class GpuStreams implements StreamProvider {
     }
 
     /**
-     * Wraps a driver's calls, and polls events without harm to a capture.
+     * Wraps a driver's calls, and polls without harm to a capture.
      *
      * @since 0.2
      */
     public GpuStreams(GpuCalls calls, CallChecks checks, CaptureMode captureMode) {
         this.captureMode = captureMode;
         this.queryEvent = calls::queryEvent;
+        this.queryStream = calls::queryStream;
         this.calls = calls;
         this.checks = checks;
     }
@@ -75,7 +78,7 @@ public final class GpuStreams implements StreamProvider {
 
     @Override
     public boolean isIdle(int device, long stream) {
-        return isReady(calls.queryStream(stream), device, "queryStream");
+        return isReady(captureMode.relaxed(queryStream, stream), device, "queryStream");
     }
 
     @Override

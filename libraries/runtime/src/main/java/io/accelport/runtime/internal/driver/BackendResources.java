@@ -6,6 +6,7 @@ import io.accelport.registry.internal.table.GatedResources;
 import io.accelport.registry.internal.table.OpenBackend;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceId;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -155,6 +156,29 @@ public final class BackendResources implements GatedResources {
         openContexts().forEach(context -> context.listBuffers(describeOpenHandles));
         describeOpenHandles.addAll(openHandles.describeOpenHandles());
         return describeOpenHandles;
+    }
+
+    @Override
+    public @Nullable Runnable openCapture(int device) {
+        for (DeviceContext context : openContexts()) {
+            if (context.driver().ordinal() == device) {
+                return context.driver()
+                        .captureWindows()
+                        .open(context.allocator().privatePools(), Duration.ofMillis(200));
+            }
+        }
+        return () -> {};
+    }
+
+    @Override
+    public void afterCaptures(int device, Runnable release) {
+        for (DeviceContext context : openContexts()) {
+            if (context.driver().ordinal() == device) {
+                context.driver().captureWindows().afterCaptures(release);
+                return;
+            }
+        }
+        release.run();
     }
 
     @Override

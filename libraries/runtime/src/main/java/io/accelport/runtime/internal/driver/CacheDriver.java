@@ -78,6 +78,10 @@ final class CacheDriver implements MemoryDriver {
 
     @Override
     public void free(long address, long bytes) {
+        driver.captureWindows().nowOrLater(() -> freeNow(address, bytes));
+    }
+
+    private void freeNow(long address, long bytes) {
         DriverCall call = FlightEvents.beginFree();
         driver.runBlocking("to free memory", backend -> backend.memory().free(driver.ordinal(), address, bytes));
         call.succeeded(driver.id(), MemoryKind.SEGMENT, address, bytes);

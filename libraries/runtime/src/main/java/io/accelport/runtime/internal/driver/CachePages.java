@@ -88,7 +88,9 @@ final class CachePages implements PageDriver {
     }
 
     private void runBlocking(Consumer<VirtualMemory> call) {
-        driver.runBlocking("to unmap memory", backend -> call.accept(backend.require(VirtualMemory.class)));
+        driver.captureWindows()
+                .afterCaptures(() -> driver.runBlocking(
+                        "to unmap memory", backend -> call.accept(backend.require(VirtualMemory.class))));
     }
 
     private void run(Consumer<VirtualMemory> call) {

@@ -30,7 +30,6 @@ public final class DeviceContext {
 
     private final Map<Class<?>, Object> parts = new ConcurrentHashMap<>();
     private final IpcSegments ipc;
-    private final CaptureWindows captureWindows;
     private final LaunchFailures launchFailures = new LaunchFailures();
     private final Set<Integer> peers = ConcurrentHashMap.newKeySet();
 
@@ -49,7 +48,6 @@ public final class DeviceContext {
         sites = backendResources.services().tracksAllocationSites() ? new ConcurrentHashMap<>() : null;
         driverStreams = new StreamPool(this);
         ipc = new IpcSegments(driver);
-        captureWindows = new CaptureWindows(allocator.privatePools());
         allocator.addOutOfMemoryObserver(FlightEvents::outOfMemory);
         memoryChoices().attach(allocator);
     }
@@ -72,10 +70,6 @@ public final class DeviceContext {
 
     public LaunchFailures launchFailures() {
         return launchFailures;
-    }
-
-    public CaptureWindows captureWindows() {
-        return captureWindows;
     }
 
     public IpcSegments ipc() {
@@ -136,10 +130,12 @@ public final class DeviceContext {
     }
 
     public void synchronize() {
-        captureWindows.await(
-                () -> driverStreams.awaitAll(() -> driver.runBlocking(
-                        "to finish its work", backend -> backend.streams().synchronizeDevice(driver.ordinal()))),
-                driverStreams::awaitEach);
+        driver.captureWindows()
+                .await(
+                        () -> driverStreams.awaitAll(() -> driver.runBlocking(
+                                "to finish its work",
+                                backend -> backend.streams().synchronizeDevice(driver.ordinal()))),
+                        driverStreams::awaitEach);
     }
 
     /** To be called when a user's wait for this device has ended. */

@@ -29,6 +29,7 @@ public final class DeviceDriver {
     private final DeviceId id;
     private final CoreServices services;
     private final DriverWaits waits;
+    private final CaptureWindows captureWindows = new CaptureWindows();
     private volatile @Nullable Throwable firstCause;
     private volatile @Nullable Thread releasingThread;
     private volatile @Nullable FaultMonitor faultMonitor;
@@ -100,6 +101,10 @@ public final class DeviceDriver {
     /** As {@link #run}, for calls that may wait for the whole device. The purpose completes "waited for cuda:0". */
     public void runBlocking(String purpose, Consumer<OpenBackend> calls) {
         waits.await(() -> id + " " + purpose, () -> run(calls));
+    }
+
+    public CaptureWindows captureWindows() {
+        return captureWindows;
     }
 
     DriverWaits waits() {

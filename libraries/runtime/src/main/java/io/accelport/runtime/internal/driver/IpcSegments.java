@@ -88,6 +88,18 @@ public final class IpcSegments implements SegmentExporter {
             lock.lock();
             try {
                 if (--users == 0) {
+                    driver.captureWindows().nowOrLater(this::unmapIfUnused);
+                }
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        /** While a capture put this off, the segment may have found a new user. */
+        private void unmapIfUnused() {
+            lock.lock();
+            try {
+                if (users == 0 && imports.get(ByteBuffer.wrap(handle)) == this) {
                     Cleanup.unlessGone(this::unmap);
                 }
             } finally {

@@ -1,4 +1,4 @@
-package io.accelport.plugin.support.gpu;
+package io.accelport.plugin.support.backend;
 
 import io.accelport.plugin.support.Scratch;
 import java.util.function.LongToIntFunction;
@@ -14,7 +14,8 @@ public final class CaptureMode {
     /** For a driver that cannot change a thread's mode. */
     public static final CaptureMode FIXED = new CaptureMode(null);
 
-    private static final int RELAXED = 2;
+    /** The number of the relaxed mode, on which all four vendors agree. */
+    public static final int RELAXED = 2;
 
     private final @Nullable LongToIntFunction exchange;
 
@@ -27,20 +28,37 @@ public final class CaptureMode {
         return new CaptureMode(exchange);
     }
 
-    /** Makes one call in relaxed mode, and returns its status. The thread keeps the mode that it had. */
-    int relaxed(LongToIntFunction call, long argument) {
-        if (exchange == null) {
+    /** Puts the calling thread in relaxed mode, and returns what {@link #restore} takes. */
+    public int relax() {
+        return swap(RELAXED);
+    }
+
+    /** Gives the calling thread back the mode that it had. */
+    public void restore(int mode) {
+        if (mode != RELAXED) {
+            swap(mode);
+        }
+    }
+
+    /** Makes one call in relaxed mode, and returns its status. */
+    public int relaxed(LongToIntFunction call, long argument) {
+        int mode = relax();
+        try {
             return call.applyAsInt(argument);
+        } finally {
+            restore(mode);
+        }
+    }
+
+    /** Returns the earlier mode, or the relaxed mode if nothing has changed. */
+    private int swap(int wanted) {
+        if (exchange == null) {
+            return RELAXED;
         }
         try (Scratch scratch = Scratch.open()) {
             long mode = scratch.word();
-            scratch.putInt(mode, RELAXED);
-            boolean changed = exchange.applyAsInt(mode) == 0;
-            int status = call.applyAsInt(argument);
-            if (changed) {
-                var unused = exchange.applyAsInt(mode);
-            }
-            return status;
+            scratch.putInt(mode, wanted);
+            return exchange.applyAsInt(mode) == 0 ? scratch.getInt(mode) : RELAXED;
         }
     }
 }
