@@ -22,6 +22,7 @@ final class ArgumentList implements KernelArguments {
     private int[] alignments = new int[FIRST_CAPACITY];
     private Access[] accesses = new Access[FIRST_CAPACITY];
     private int count;
+    private boolean followed;
 
     /** By position; null until the first is added. */
     private @Nullable KernelScalar @Nullable [] scalars;
@@ -99,6 +100,15 @@ final class ArgumentList implements KernelArguments {
                 slices[i] = null;
             }
         }
+    }
+
+    void markFollowed() {
+        followed = true;
+    }
+
+    @Override
+    public boolean isFollowed() {
+        return followed;
     }
 
     void launchOn(@Nullable DriverStream stream) {

@@ -21,6 +21,7 @@ public final class DeviceGraph extends Handle implements AutoCloseable {
     private final Device device;
     private final DeviceContext context;
     private final GraphStep[] steps;
+    private final int calls;
     private final GraphResources resources;
     private final @Nullable NativeGraph nativeGraph;
     private final OpenHandles.Entry handleEntry;
@@ -28,7 +29,8 @@ public final class DeviceGraph extends Handle implements AutoCloseable {
     DeviceGraph(DeviceStream capturedOn, List<GraphStep> steps, GraphResources resources, @Nullable NativeGraph made) {
         this.device = capturedOn.device();
         this.context = capturedOn.context();
-        this.steps = steps.toArray(GraphStep[]::new);
+        this.steps = LaunchRun.join(steps);
+        this.calls = steps.size();
         this.resources = resources;
         this.nativeGraph = made;
         this.handleEntry = context.backendResources().openHandles().add("graph", device.id(), 0);
@@ -98,6 +100,6 @@ public final class DeviceGraph extends Handle implements AutoCloseable {
 
     @Override
     public String toString() {
-        return "graph of " + steps.length + " steps on " + device;
+        return "graph of " + calls + " steps on " + device;
     }
 }

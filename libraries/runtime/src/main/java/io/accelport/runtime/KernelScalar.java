@@ -2,6 +2,7 @@ package io.accelport.runtime;
 
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelArguments.Kind;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A kernel's argument whose value can change between the replays of a {@link DeviceGraph}, such as a decoder's position.
@@ -11,11 +12,11 @@ import io.accelport.spi.kernel.KernelArguments.Kind;
  */
 public final class KernelScalar {
     private final Kind kind;
-    private volatile long bits;
+    private final AtomicLong bits;
 
     private KernelScalar(Kind kind, long bits) {
         this.kind = kind;
-        this.bits = bits;
+        this.bits = new AtomicLong(bits);
     }
 
     /** Returns an 8-bit integer. */
@@ -58,7 +59,7 @@ public final class KernelScalar {
         if (isFloating()) {
             set((double) value);
         } else if (value << unused >> unused == value) {
-            bits = value;
+            bits.setRelease(value);
         } else {
             throw new BadArgumentException(value + " does not fit a scalar of type " + kind + ".");
         }
@@ -73,7 +74,8 @@ public final class KernelScalar {
         if (!isFloating()) {
             throw new BadArgumentException("A scalar of type " + kind + " cannot be set to " + value + ".");
         }
-        bits = kind == Kind.FLOAT32 ? Float.floatToRawIntBits((float) value) : Double.doubleToRawLongBits(value);
+        bits.setRelease(
+                kind == Kind.FLOAT32 ? Float.floatToRawIntBits((float) value) : Double.doubleToRawLongBits(value));
     }
 
     private boolean isFloating() {
@@ -85,6 +87,6 @@ public final class KernelScalar {
     }
 
     long bits() {
-        return bits;
+        return bits.get();
     }
 }

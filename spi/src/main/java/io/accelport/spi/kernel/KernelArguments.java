@@ -96,4 +96,14 @@ public interface KernelArguments {
     default Optional<Consumer<String>> failureListener() {
         return Optional.empty();
     }
+
+    /**
+     * Tells whether the caller means to queue another launch on the stream at once, as in a graph's replay. The plugin may
+     * then put off starting this launch until the stream's next call.
+     *
+     * @since 0.2
+     */
+    default boolean isFollowed() {
+        return false;
+    }
 }

@@ -56,6 +56,7 @@ final class OpenClKernel {
 
     private final long roomAddress = HostRegion.of(room).address();
     private final LongSupplier enqueue = this::enqueue;
+    private final Runnable enqueueWithoutEvent = this::enqueueWithoutEvent;
     private long pendingQueue;
 
     OpenClKernel(DriverErrors errors, int device, DeviceFacts facts, KernelInfo info, int[] spaces) {
@@ -113,7 +114,11 @@ final class OpenClKernel {
             putAxis(2, shape.gridZ(), shape.blockZ());
             pendingQueue = queue;
             try {
-                streams.submit(device, queue, enqueue);
+                if (arguments.isFollowed()) {
+                    streams.submitLater(device, queue, enqueueWithoutEvent);
+                } else {
+                    streams.submit(device, queue, enqueue);
+                }
             } catch (BadArgumentException e) {
                 throw new BadArgumentException(
                         subject() + " cannot be launched as " + shape + ": " + e.getMessage(), e);
@@ -127,10 +132,18 @@ final class OpenClKernel {
     }
 
     private long enqueue() {
-        int status = api.clEnqueueNDRangeKernel(
-                pendingQueue, kernel, AXES, 0, roomAddress + THREADS, roomAddress + BLOCK, 0, 0, roomAddress + EVENT);
-        errors.check(status, device, "clEnqueueNDRangeKernel");
+        enqueue(roomAddress + EVENT);
         return room.getLong(EVENT);
+    }
+
+    private void enqueueWithoutEvent() {
+        enqueue(0);
+    }
+
+    private void enqueue(long eventOut) {
+        int status = api.clEnqueueNDRangeKernel(
+                pendingQueue, kernel, AXES, 0, roomAddress + THREADS, roomAddress + BLOCK, 0, 0, eventOut);
+        errors.check(status, device, "clEnqueueNDRangeKernel");
     }
 
     private void checkFit(LaunchShape shape, KernelArguments arguments) {

@@ -28,6 +28,9 @@ final class OpenClStreams implements StreamProvider {
     /** How long an idle queue that is not ours gets to pass a marker. */
     private static final long PROBE_NANOS = 1_000_000;
 
+    /** The tail of a queue whose latest command has no event, and may not have been flushed. */
+    private static final long UNMARKED = -1;
+
     private final OpenClApi api;
     private final DriverErrors errors;
     private final OpenClDevices devices;
@@ -83,6 +86,21 @@ final class OpenClStreams implements StreamProvider {
             }
         }
         errors.check(api.clFlush(queue), device, "clFlush");
+    }
+
+    /** Queues a command without an event and without starting it, which the queue's next command or query makes up for. */
+    void submitLater(int device, long queue, Runnable enqueue) {
+        AtomicLong tail = tailsByQueue.get(device).get(queue);
+        if (tail == null) {
+            enqueue.run();
+            return;
+        }
+        synchronized (tail) {
+            enqueue.run();
+            long previous = tail.getPlain();
+            tail.setRelease(UNMARKED);
+            releaseIfAny(previous);
+        }
     }
 
     private long enqueue(int device, String call, Command command) {
@@ -154,6 +172,9 @@ final class OpenClStreams implements StreamProvider {
             return passesMarker(device, stream);
         }
         synchronized (tail) {
+            if (tail.get() == UNMARKED) {
+                tail.set(mark(device, stream));
+            }
             return isFinished(device, tail.get());
         }
     }

@@ -20,6 +20,7 @@ import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.LaunchShape;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,9 +46,7 @@ class GraphProgramsTest {
     void onTheHost() {
         JavaKernel invert = JavaKernel.perBlock("uchar *bytes, long count", call -> {
             ByteBuffer bytes = call.buffer(0).window(0, (int) call.longArgument(1));
-            for (int i = call.block(0);
-                    i < bytes.limit();
-                    i += call.shape().gridX()) {
+            for (int i = call.block(0); i < bytes.limit(); i += call.shape().gridX()) {
                 bytes.put(i, (byte) ~bytes.get(i));
             }
         });
@@ -84,6 +83,26 @@ class GraphProgramsTest {
     }
 
     static class OnOpenCl {
+        @Test
+        void aLongRunOfLaunchesFinishesWithoutAWait() {
+            try (Accelport port = Accelport.open();
+                    DeviceStream stream = port.device("opencl:0").newStream();
+                    DeviceStream reader = stream.device().newStream();
+                    KernelModule module = stream.device().loadModule(INVERT);
+                    DeviceBuffer buffer = stream.upload(new byte[2]);
+                    DeviceGraph graph = stream.capture(on -> {
+                        for (int i = 0; i < 75; i++) {
+                            on.launch(module.kernel(ModuleImage.INVERT), LaunchShape.grid(1), buffer, 1L);
+                        }
+                    })) {
+                stream.launch(graph);
+                while (!stream.isIdle()) {
+                    LockSupport.parkNanos(200_000);
+                }
+                assertThat(reader.downloadBytes(buffer)).containsExactly(-1, 0);
+            }
+        }
+
         @Test
         void programs() {
             try (Accelport port = Accelport.open()) {
