@@ -13,6 +13,7 @@ import io.accelport.plugin.support.gpu.GpuCompiler;
 import io.accelport.plugin.support.gpu.GpuGraphs;
 import io.accelport.plugin.support.gpu.GpuIpcMemory;
 import io.accelport.plugin.support.gpu.GpuPinnedMemory;
+import io.accelport.plugin.support.gpu.GpuRanges;
 import io.accelport.plugin.support.gpu.GpuSettings;
 import io.accelport.plugin.support.gpu.GpuStreams;
 import io.accelport.plugin.support.gpu.GpuStructures;
@@ -96,6 +97,8 @@ public final class CudaProvider implements BackendProvider, OfflineCompiler {
         session.offer(compiler);
         session.offer(Cublas.of(session, toolkit, devices));
         session.offer(Nccl.collectives(session, TYPE, "NCCL", CudaProvider::ncclSearch));
+        session.offer(
+                new GpuRanges(session, toolkit::nvtx, found -> found.bind(MethodHandles.lookup(), NvtxApi.class)));
         if (devices.allHaveIpc()) {
             session.offer(new GpuIpcMemory(session, api, checks, CudaApi.IPC_LAZY_PEER_ACCESS));
         }

@@ -29,6 +29,13 @@ record CudaToolkit(int newestMajor) {
         return search;
     }
 
+    /** CUDA 13 has only the first of these libraries, and older toolkits have only the second. */
+    LibrarySearch nvtx() {
+        return search("NVTX", "cuda-nvtx", "nvtx")
+                .linux("libnvtx3interop.so.1", "libnvToolsExt.so.1")
+                .windows("nvToolsExt64_1.dll");
+    }
+
     private IntStream majors() {
         return IntStream.iterate(newestMajor, major -> major >= 11, major -> major - 1);
     }

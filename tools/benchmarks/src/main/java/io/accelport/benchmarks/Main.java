@@ -2,6 +2,7 @@ package io.accelport.benchmarks;
 
 import io.accelport.benchmarks.driver.DriverComparisons;
 import io.accelport.benchmarks.driver.OpenClLaunches;
+import io.accelport.benchmarks.driver.TimelineComparison;
 import io.accelport.benchmarks.embed.EmbedComparison;
 import io.accelport.benchmarks.futures.FutureComparison;
 import io.accelport.benchmarks.harness.Bench;
@@ -77,6 +78,7 @@ public final class Main implements Callable<Integer> {
         comparisons.put("opencl", OpenClLaunches::measure);
         comparisons.put("graph", OpenClLaunches::measureReplay);
         comparisons.put("assertions", DriverComparisons::assertions);
+        comparisons.put("timeline", TimelineComparison::measure);
         comparisons.put("futures", FutureComparison::measure);
         comparisons.put("pipe", PipeComparison::measure);
         comparisons.put("startup", StartupComparison::measure);

@@ -9,6 +9,8 @@ import io.accelport.runtime.DeviceStream;
 import io.accelport.runtime.Guard;
 import io.accelport.runtime.Kernel;
 import io.accelport.runtime.LaunchArguments;
+import io.accelport.runtime.NamedRange;
+import io.accelport.runtime.Timeline;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.LaunchShape;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -40,6 +42,10 @@ public class CudaBenchmark {
     @Param("false")
     public boolean assertionsWereOn;
 
+    /** Whether a timeline is {@code open}, was used and {@code closed}, or was {@code never} recorded. */
+    @Param("never")
+    public String timeline;
+
     private Guard guard;
     private DeviceStream stream;
     private DeviceEvent event;
@@ -63,7 +69,8 @@ public class CudaBenchmark {
 
     @Setup
     public void open() {
-        Accelport port = Accelport.open(options -> options.backendOption("cuda", "library", library));
+        Accelport port = Accelport.open(options ->
+                options.backendOption("cuda", "library", library).backendOption("cuda", "profiler_ranges", "off"));
         Device device = port.device("cuda:0");
         stream = device.newStream();
         byte[] image = ModuleImage.of(8, 8, 8);
@@ -78,6 +85,13 @@ public class CudaBenchmark {
                 stream.launch(asserting, SHAPE, noFailures);
             }
             port.assertions().disable();
+        }
+        if (timeline.equals("open")) {
+            port.recordTimeline();
+        } else if (timeline.equals("closed")) {
+            try (Timeline recording = port.recordTimeline()) {
+                launchInRange(new Batch());
+            }
         }
         event = stream.record();
         stream.synchronize();
@@ -113,6 +127,16 @@ public class CudaBenchmark {
     public void launch(Batch batch) {
         for (int i = 0; i < BATCH; i++) {
             stream.launch(kernel, SHAPE, arguments);
+        }
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(BATCH)
+    public void launchInRange(Batch batch) {
+        for (int i = 0; i < BATCH; i++) {
+            try (NamedRange range = stream.range("step")) {
+                stream.launch(kernel, SHAPE, arguments);
+            }
         }
     }
 

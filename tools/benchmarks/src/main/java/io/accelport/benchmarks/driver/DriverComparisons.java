@@ -101,7 +101,7 @@ public final class DriverComparisons {
     }
 
     /** With this lag, work runs only when it is waited for, and the double's thread never competes for its lock. */
-    private static DriverDouble cudaDouble() {
+    static DriverDouble cudaDouble() {
         try {
             return DriverDouble.builder(Vendor.CUDA)
                     .set("lag_micros", TimeUnit.HOURS.toMicros(1))
