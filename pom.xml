@@ -74,6 +74,8 @@
     <test.jvm.options />
     <!-- Tests with the tag "slow" run only in the profile "full". -->
     <excludedGroups>slow</excludedGroups>
+    <!-- What the profile "jdk25" runs. A module that calls native code widens it, since its binding differs there. -->
+    <test.jdk25.groups>jdk25</test.jdk25.groups>
     <test.timeout.seconds>1200</test.timeout.seconds>
   </properties>
 
@@ -378,6 +380,14 @@
       <id>full</id>
       <properties>
         <excludedGroups />
+      </properties>
+    </profile>
+    <profile>
+      <!-- Only the tests that behave differently on JDK 25. CI runs it there. -->
+      <id>jdk25</id>
+      <properties>
+        <excludedGroups />
+        <groups>${test.jdk25.groups}</groups>
       </properties>
     </profile>
     <profile>

@@ -11,6 +11,10 @@
   <artifactId>accelport-plugin-bang</artifactId>
   <description>Cambricon MLUs, through CNRT, CNDrv, CNNL and CNCL.</description>
 
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>

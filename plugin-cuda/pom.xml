@@ -11,6 +11,10 @@
   <artifactId>accelport-plugin-cuda</artifactId>
   <description>NVIDIA GPUs, through the CUDA driver API and NCCL.</description>
 
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>

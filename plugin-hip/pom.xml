@@ -11,6 +11,10 @@
   <artifactId>accelport-plugin-hip</artifactId>
   <description>AMD GPUs, through the HIP runtime and RCCL.</description>
 
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>

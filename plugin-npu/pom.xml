@@ -11,6 +11,10 @@
   <artifactId>accelport-plugin-npu</artifactId>
   <description>Huawei Ascend NPUs, through AscendCL and HCCL.</description>
 
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>

@@ -10,4 +10,8 @@
 
   <artifactId>accelport-spi</artifactId>
   <description>What a vendor implements: interfaces, value types and exceptions.</description>
+
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
 </project>

@@ -12,6 +12,10 @@
   <artifactId>accelport-dlpack</artifactId>
   <description>Exchanges device buffers with other libraries through DLPack.</description>
 
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>

@@ -12,6 +12,10 @@
   <artifactId>accelport-plugin-host</artifactId>
   <description>The CPU as an asynchronous backend.</description>
 
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>

@@ -12,6 +12,10 @@
   <artifactId>accelport-plugin-opencl</artifactId>
   <description>Devices of any OpenCL driver that has shared virtual memory.</description>
 
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>

@@ -12,6 +12,10 @@
   <artifactId>accelport-plugin-sim</artifactId>
   <description>A test device with streams stepped by hand and injected faults.</description>
 
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>

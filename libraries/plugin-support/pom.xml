@@ -12,6 +12,10 @@
   <artifactId>accelport-plugin-support</artifactId>
   <description>Finds, binds and unloads a vendor's native library.</description>
 
+  <properties>
+    <test.jdk25.groups>jdk25 | !slow</test.jdk25.groups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.accelport</groupId>

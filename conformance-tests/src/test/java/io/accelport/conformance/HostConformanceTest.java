@@ -3,7 +3,9 @@ package io.accelport.conformance;
 import io.accelport.plugin.host.HostProvider;
 import io.accelport.spi.BackendProvider;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
+@Tag("jdk25")
 class HostConformanceTest implements BackendConformance {
     @Override
     public double effort() {

@@ -12,16 +12,13 @@ import picocli.CommandLine.Command;
 public final class RoundTrip implements Runnable {
     @Override
     public void run() {
-        float[] values = {1, 2, 3, 4};
         try (Accelport port = Accelport.open()) {
             Device device = port.preferredDevice(); // or port.device("cuda:0")
             try (DeviceStream stream = device.newStream();
-                    DeviceBuffer buffer = stream.allocate(4L * values.length)) {
-                stream.copy(values, buffer);
+                    DeviceBuffer buffer = stream.upload(new float[] {1, 2, 3, 4})) {
                 stream.fill(buffer.slice(8, 8), (byte) 0);
-                stream.copy(buffer, values);
+                System.out.println(device + " " + Arrays.toString(stream.downloadFloats(buffer)));
             }
-            System.out.println(device + " " + Arrays.toString(values)); // host:0 [1.0, 2.0, 0.0, 0.0]
         }
     }
 }

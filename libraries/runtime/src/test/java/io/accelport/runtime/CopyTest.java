@@ -13,10 +13,12 @@ import java.nio.CharBuffer;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("jdk25")
 class CopyTest extends SimulatedTest {
     @Test
     void everyPrimitiveTypeTravelsInNativeOrder() {
@@ -215,6 +217,7 @@ class CopyTest extends SimulatedTest {
     }
 
     @Test
+    @Tag("slow")
     void aBufferOverTwoGibibytesWorksOnRealMemory() {
         long size = (2L << 30) + 4099;
         try (Accelport real = Accelport.open(options -> options.backendOption("host", "devices", "2"));

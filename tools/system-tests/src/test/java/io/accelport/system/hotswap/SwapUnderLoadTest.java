@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the hot-swap example. {@code -Daccelport.swaps=1000 -Daccelport.live.mib=1024} gives the full form. */
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
+@Tag("jdk25")
 class SwapUnderLoadTest {
     private static final int SWAPS = Integer.getInteger("accelport.swaps", 6);
     private static final int LIVE_MIB = Integer.getInteger("accelport.live.mib", 16);

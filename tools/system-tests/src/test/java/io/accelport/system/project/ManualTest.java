@@ -25,7 +25,10 @@ class ManualTest {
 
     private static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
-            return Stream.concat(Stream.of(ROOT.resolve("README.md"), ROOT.resolve("CONTRIBUTING.md")), docs)
+            return Stream.concat(
+                            Stream.of("README.md", "CONTRIBUTING.md", "CHANGELOG.md")
+                                    .map(ROOT::resolve),
+                            docs)
                     .filter(page -> page.toString().endsWith(".md"))
                     .toList();
         }
@@ -74,6 +77,17 @@ class ManualTest {
                         .lines()
                         .map(String::strip)
                         .toList());
+    }
+
+    @Test
+    void theIndexListsEveryPage() throws IOException {
+        Path index = ROOT.resolve("docs/README.md");
+        List<String> others = pages().stream()
+                .filter(page -> page.getParent().equals(index.getParent()) && !page.equals(index))
+                .map(page -> page.getFileName().toString())
+                .toList();
+
+        assertThat(find(LOCAL_LINK, index)).containsExactlyInAnyOrderElementsOf(others);
     }
 
     @Test

@@ -15,11 +15,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every driver keeps the current device for each OS thread, and the doubles log a call that reaches a wrong one. */
+@Tag("jdk25")
 class ThreadsTest {
     private static final int DEVICES = 4;
     private static final int TASKS = 1000;
