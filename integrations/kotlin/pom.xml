@@ -35,6 +35,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-langchain4j</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.accelport</groupId>
+      <artifactId>accelport-lucene</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jetbrains.kotlin</groupId>
       <artifactId>kotlin-stdlib</artifactId>
       <version>${kotlin.version}</version>

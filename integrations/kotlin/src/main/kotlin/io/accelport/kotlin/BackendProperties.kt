@@ -4,6 +4,7 @@ import io.accelport.allocator.Settings
 import io.accelport.registry.BackendEvent
 import io.accelport.registry.BackendState
 import io.accelport.registry.BackendStatus
+import io.accelport.registry.Departure
 import io.accelport.registry.Drain
 import io.accelport.registry.Installation
 import io.accelport.runtime.Accelport
@@ -19,6 +20,8 @@ import io.accelport.spi.DeviceId
 import io.accelport.spi.DeviceType
 import io.accelport.spi.DriverError
 import io.accelport.spi.SettingKey
+import kotlin.time.Duration
+import kotlin.time.toKotlinDuration
 
 /**
  * As [AccelportException.driverError], with null for empty.
@@ -245,6 +248,46 @@ public val BackendStatus.state: BackendState
     get() = state()
 
 /**
+ * As [Departure.backend].
+ *
+ * @since 0.2
+ */
+public val Departure.backend: BackendInfo
+    get() = backend()
+
+/**
+ * As [Departure.description].
+ *
+ * @since 0.2
+ */
+public val Departure.description: String
+    get() = description()
+
+/**
+ * As [Departure.phase].
+ *
+ * @since 0.2
+ */
+public val Departure.phase: Departure.Phase
+    get() = phase()
+
+/**
+ * As [Departure.source].
+ *
+ * @since 0.2
+ */
+public val Departure.source: String
+    get() = source()
+
+/**
+ * As [Departure.timeLeft], with null for empty.
+ *
+ * @since 0.2
+ */
+public val Departure.timeLeft: Duration?
+    get() = timeLeft().orElse(null)?.toKotlinDuration()
+
+/**
  * As [Drain.backend].
  *
  * @since 0.2
@@ -291,6 +334,14 @@ public val Accelport.backends: List<BackendStatus>
  */
 public val Accelport.currentDevice: Device?
     get() = currentDevice().orElse(null)
+
+/**
+ * As [Accelport.departures].
+ *
+ * @since 0.2
+ */
+public val Accelport.departures: List<Departure>
+    get() = departures()
 
 /**
  * As [Accelport.devices].

@@ -2,9 +2,12 @@ package io.accelport.kotlin
 
 import io.accelport.runtime.AssertionFailure
 import io.accelport.runtime.AssertionReport
+import io.accelport.runtime.Device
 import io.accelport.runtime.DeviceAssertions
+import io.accelport.runtime.DeviceGraph
 import io.accelport.runtime.GemmImplementation
 import io.accelport.runtime.LaunchRecord
+import io.accelport.runtime.Timeline
 import io.accelport.runtime.plan.StepTime
 import io.accelport.spi.DeviceId
 import io.accelport.spi.ElementType
@@ -229,6 +232,14 @@ public val DeviceAssertions.hasFailed: Boolean
     get() = hasFailed()
 
 /**
+ * As [DeviceGraph.device].
+ *
+ * @since 0.2
+ */
+public val DeviceGraph.device: Device
+    get() = device()
+
+/**
  * As [GemmImplementation.name].
  *
  * @since 0.2
@@ -291,6 +302,14 @@ public val LaunchRecord.stack: List<StackTraceElement>
  */
 public val LaunchRecord.stream: Long
     get() = stream()
+
+/**
+ * As [Timeline.dropped].
+ *
+ * @since 0.2
+ */
+public val Timeline.dropped: Long
+    get() = dropped()
 
 /**
  * As [StepTime.alternative].

@@ -4,6 +4,7 @@ import io.accelport.registry.Drain
 import io.accelport.runtime.Accelport
 import io.accelport.runtime.DeviceEvent
 import io.accelport.runtime.Options
+import io.accelport.runtime.Reconfiguration
 import kotlin.time.Duration
 import kotlin.time.toJavaDuration
 import kotlin.time.toKotlinDuration
@@ -45,3 +46,25 @@ public fun Options.reportWaitsEvery(period: Duration): Options = reportWaitsEver
  * @since 0.2
  */
 public fun Accelport.close(timeout: Duration): Boolean = close(timeout.toJavaDuration())
+
+/**
+ * As [Options.openTimeout].
+ *
+ * @since 0.2
+ */
+public fun Options.openTimeout(timeout: Duration): Options = openTimeout(timeout.toJavaDuration())
+
+/**
+ * As [Reconfiguration.openTimeout].
+ *
+ * @since 0.2
+ */
+public fun Reconfiguration.openTimeout(timeout: Duration): Reconfiguration = openTimeout(timeout.toJavaDuration())
+
+/**
+ * As [Reconfiguration.successorTimeout].
+ *
+ * @since 0.2
+ */
+public fun Reconfiguration.successorTimeout(timeout: Duration): Reconfiguration =
+    successorTimeout(timeout.toJavaDuration())

@@ -1,9 +1,11 @@
 package io.accelport.kotlin
 
+import io.accelport.runtime.DeviceGraph
 import io.accelport.runtime.DeviceStream
 import io.accelport.runtime.Kernel
 import io.accelport.runtime.KernelModule
 import io.accelport.runtime.LaunchArguments
+import io.accelport.runtime.MemoryPool
 import io.accelport.runtime.plan.Plan
 import io.accelport.spi.kernel.Gemm
 import io.accelport.spi.kernel.LaunchShape
@@ -71,4 +73,22 @@ public class PlanScope internal constructor(private val builder: Plan.Builder) {
     public fun alternative(step: String, name: String, work: DeviceStream.() -> Unit) {
         builder.alternative(step, name, work)
     }
+}
+
+/**
+ * As [DeviceStream.capture], with the stream as the receiver. A capture belongs to one thread, so [body] cannot
+ * suspend.
+ *
+ * @since 0.2
+ */
+public fun DeviceStream.graph(pool: MemoryPool? = null, body: DeviceStream.() -> Unit): DeviceGraph =
+    if (pool == null) capture(body) else capture(pool, body)
+
+/**
+ * Queues a replay of this graph on [stream].
+ *
+ * @since 0.2
+ */
+public operator fun DeviceGraph.invoke(stream: DeviceStream) {
+    stream.launch(this)
 }

@@ -144,3 +144,14 @@ public inline fun <reified C : Capability> Device.supports(): Boolean = supports
  */
 public inline fun <reified C : Capability, T> Device.withCapability(crossinline block: (C) -> T): T =
     withCapability(C::class.java) { block(it) }
+
+/**
+ * Runs [block] inside a named range of the timeline. A profiler's ranges belong to one thread, so the block cannot
+ * suspend.
+ *
+ * @since 0.2
+ */
+public inline fun <T> DeviceStream.withRange(name: String, crossinline block: () -> T): T {
+    contract { callsInPlace(block, EXACTLY_ONCE) }
+    return range(name).use { block() }
+}

@@ -321,12 +321,28 @@ public val DeviceMonitor.backend: BackendInfo
     get() = backend()
 
 /**
+ * As [DeviceMonitor.budgetBytes].
+ *
+ * @since 0.2
+ */
+public val DeviceMonitor.budgetBytes: Long
+    get() = budgetBytes()
+
+/**
  * As [DeviceMonitor.device].
  *
  * @since 0.2
  */
 public val DeviceMonitor.device: DeviceId
     get() = device()
+
+/**
+ * As [DeviceMonitor.drainingStreams].
+ *
+ * @since 0.2
+ */
+public val DeviceMonitor.drainingStreams: Int
+    get() = drainingStreams()
 
 /**
  * As [DeviceMonitor.droppedHistoryEntries].
@@ -377,6 +393,14 @@ public val DeviceMonitor.hostStagingBytes: Long
     get() = hostStagingBytes()
 
 /**
+ * As [DeviceMonitor.idleStreams].
+ *
+ * @since 0.2
+ */
+public val DeviceMonitor.idleStreams: Int
+    get() = idleStreams()
+
+/**
  * As [DeviceMonitor.memoryStats], with null for empty.
  *
  * @since 0.2
@@ -401,12 +425,28 @@ public val DeviceMonitor.queuedCallbacks: Int
     get() = queuedCallbacks()
 
 /**
+ * As [DeviceMonitor.refusedAllocations].
+ *
+ * @since 0.2
+ */
+public val DeviceMonitor.refusedAllocations: Long
+    get() = refusedAllocations()
+
+/**
  * As [DeviceMonitor.runningCallbacks].
  *
  * @since 0.2
  */
 public val DeviceMonitor.runningCallbacks: Int
     get() = runningCallbacks()
+
+/**
+ * As [DeviceMonitor.streams].
+ *
+ * @since 0.2
+ */
+public val DeviceMonitor.streams: Int
+    get() = streams()
 
 /**
  * As [DeviceMonitor.undeliveredHistoryEntries].

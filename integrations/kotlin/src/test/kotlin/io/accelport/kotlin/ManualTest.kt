@@ -35,6 +35,24 @@ class ManualTest {
         }
     }
 
+    @Test
+    fun `each example of the guide has a twin`() {
+        val docs = root.resolve("docs")
+        val link = Regex("""]\((.*?\.md)\)""")
+        val twins =
+            docs.resolve("kotlin-examples.md").readText().split("\n## ").drop(1).associate { section ->
+                link.find(section)!!.groupValues[1] to blocksOf("kotlin", section).size
+            }
+        val guide = docs.resolve("README.md").readText().split("\n## ")[1]
+        // Spark's example quotes a test that only the Spark profile can compile.
+        val examples =
+            (link.findAll(guide).map { it.groupValues[1] }.toSet() - "spark.md")
+                .associateWith { blocksOf("java", docs.resolve(it).readText()).size }
+                .filterValues { it > 0 }
+
+        assertThat(twins).containsAllEntriesOf(examples)
+    }
+
     private fun blocksOf(language: String, page: String) =
         Regex("(?ms)^```$language\\n(.*?)^```").findAll(page).map { it.groupValues[1] }.toList()
 

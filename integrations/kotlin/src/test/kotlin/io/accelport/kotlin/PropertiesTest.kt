@@ -14,7 +14,7 @@ class PropertiesTest {
             """io\.accelport\.(spi|spi\.kernel|registry|allocator|runtime|runtime\.plan|transport(\.pipe|\.collective)?)"""
         )
 
-    private val hidden = Regex(".*/(internal|plugin|dlpack)/.*").toPattern()
+    private val hidden = Regex(".*/(internal|plugin|dlpack|langchain4j|lucene)/.*").toPattern()
 
     /** Builders, and what a plugin implements. */
     private val typesLeftOut =
@@ -24,7 +24,7 @@ class PropertiesTest {
     private val actions =
         Regex(
             "toString|hashCode|(is|get|new|with|as)[A-Z].*|guard|retain|completion|record|recordTimed|snapshot|checkpoint|" +
-                "route|use|ready|nextChunk|deserialize|accept|preferredDevice"
+                "route|use|ready|nextChunk|deserialize|accept|preferredDevice|recordTimeline|closeGracefully"
         )
 
     @Test

@@ -160,3 +160,11 @@ public suspend fun Communicator.awaitExchange(stream: DeviceStream, transfers: E
 public suspend fun Communicator.awaitBarrier(stream: DeviceStream): Unit = completing(stream) { barrier(stream) }
 
 private suspend fun Communicator.closeUncancellably() = withContext(NonCancellable + Dispatchers.IO) { close() }
+
+/**
+ * Runs [Communicator.allToAll] to its end, as [completing] does.
+ *
+ * @since 0.2
+ */
+public suspend fun Communicator.awaitAllToAll(stream: DeviceStream, source: Tensor, target: Tensor): Unit =
+    completing(stream) { allToAll(stream, source, target) }

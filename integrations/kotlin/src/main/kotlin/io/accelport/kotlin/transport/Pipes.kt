@@ -55,8 +55,8 @@ public suspend fun Pipes.awaitConnect(address: SocketAddress): Pipe = connect(ad
 public suspend fun Listener.awaitAccept(): Pipe = accept().awaitOrClose()
 
 /**
- * Sends a message as [Pipe.send] does, and suspends until the socket has taken it. Cancellation ends the wait but not
- * the message, and closing its buffers on the way out is safe.
+ * Sends a message as [Pipe.send] does, and suspends until the pipe has taken it. Cancellation ends the wait but not the
+ * message, and closing its buffers on the way out is safe.
  *
  * @since 0.2
  */
@@ -100,4 +100,14 @@ private suspend fun <T : AutoCloseable> CompletableFuture<T>.awaitOrClose(): T =
         }
     }
     waiter.invokeOnCancellation { cancel(false) }
+}
+
+/**
+ * Closes the pipe as [Pipe.closeGracefully] does, and suspends until the peer has what was sent. Cancellation closes at
+ * once.
+ *
+ * @since 0.2
+ */
+public suspend fun Pipe.awaitClose(timeout: Duration) {
+    use { closeGracefully(timeout.toJavaDuration()).await() }
 }

@@ -8,6 +8,7 @@ import io.accelport.transport.ChunkedMessage
 import io.accelport.transport.Limits
 import io.accelport.transport.Message
 import io.accelport.transport.OutgoingMessage
+import io.accelport.transport.SparseTensor
 import io.accelport.transport.Tensor
 import io.accelport.transport.TransportException
 import io.accelport.transport.collective.Communicator
@@ -98,6 +99,14 @@ public val Message.payload: ByteBuffer
     get() = payload()
 
 /**
+ * As [Message.sparseTensors].
+ *
+ * @since 0.2
+ */
+public val Message.sparseTensors: List<SparseTensor>
+    get() = sparseTensors()
+
+/**
  * As [Message.tensors].
  *
  * @since 0.2
@@ -120,6 +129,54 @@ public val Message.type: String
  */
 public val OutgoingMessage.descriptor: ByteBuffer
     get() = descriptor()
+
+/**
+ * As [SparseTensor.format].
+ *
+ * @since 0.2
+ */
+public val SparseTensor.format: SparseTensor.Format
+    get() = format()
+
+/**
+ * As [SparseTensor.indices].
+ *
+ * @since 0.2
+ */
+public val SparseTensor.indices: Tensor
+    get() = indices()
+
+/**
+ * As [SparseTensor.parts].
+ *
+ * @since 0.2
+ */
+public val SparseTensor.parts: List<Tensor>
+    get() = parts()
+
+/**
+ * As [SparseTensor.rowOffsets], with null for empty.
+ *
+ * @since 0.2
+ */
+public val SparseTensor.rowOffsets: Tensor?
+    get() = rowOffsets().orElse(null)
+
+/**
+ * As [SparseTensor.shape].
+ *
+ * @since 0.2
+ */
+public val SparseTensor.shape: LongArray
+    get() = shape()
+
+/**
+ * As [SparseTensor.values].
+ *
+ * @since 0.2
+ */
+public val SparseTensor.values: Tensor
+    get() = values()
 
 /**
  * As [Tensor.data].
@@ -146,12 +203,28 @@ public val Tensor.elementType: ElementType
     get() = elementType()
 
 /**
+ * As [Tensor.firstElementOffset].
+ *
+ * @since 0.2
+ */
+public val Tensor.firstElementOffset: Long
+    get() = firstElementOffset()
+
+/**
  * As [Tensor.shape].
  *
  * @since 0.2
  */
 public val Tensor.shape: LongArray
     get() = shape()
+
+/**
+ * As [Tensor.strides].
+ *
+ * @since 0.2
+ */
+public val Tensor.strides: LongArray
+    get() = strides()
 
 /**
  * As [TransportException.reason].
@@ -208,3 +281,11 @@ public val Pipe.peer: SocketAddress
  */
 public val Pipe.tlsSession: SSLSession?
     get() = tlsSession().orElse(null)
+
+/**
+ * As [Pipe.usesRing].
+ *
+ * @since 0.2
+ */
+public val Pipe.usesRing: Boolean
+    get() = usesRing()
