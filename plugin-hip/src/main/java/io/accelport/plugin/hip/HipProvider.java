@@ -107,7 +107,7 @@ public final class HipProvider implements BackendProvider, OfflineCompiler {
             CallChecks mapping = new CallChecks(checks.errors(), HipMappingApi.class);
             DriverSession.bindIfComplete(session.library(), MethodHandles.lookup(), HipMappingApi.class)
                     .map(calls -> new MappedMemory(
-                            calls,
+                            new ReusedReservations(session, calls),
                             new GpuStructures(),
                             mapping,
                             streams,
