@@ -21,6 +21,7 @@ public record Mutant(String rule, String fault, String clue, Consumer<TestPlugin
                         MatrixMutants.ALL,
                         MemoryMutants.ALL,
                         StreamMutants.ALL,
+                        OptionalCallMutants.ALL,
                         MemoryKindMutants.ALL,
                         PortableMutants.ALL,
                         ComputeMutants.ALL,

@@ -35,8 +35,16 @@ final class Pages {
 
     void map(long address, long page) {
         memory.map(0, address, size, page);
+        noteMapped(address);
+    }
+
+    void noteMapped(long address) {
         mapped.add(address);
         session.atEnd(() -> unmap(address));
+    }
+
+    void noteUnmapped(long address) {
+        mapped.remove(address);
     }
 
     void unmap(long address) {

@@ -20,6 +20,7 @@ public final class Rules {
             VirtualMemoryRules.CHAPTER,
             PeerRules.CHAPTER,
             IpcRules.CHAPTER,
+            OptionalCallRules.CHAPTER,
             KernelRules.CHAPTER,
             PortableRules.CHAPTER,
             LimitRules.CHAPTER,
