@@ -99,6 +99,9 @@ interface CudaApi extends GpuCalls {
     @OptionalSymbol
     int cuThreadExchangeStreamCaptureMode(long modeInOut);
 
+    @OptionalSymbol
+    int cuLaunchHostFunc(long stream, long function, long data);
+
     @Override
     @Symbol("cuEventSynchronize")
     int synchronizeEvent(long event);

@@ -81,6 +81,9 @@ public final class CudaProvider implements BackendProvider, OfflineCompiler {
                 ? CaptureMode.exchangedBy(api::cuThreadExchangeStreamCaptureMode)
                 : CaptureMode.FIXED;
         GpuStreams streams = new GpuStreams(api, checks, captureMode);
+        if (session.library().has("cuLaunchHostFunc")) {
+            streams.signalThrough(session, devices, api::cuLaunchHostFunc);
+        }
         int version = CallChecks.intIfKnown(api::cuDriverGetVersion).orElse(0);
         CudaToolkit toolkit = CudaToolkit.forDriver(version);
         GpuCompiler compiler =

@@ -110,6 +110,9 @@ interface HipApi extends GpuCalls {
     @OptionalSymbol
     int hipThreadExchangeStreamCaptureMode(long modeInOut);
 
+    @OptionalSymbol
+    int hipLaunchHostFunc(long stream, long function, long data);
+
     @Override
     @Symbol("hipEventSynchronize")
     int synchronizeEvent(long event);

@@ -82,6 +82,9 @@ public final class HipProvider implements BackendProvider, OfflineCompiler {
                 ? CaptureMode.exchangedBy(api::hipThreadExchangeStreamCaptureMode)
                 : CaptureMode.FIXED;
         GpuStreams streams = new GpuStreams(api, checks, captureMode);
+        if (session.library().has("hipLaunchHostFunc")) {
+            streams.signalThrough(session, devices, api::hipLaunchHostFunc);
+        }
         GpuCompiler compiler = new GpuCompiler(
                 session, devices, () -> Rocm.hiprtc(version.major()), library -> Hiprtc.of(session.context(), library));
 

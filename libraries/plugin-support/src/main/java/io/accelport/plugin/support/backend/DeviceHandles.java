@@ -43,12 +43,22 @@ public final class DeviceHandles {
     /** Returns a created stream for each device, to stand as its default one where the driver's own does not suit. */
     public static DeviceHandles defaultStreams(
             DriverSession session, DeviceGuardProvider devices, StreamProvider streams) {
+        return streams(session, "default streams", devices, streams, StreamPriority.NORMAL);
+    }
+
+    /**
+     * Returns a created stream for each device, for the plugin's own use.
+     *
+     * @since 0.2
+     */
+    public static DeviceHandles streams(
+            DriverSession session,
+            String name,
+            DeviceGuardProvider devices,
+            StreamProvider streams,
+            StreamPriority priority) {
         return new DeviceHandles(
-                session,
-                "default streams",
-                devices.count(),
-                device -> streams.createStream(device, StreamPriority.NORMAL),
-                (device, stream) -> {
+                session, name, devices.count(), device -> streams.createStream(device, priority), (device, stream) -> {
                     long token = devices.bind(device);
                     try {
                         CallChecks.releaseAfter(

@@ -18,8 +18,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongPredicate;
 
 /**
- * The C function {@code void f(void* event, int status, void* token)}, with which a driver runs a signal. There is one for
- * each binding. It is never freed, because a driver may call it after its plugin has gone, and it names no plugin's class.
+ * The C functions with which a driver runs a signal. They are never freed, because a driver may call them after its plugin
+ * has gone, and they name no plugin's class.
  *
  * @since 0.2
  */
@@ -29,13 +29,23 @@ public final class DriverCallback {
 
     private DriverCallback() {}
 
-    /** Returns the function's address. */
+    /** Returns the address of {@code void f(void* event, int status, void* token)}. */
     public static long address(Binding binding) {
         return binding == Binding.JNA ? Jna.ADDRESS : Foreign.ADDRESS;
     }
 
+    /** Returns the address of {@code void f(void* token)}. */
+    public static long hostFunction(Binding binding) {
+        return binding == Binding.JNA ? Jna.HOST_FUNCTION : Foreign.HOST_FUNCTION;
+    }
+
+    /** Drops the signal of a token that the driver will never pass back. */
+    public static void forget(long token) {
+        SIGNALS.remove(token);
+    }
+
     /**
-     * Has a driver call hand the function a token, for which it then runs the signal once.
+     * Has a driver call hand a function a token, for which it then runs the signal once.
      *
      * @param install takes the token, and tells whether the driver accepted it, which is also the result
      */
@@ -59,19 +69,26 @@ public final class DriverCallback {
         void invoke(long event, int status, long token);
     }
 
-    private static final class Jna implements Shape {
-        static final Jna FUNCTION = new Jna();
-        static final long ADDRESS;
+    /** The host function as JNA sees it. */
+    public interface HostShape extends Callback {
+        /** Is called by the driver. */
+        void invoke(long token);
+    }
 
-        static {
+    private static final class Jna {
+        static final Shape FUNCTION = (event, status, token) -> run(token);
+        static final HostShape HOST = Jna::run;
+        static final long ADDRESS = addressOf(FUNCTION);
+        static final long HOST_FUNCTION = addressOf(HOST);
+
+        private static long addressOf(Callback function) {
             // Attaching the driver's thread anew for each call would take longer than the wait that this saves.
             Native.setCallbackThreadInitializer(
-                    FUNCTION, new CallbackThreadInitializer(true, false, "driver-callback"));
-            ADDRESS = Pointer.nativeValue(CallbackReference.getFunctionPointer(FUNCTION));
+                    function, new CallbackThreadInitializer(true, false, "driver-callback"));
+            return Pointer.nativeValue(CallbackReference.getFunctionPointer(function));
         }
 
-        @Override
-        public void invoke(long event, int status, long token) {
+        private static void run(long token) {
             Runnable signal = SIGNALS.remove(token);
             if (signal != null) {
                 signal.run();
@@ -81,10 +98,13 @@ public final class DriverCallback {
 
     private static final class Foreign {
         static final long ADDRESS;
+        static final long HOST_FUNCTION;
 
         static {
             try {
-                ADDRESS = upcall(runSignal());
+                MethodHandle run = runSignal();
+                ADDRESS = upcall(MethodHandles.dropArguments(run, 0, long.class, int.class));
+                HOST_FUNCTION = upcall(run);
             } catch (ReflectiveOperationException e) {
                 throw new LinkageError("Cannot make a function for drivers to call.", e);
             }
@@ -96,12 +116,11 @@ public final class DriverCallback {
             MethodHandle take = lookup.findVirtual(Map.class, "remove", methodType(Object.class, Object.class))
                     .bindTo(SIGNALS)
                     .asType(methodType(Runnable.class, long.class));
-            MethodHandle run = MethodHandles.catchException(
+            return MethodHandles.catchException(
                     MethodHandles.filterReturnValue(
                             take, lookup.findVirtual(Runnable.class, "run", methodType(void.class))),
                     Throwable.class,
                     MethodHandles.empty(methodType(void.class, Throwable.class)));
-            return MethodHandles.dropArguments(run, 0, long.class, int.class);
         }
 
         private static long upcall(MethodHandle target) throws ReflectiveOperationException {

@@ -3,10 +3,13 @@ package io.accelport.plugin.support.gpu;
 import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.CaptureMode;
+import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.spi.BadArgumentException;
+import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.StreamProvider;
 import java.util.function.LongToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Streams and events. The default stream is the driver's own, which other code in the process uses too. */
 public final class GpuStreams implements StreamProvider {
@@ -14,6 +17,8 @@ public final class GpuStreams implements StreamProvider {
     private static final long LEGACY_STREAM = 1;
 
     private static final long PER_THREAD_STREAM = 2;
+
+    private volatile @Nullable GpuSignals signals;
 
     private final GpuCalls calls;
     private final CallChecks checks;
@@ -116,6 +121,24 @@ public final class GpuStreams implements StreamProvider {
     @Override
     public boolean isFinished(int device, long event) {
         return isReady(captureMode.relaxed(queryEvent, event), device, "queryEvent");
+    }
+
+    /**
+     * Signals through the driver's host functions, unless the option {@code signals} is false. Call it while the backend is
+     * assembled.
+     *
+     * @since 0.2
+     */
+    public void signalThrough(DriverSession session, DeviceGuardProvider devices, GpuSignals.HostFunctions driver) {
+        if (GpuSignals.areWanted(session)) {
+            signals = new GpuSignals(session, devices, this, driver);
+        }
+    }
+
+    @Override
+    public boolean signalWhenFinished(int device, long event, Runnable signal) {
+        GpuSignals available = signals;
+        return available != null && available.signalWhenFinished(device, event, signal);
     }
 
     private boolean isReady(int status, int device, String method) {
