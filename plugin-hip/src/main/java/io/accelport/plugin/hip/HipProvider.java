@@ -14,6 +14,7 @@ import io.accelport.plugin.support.gpu.GpuCompiler;
 import io.accelport.plugin.support.gpu.GpuGraphs;
 import io.accelport.plugin.support.gpu.GpuIpcMemory;
 import io.accelport.plugin.support.gpu.GpuPinnedMemory;
+import io.accelport.plugin.support.gpu.GpuRanges;
 import io.accelport.plugin.support.gpu.GpuSettings;
 import io.accelport.plugin.support.gpu.GpuStreams;
 import io.accelport.plugin.support.gpu.GpuStructures;
@@ -103,6 +104,7 @@ public final class HipProvider implements BackendProvider, OfflineCompiler {
         session.offer(Hipblas.of(session, version));
         session.offer(Nccl.collectives(
                 session, TYPE, "RCCL", () -> Rocm.search("RCCL").linux("librccl.so.1")));
+        session.offer(new GpuRanges(session, Rocm::roctx, found -> found.bind(MethodHandles.lookup(), RoctxApi.class)));
         if (devices.allHave(HipApi.ATTRIBUTE_CAN_MAP_HOST_MEMORY)) {
             session.offer(new GpuAssertionMemory(api, checks, HipApi.HOST_COHERENT));
         }

@@ -41,6 +41,13 @@ final class Rocm {
                 .remedy("Install the hipblas package of ROCm 6 or later, in the runtime's release.");
     }
 
+    /** The first library is that of rocprofv3, and the others are those of the older rocprof. */
+    static LibrarySearch roctx() {
+        return alsoInPython("ROCTx")
+                .linux("librocprofiler-sdk-roctx.so.1", "libroctx64.so.4", "libroctx64.so")
+                .remedy("Install ROCm's rocprofiler-sdk-roctx or roctracer package.");
+    }
+
     private static LibrarySearch alsoInPython(String description) {
         return search(description).condaAndPip("_rocm_sdk_core/lib", "_rocm_sdk_libraries/lib");
     }

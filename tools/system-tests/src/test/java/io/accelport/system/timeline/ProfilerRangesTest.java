@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Named ranges in the vendors' libraries, beside the fake drivers. */
 public class ProfilerRangesTest {
@@ -51,6 +52,14 @@ public class ProfilerRangesTest {
                 "ACCELPORT_CUDA_PROFILER_RANGES", choice,
                 "NVTX_INJECTION64_PATH", printer("tool.so").toString());
         assertThat(rangesOn(Vendor.CUDA, variables)).isEqualTo(choice.equals("off") ? List.of() : PRINTED);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {"librocprofiler-sdk-roctx.so.1", "libroctx64.so.4"})
+    void aFakeRoctxGetsRanges(String file) throws Exception {
+        printer(file);
+        assertThat(rangesOn(Vendor.HIP, Map.of("ROCM_PATH", folder.toString()))).isEqualTo(PRINTED);
     }
 
     @Test
