@@ -30,6 +30,16 @@ final class ChunkWindow {
         return open.isEmpty() && unopened == 0;
     }
 
+    /** Tells whether every byte has been moved, though a chunk may still be open. It touches no device. */
+    boolean isDrained() {
+        return unopened == 0
+                && open.stream()
+                        .map(Open::bytes)
+                        .allMatch(bytes -> bytes.isDone()
+                                && !bytes.isCompletedExceptionally()
+                                && !bytes.join().hasRemaining());
+    }
+
     /** Returns the oldest chunk's memory, or null if it is not ready; the direction then runs again when it is. */
     @Nullable
     ByteBuffer firstBytes() {

@@ -272,7 +272,7 @@ final class Connection {
         } else if (manner == Manner.CLOSING
                 && handshake.awaitsAnswer()
                 && outbound.bytesOnSocket() > FIRST_WINDOW_BYTES) {
-            // The peer's hello may yet come.
+            // The peer's part of the handshake may yet come.
             socket.endOutput();
             linger();
         } else {

@@ -85,9 +85,9 @@ final class Handshake {
         return peer;
     }
 
-    /** Tells whether this end may still be sent a hello. */
+    /** Tells whether this end may still be sent a hello, or the answer to its offer of a ring. */
     boolean awaitsAnswer() {
-        return greeted && peer == Peer.UNKNOWN && nanosLeftOf(PATIENT_NANOS) > 0;
+        return hasGreeted() && !settled && nanosLeftOf(PATIENT_NANOS) > 0;
     }
 
     /** Returns how much longer a message should wait, which is not positive if it can go. */

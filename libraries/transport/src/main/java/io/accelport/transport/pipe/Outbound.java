@@ -47,6 +47,9 @@ final class Outbound extends Direction {
     private CompletableFuture<?> written = CompletableFuture.completedFuture(true);
     private boolean saidFarewell;
 
+    /** The current message had left whole when the direction failed. */
+    private boolean leftWhole;
+
     /** Guarded by the queue. */
     private boolean closing;
 
@@ -147,7 +150,7 @@ final class Outbound extends Direction {
         if (entering != null) {
             return enterRing(entering);
         }
-        Signal signal = isInsideMessage() ? null : signals.poll();
+        Signal signal = isInsideMessage() || state == State.FLUSHING ? null : signals.poll();
         if (signal != null) {
             pending = signal.frame();
             entering = signal.then();
@@ -375,6 +378,7 @@ final class Outbound extends Direction {
     Step windDown(RuntimeException cause) {
         if (!silent.isDone()) {
             handshakeAlarm.cancel();
+            leftWhole = hasLeftWhole();
             writeLastFrame();
             silent.complete(true);
         }
@@ -386,8 +390,19 @@ final class Outbound extends Direction {
         if (current.tensors() != null && !onWorker()) {
             return Step.TO_WORKER;
         }
-        end(cause);
+        end(leftWhole ? null : cause);
+        leftWhole = false;
         return Step.AGAIN;
+    }
+
+    /** A peer can read the last byte and close before the step that would have completed the send. */
+    private boolean hasLeftWhole() {
+        boolean lastPiece = state == State.FLUSHING || (isInsideMessage() && !isOffer() && window().isDrained());
+        try {
+            return lastPiece && !pending.hasRemaining() && wire.isFlushed();
+        } catch (IOException unsent) {
+            return false;
+        }
     }
 
     private void writeLastFrame() {

@@ -94,6 +94,12 @@ public final class Pipes implements AutoCloseable {
             return result;
         }
         CompletableFuture<Connection> attached = new CompletableFuture<>();
+        // Netty never reports on an attempt whose socket is closed under it.
+        attached.thenCompose(connection -> connection.established).whenComplete((pipe, failure) -> {
+            if (failure != null && closed.get()) {
+                result.fail(Futures.unwrap(failure));
+            }
+        });
         new Bootstrap()
                 .group(threads.loops)
                 .channel(Sockets.isUnix(address) ? NioDomainSocketChannel.class : NioSocketChannel.class)

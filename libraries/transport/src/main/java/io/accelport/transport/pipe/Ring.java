@@ -120,12 +120,13 @@ final class Ring implements Wire {
         writer.run();
     }
 
-    /** A full socket has bells enough, or frames that the peer reads first. */
-    private void ring() {
+    /** Returns false if the socket has broken. A full socket has bells enough, or frames that the peer reads first. */
+    private boolean ring() {
         try {
             socket.write(ByteBuffer.allocate(1));
-        } catch (IOException e) {
-            // Reading the socket finds that out too.
+            return true;
+        } catch (IOException broken) {
+            return false;
         }
     }
 
@@ -215,6 +216,10 @@ final class Ring implements Wire {
             writer.run();
         } else if (hearsBells) {
             socket.awaitReadable();
+        } else if (!ring()) {
+            // The socket's end is behind frames that are not being read, so only a write finds it.
+            peerHasGone = true;
+            writer.run();
         } else {
             // The socket still carries the peer's frames, which may wait for this end's user.
             poll.setIn(pollNanos);

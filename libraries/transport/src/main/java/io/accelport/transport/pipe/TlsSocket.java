@@ -36,6 +36,7 @@ final class TlsSocket extends ChannelInboundHandlerAdapter implements SocketWire
     private boolean readerWaits;
     private boolean writerWaits;
     private boolean ended;
+    private boolean lostBytes;
     private @Nullable Throwable breakage;
 
     TlsSocket(Channel channel, SslHandler tls) {
@@ -182,14 +183,19 @@ final class TlsSocket extends ChannelInboundHandlerAdapter implements SocketWire
         }
         synchronized (this) {
             unsentBytes -= size;
+            lostBytes |= failure != null;
         }
         wake();
     }
 
     @Override
     public synchronized boolean isFlushed() throws IOException {
-        checkUnbroken();
-        return unsentBytes == 0;
+        // A reset that comes after the last byte has left takes nothing back.
+        boolean flushed = unsentBytes == 0 && !lostBytes;
+        if (!flushed) {
+            checkUnbroken();
+        }
+        return flushed;
     }
 
     private void checkUnbroken() throws IOException {
