@@ -161,6 +161,12 @@
               <sourceDirectories>
                 <dir>${project.basedir}/src/main/kotlin</dir>
               </sourceDirectories>
+              <pluginsConfiguration>
+                <org.jetbrains.dokka.base.DokkaBase>
+                  <!-- The default has the present year, so that two builds could differ. -->
+                  <footerMessage>Licensed under Apache-2.0.</footerMessage>
+                </org.jetbrains.dokka.base.DokkaBase>
+              </pluginsConfiguration>
               <offlineMode>true</offlineMode>
               <reportUndocumented>true</reportUndocumented>
               <failOnWarning>true</failOnWarning>

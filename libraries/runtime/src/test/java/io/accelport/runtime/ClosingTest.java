@@ -144,16 +144,20 @@ class ClosingTest extends SimulatedTest {
         sim.beforeNext(Call.SYNCHRONIZE_STREAM, this::stick);
         CompletableFuture<Void> waiting = onNewThread(stream::synchronize);
         Eventually.opens(stuck);
-        CompletableFuture<Void> swapping = onNewThread(() -> port.install(sim.provider("2")));
+        expectLoggedTwice("for the work on " + stream);
+        // Before the swap, whose self-test makes the simulator run the paused work.
+        expectLoggedTwice("A future");
 
-        for (String subject :
-                List.of("for the work on " + stream, "A future", "for the calls in flight in Simulator 1")) {
-            Eventually.holds(() ->
-                    log.toString(UTF_8).indexOf(subject) < log.toString(UTF_8).lastIndexOf(subject));
-        }
+        CompletableFuture<Void> swapping = onNewThread(() -> port.install(sim.provider("2")));
+        expectLoggedTwice("for the calls in flight in Simulator 1");
         unstick.countDown();
         sim.resumeAll();
         CompletableFuture.allOf(future, waiting, swapping).join();
+    }
+
+    private void expectLoggedTwice(String subject) {
+        Eventually.holds(
+                () -> log.toString(UTF_8).indexOf(subject) < log.toString(UTF_8).lastIndexOf(subject));
     }
 
     @Test

@@ -41,7 +41,7 @@ class SignalTest {
         return Accelport.open(options -> options.onlyGivenProviders()
                 .provider(new CudaProvider())
                 .onLeak(leak -> {})
-                .backendOption("cuda", "signals", signals)
+                .backendOption("cuda", "host_functions", signals)
                 .backendOption("cuda", "library", driver.library().toString()));
     }
 

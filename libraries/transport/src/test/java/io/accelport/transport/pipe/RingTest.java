@@ -73,7 +73,7 @@ class RingTest {
     /** Two round trips, after which the handshake is over. */
     private void exchange(Link link) {
         for (int round = 0; round < 2; round++) {
-            for (Link way : List.of(link, new Link(link.server(), link.client()))) {
+            for (Link way : List.of(link, new Link(/* client= */ link.server(), /* server= */ link.client()))) {
                 Node sender = way.equals(link) ? left : right;
                 CompletableFuture<?> sent =
                         way.client().send(messageOf(sender.tensor("sim:0", randomBytes(2_500_001))));

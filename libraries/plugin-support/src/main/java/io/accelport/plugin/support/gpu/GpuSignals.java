@@ -61,11 +61,12 @@ public final class GpuSignals {
     }
 
     static boolean areWanted(DriverSession session) {
-        String value = session.context().option("signals").orElse("true").strip();
+        String value = session.context().option("host_functions").orElse("true").strip();
         return switch (value.toLowerCase(Locale.ROOT)) {
             case "true" -> true;
             case "false" -> false;
-            default -> throw new BadArgumentException("The option signals is true or false, not '" + value + "'.");
+            default ->
+                throw new BadArgumentException("The option host_functions is true or false, not '" + value + "'.");
         };
     }
 
