@@ -11,6 +11,7 @@ import io.accelport.spi.DeviceProperties;
 import io.accelport.spi.SettingKey;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,7 +37,7 @@ final class TestPlugin implements BackendProvider {
     /** Whether asking about a stream or an event lets each stream take a step, as time would on a real device. */
     volatile boolean movesWhenPolled = true;
 
-    private final Set<StreamId> streams = ConcurrentHashMap.newKeySet();
+    private final Map<StreamId, Boolean> streams = new ConcurrentHashMap<>();
     private volatile Path meetingPlace;
     private Simulator simulator;
     private BackendProvider provider;
@@ -79,7 +80,7 @@ final class TestPlugin implements BackendProvider {
         return new Faults()
                 .replace("createStream defaultStream", call -> {
                     long stream = (Long) call.proceed();
-                    streams.add(new StreamId(call.device(), stream));
+                    streams.put(new StreamId(call.device(), stream), true);
                     return stream;
                 })
                 .replace(TestGraphs.WORK, graphs::take)
@@ -90,7 +91,12 @@ final class TestPlugin implements BackendProvider {
                 .before("destroyStream", call -> streams.remove(new StreamId(call.device(), call.number(1))))
                 .before("isIdle isFinished", call -> {
                     if (movesWhenPolled) {
-                        streams.forEach(stream -> simulator().step(stream.device, stream.handle));
+                        // Inside the map, so that no other thread destroys a stream during its step.
+                        streams.keySet()
+                                .forEach(key -> streams.computeIfPresent(key, (stream, open) -> {
+                                    simulator().step(stream.device, stream.handle);
+                                    return open;
+                                }));
                     }
                 })
                 .replace(

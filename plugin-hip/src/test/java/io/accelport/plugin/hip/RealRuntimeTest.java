@@ -121,7 +121,10 @@ class RealRuntimeTest {
 
     @Test
     void theLibraryExportsEverySymbol() {
-        Declarations.assertExportedBy(Prerequisites.hipLibrary(), HipApi.class, HipMappingApi.class, HipGraphApi.class);
+        assertThat(Declarations.missingFrom(
+                        Prerequisites.hipLibrary(), HipApi.class, HipMappingApi.class, HipGraphApi.class))
+                .as("all but an optional call that came after release 5.2")
+                .isSubsetOf("hipLaunchHostFunc");
     }
 
     @Test

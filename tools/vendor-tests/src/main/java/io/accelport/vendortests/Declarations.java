@@ -113,8 +113,16 @@ public final class Declarations {
 
     /** Fails unless the library exports every one of those symbols. */
     public static void assertExportedBy(Path file, Class<?>... declarations) {
+        assertThat(missingFrom(file, declarations)).isEmpty();
+    }
+
+    /** Returns the declared symbols that a library lacks. */
+    public static List<String> missingFrom(Path file, Class<?>... declarations) {
+        assertThat(symbols(declarations)).isNotEmpty();
         try (DriverLibrary library = Rig.load(file)) {
-            assertThat(symbols(declarations)).isNotEmpty().allMatch(library::has);
+            return symbols(declarations).stream()
+                    .filter(symbol -> !library.has(symbol))
+                    .toList();
         }
     }
 

@@ -43,7 +43,7 @@ final class BareCuda {
 
     /** Loads the double's recording kernel, for these 64-bit arguments. A context must be current. */
     BareCuda(String library, byte[] image, long... arguments) {
-        api = LibrarySearch.of("cuda", "the CUDA double")
+        api = LibrarySearch.of("cuda", "the fake CUDA driver")
                 .open(BackendContext.of(Map.of("library", library)))
                 .bind(MethodHandles.lookup(), Api.class);
         check(api.cuModuleLoadData(out, scratch.bytes(image)));
@@ -67,7 +67,7 @@ final class BareCuda {
 
     private static void check(int status) {
         if (status != 0) {
-            throw new IllegalStateException("The CUDA double returned " + status + ".");
+            throw new IllegalStateException("The fake CUDA driver returned " + status + ".");
         }
     }
 }

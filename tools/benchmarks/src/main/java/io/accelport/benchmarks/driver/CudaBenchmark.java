@@ -25,7 +25,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * Queries and launches on the CUDA double, with the context current, where the driver's part is smallest. A launch has
+ * Queries and launches on the fake CUDA driver, with the context current, where the driver's part is smallest. A launch has
  * two buffers and a number.
  */
 @State(Scope.Thread)

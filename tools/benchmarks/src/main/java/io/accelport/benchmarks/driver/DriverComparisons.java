@@ -107,7 +107,7 @@ public final class DriverComparisons {
                     .set("lag_micros", TimeUnit.HOURS.toMicros(1))
                     .build();
         } catch (TestAbortedException e) {
-            throw new CannotRunException("The CUDA double cannot be built. " + e.getMessage(), e);
+            throw new CannotRunException("The fake CUDA driver cannot be built. " + e.getMessage(), e);
         }
     }
 }

@@ -42,7 +42,7 @@ public final class AllocatorComparisons {
                     .longWarmUp()
                     .run();
             rows.add(new Row(
-                    "An event of " + Bench.nameOf(trace),
+                    "A step of the trace " + Bench.nameOf(trace),
                     ours.dividedBy(events),
                     "PyTorch",
                     pyTorch.perEvent(trace),
@@ -85,7 +85,7 @@ public final class AllocatorComparisons {
         return new Row(
                 work(bytes) + ", a million live blocks" + (holes ? " and holes" : ""),
                 pair(bench, bytes).with("holes", holes).with("live", 1_000_000).run(),
-                "a thousand",
+                "a thousand live blocks",
                 pair(bench, bytes).with("holes", holes).with("live", 1_000).run(),
                 Target.timeAtMost(2));
     }

@@ -124,7 +124,7 @@ public final class GpuStreams implements StreamProvider {
     }
 
     /**
-     * Signals through the driver's host functions, unless the option {@code signals} is false. Call it while the backend is
+     * Signals through the driver's host functions, unless the option {@code host_functions} is false. Call it while the backend is
      * assembled.
      *
      * @since 0.2
