@@ -104,6 +104,7 @@ class SwapUnderLoadTest {
                 "--device=hip",
                 "--mode=" + mode,
                 "--swaps=" + SWAPS,
+                "--broken-every=" + Math.min(10, SWAPS),
                 "--threads=8",
                 "--live-mib=" + LIVE_MIB,
                 "--rest-micros=4000");
