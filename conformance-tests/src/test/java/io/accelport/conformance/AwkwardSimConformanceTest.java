@@ -2,8 +2,10 @@ package io.accelport.conformance;
 
 import io.accelport.plugin.sim.Simulator;
 import io.accelport.spi.BackendProvider;
+import org.junit.jupiter.api.Tag;
 
 /** The simulator with every quirk that the SPI allows. Its IPC is off, since that does not reach another process. */
+@Tag("slow")
 class AwkwardSimConformanceTest implements QuickConformance {
     @Override
     public BackendProvider provider() {

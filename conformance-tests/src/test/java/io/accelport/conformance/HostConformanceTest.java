@@ -6,6 +6,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 
 @Tag("jdk25")
+@Tag("slow")
 class HostConformanceTest implements BackendConformance {
     @Override
     public double effort() {

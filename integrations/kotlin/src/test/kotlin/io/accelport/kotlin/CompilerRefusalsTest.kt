@@ -3,9 +3,11 @@ package io.accelport.kotlin
 import java.nio.file.Path
 import kotlin.io.path.writeLines
 import org.assertj.core.api.Assertions.assertThat
+import org.junit.jupiter.api.Tag
 import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.io.TempDir
 
+@Tag("slow")
 class CompilerRefusalsTest {
     private val accepted =
         listOf(

@@ -4,8 +4,10 @@ import static io.accelport.doubles.Calls.OUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class IpcTest {
     /** Maps the BANG handle given after the library's path, and fills its first byte. */
     static final class Importer {

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** CI also runs every step on PoCL, from the packed kit. */
+@Tag("slow")
 class ProveCommandTest {
     private record Run(int status, String out, String err) {}
 
@@ -67,7 +68,6 @@ class ProveCommandTest {
     }
 
     @Test
-    @Tag("slow")
     void theHostIsNotTakenForACard() {
         Map<String, String> nothing = new HashMap<>();
         Stream.of("CUDA", "HIP", "BANG", "NPU", "OPENCL")
@@ -77,7 +77,6 @@ class ProveCommandTest {
     }
 
     @Test
-    @Tag("slow")
     void aDeviceThatRunsNoKernelFailsEveryStepThatNeedsOne() {
         Run run = prove(RealRuntime.HIP.environment(), "--steps", "kernels,gemm,assertion,graphs,encoder");
 
@@ -88,7 +87,6 @@ class ProveCommandTest {
     }
 
     @Test
-    @Tag("slow")
     void aSmallCardIsFilledOnRequestAndAMissingCompilerOnlySkips() {
         try (DriverDouble driver =
                 DriverDouble.builder(Vendor.CUDA).capacity(256 << 20).build()) {
@@ -102,7 +100,6 @@ class ProveCommandTest {
     }
 
     @Test
-    @Tag("slow")
     void bothSidesAreTimedOnTheLibraryThatTheUserNamed() {
         try (DriverDouble driver = DriverDouble.of(Vendor.CUDA)) {
             Run run = prove(driver.environment(), "--steps", "times");
@@ -112,7 +109,6 @@ class ProveCommandTest {
     }
 
     @Test
-    @Tag("slow")
     void aFaultThatEndsItsProcessIsReported() {
         Run run = prove(RealRuntime.POCL.environment(), "--type", "opencl", "--steps", "fault");
 

@@ -19,9 +19,11 @@ import java.util.Arrays;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A pipe's decoder, on one thread and without a socket. It replays the seeds; with JAZZER_FUZZ=1 it explores. */
+@Tag("slow")
 class DecoderFuzzTest {
     private static final int LAST_KIND = 13;
     private static final int STORAGE_BYTES = 12;

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("slow")
 class ConformanceCommandTest {
     @TempDir
     static Path work;
@@ -163,7 +164,6 @@ class ConformanceCommandTest {
         assertThat(query(xml, "//property[@name='probabilistic']/@value")).isEqualTo("C6");
     }
 
-    @Tag("slow")
     @Test
     void aGeneratedFailureComesWithItsSeedAndAProgramThatRunsAsItSays() throws Exception {
         JsonNode first = acme("tail", "--rules", "W2", "--json").json();
@@ -192,7 +192,6 @@ class ConformanceCommandTest {
         assertThat(repro.waitFor()).isEqualTo(1);
     }
 
-    @Tag("slow")
     @Test
     void minutesLetASearchOutlastItsUsualProgramsAndTheTimeout() {
         JsonNode report = acme("none", "--rules", "W3", "--minutes", 0.25, "--timeout", 3, "--json")

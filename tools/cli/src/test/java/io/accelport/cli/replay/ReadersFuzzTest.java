@@ -23,12 +23,14 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Any bytes are either refused with a message that names the file, or replay with books that balance. The build runs
  * the seeds and past findings; {@code docs/replay.md} says how to fuzz.
  */
+@Tag("slow")
 class ReadersFuzzTest {
     private static final String NAME = "fuzzed";
 

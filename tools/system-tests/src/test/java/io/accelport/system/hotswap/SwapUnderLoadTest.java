@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Runs the hot-swap example. {@code -Daccelport.swaps=1000 -Daccelport.live.mib=1024} gives the full form. */
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 @Tag("jdk25")
+@Tag("slow")
 class SwapUnderLoadTest {
     private static final int SWAPS = Integer.getInteger("accelport.swaps", 6);
     private static final int LIVE_MIB = Integer.getInteger("accelport.live.mib", 16);
@@ -92,7 +93,6 @@ class SwapUnderLoadTest {
         assertSwaps("opencl", mode, SWAPS, Map.of("binding", binding));
     }
 
-    @Tag("slow")
     @ParameterizedTest
     @ValueSource(strings = {"beside", "update", "folder"})
     void amdsOwnRuntimeServesThroughEverySwap(String mode) throws IOException {
@@ -126,7 +126,6 @@ class SwapUnderLoadTest {
         assertSwaps("host", "update", 6, Map.of());
     }
 
-    @Tag("slow")
     @ParameterizedTest
     @ValueSource(strings = {"beside", "update", "folder"})
     void aHundredSwapsWithBrokenJarsAmongThemLoseNothing(String mode) throws IOException {

@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Named ranges in the vendors' libraries, beside the fake drivers. */
+@Tag("slow")
 public class ProfilerRangesTest {
     private static final List<String> PRINTED = List.of(
             "start 100000001 outer", "start 100000002 %s 日本\\u0000 \\u001b[2J", "end 100000001", "end 100000002");
@@ -43,7 +44,6 @@ public class ProfilerRangesTest {
         }
     }
 
-    @Tag("slow")
     @ParameterizedTest
     @CsvSource({"nvtx13, auto", "nvtx12, required", "nvtx13, off"})
     void nvidiasLibraryPassesRangesToItsTool(String environment, String choice) throws Exception {
@@ -54,7 +54,6 @@ public class ProfilerRangesTest {
         assertThat(rangesOn(Vendor.CUDA, variables)).isEqualTo(choice.equals("off") ? List.of() : PRINTED);
     }
 
-    @Tag("slow")
     @ParameterizedTest
     @ValueSource(strings = {"librocprofiler-sdk-roctx.so.1", "libroctx64.so.4"})
     void aFakeRoctxGetsRanges(String file) throws Exception {

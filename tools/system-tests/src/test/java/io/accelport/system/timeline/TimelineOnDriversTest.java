@@ -25,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** One program's timeline on each backend. */
+@Tag("slow")
 public class TimelineOnDriversTest {
     /** Some drivers give times in whole microseconds, and others as a float. */
     private static final long ROUNDING_NANOS = 5000;
@@ -59,7 +60,6 @@ public class TimelineOnDriversTest {
         }
     }
 
-    @Tag("slow")
     @ParameterizedTest
     @EnumSource(names = {"POCL", "INTEL", "HIP"})
     void onTheRealRuntimes(RealRuntime runtime) {

@@ -13,10 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntBinaryOperator;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Four JVMs: over pipes, on each vendor's double, and with a different vendor in each. */
+@Tag("slow")
 class FourRanksTest {
     private static final Map<Reduction, IntBinaryOperator> OPERATORS = Map.of(
             Reduction.SUM, Integer::sum,

@@ -22,10 +22,12 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The two examples, each in a JVM of its own. */
+@Tag("slow")
 class SendAndReceiveTest {
     @TempDir
     Path folder;

@@ -38,6 +38,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * in a join and in the first call with a peer, so a test that ends shows that nothing waited behind them.
  */
 @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Tag("slow")
 class StalledRankTest {
     private static final Duration BRIEF = Duration.ofMillis(500);
     private static final Duration AN_HOUR = Duration.ofHours(1);
@@ -121,7 +122,6 @@ class StalledRankTest {
         rank.stream.synchronize();
     }
 
-    @Tag("slow")
     @Test
     void soDoesOneInAReleaseThatHasOnlyBlockingCommunicators() {
         Rank rank = joined(Vendor.HIP, BRIEF, "ncclCommInitRankConfig");
@@ -129,7 +129,6 @@ class StalledRankTest {
         rank.assertHoldsNoCommunicator();
     }
 
-    @Tag("slow")
     @Test
     void hcclCannotEndItsCallSoTheCallerLeavesItAndTheBufferStaysUntilItReturns() {
         Rank rank = joined(Vendor.NPU, BRIEF);
@@ -226,7 +225,6 @@ class StalledRankTest {
         });
     }
 
-    @Tag("slow")
     @Test
     void aJoinThatTimesOutInTheLibraryLeavesNoThreadAndNoCommunicator() {
         Rank rank = new Rank(Vendor.CUDA);

@@ -17,11 +17,13 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** This JVM and one other, each with every vendor's plugin on its double. */
+@Tag("slow")
 class VendorPairsTest {
     private static Drivers drivers;
     private static Accelport port;

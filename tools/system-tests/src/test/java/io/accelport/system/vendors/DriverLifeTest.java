@@ -10,10 +10,12 @@ import io.accelport.runtime.Device;
 import io.accelport.runtime.DeviceBuffer;
 import io.accelport.spi.BackendUnavailableException;
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Loading a driver, sharing it, and letting it go. */
+@Tag("jdk25")
 class DriverLifeTest {
     @ParameterizedTest
     @MethodSource(Plugin.ALL)

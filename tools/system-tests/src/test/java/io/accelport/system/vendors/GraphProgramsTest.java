@@ -59,6 +59,7 @@ class GraphProgramsTest {
     @ParameterizedTest
     @MethodSource(Plugin.ALL)
     @Tag("jdk25")
+    @Tag("slow")
     void onAFakeDriver(Plugin plugin) {
         boolean hasBlas = plugin.vendor() == Vendor.CUDA || plugin.vendor() == Vendor.HIP;
         try (DriverDouble driver = DriverDouble.of(plugin.vendor())) {

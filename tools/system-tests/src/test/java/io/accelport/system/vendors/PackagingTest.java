@@ -8,11 +8,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The same four jars pass {@code check} on their doubles, however they are installed. */
+@Tag("slow")
+@Tag("jdk25")
 class PackagingTest {
     private static final List<String> PLUGINS = List.of("plugin-cuda", "plugin-hip", "plugin-bang", "plugin-npu");
     private static final List<String> SUPPORT = List.of("plugin-support", "jna-jpms", "asm");

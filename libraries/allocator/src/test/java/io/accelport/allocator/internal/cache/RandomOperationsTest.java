@@ -17,8 +17,10 @@ import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.api.Tag;
 
 /** Random operations under random settings and driver failures, checked against a model of physical memory. */
+@Tag("slow")
 class RandomOperationsTest {
     private static final List<String> SETTINGS = List.of(
             "-",

@@ -9,10 +9,12 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs its seeds in the build, and fuzzes when {@code JAZZER_FUZZ=1} is set. */
+@Tag("slow")
 class SettingsFuzzTest {
     static Stream<Arguments> seeds() {
         return Rows.of("config-cases.tsv")
