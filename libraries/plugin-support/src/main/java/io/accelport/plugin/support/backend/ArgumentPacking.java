@@ -4,7 +4,11 @@ import io.accelport.plugin.support.Scratch;
 import io.accelport.spi.kernel.KernelArguments;
 import java.nio.ByteBuffer;
 
-/** Lays out a launch's arguments in the two ways that drivers take them. It makes no garbage. */
+/**
+ * Lays out a launch's arguments in the two ways that drivers take them. It makes no garbage.
+ *
+ * @since 0.2
+ */
 public final class ArgumentPacking {
     private ArgumentPacking() {}
 

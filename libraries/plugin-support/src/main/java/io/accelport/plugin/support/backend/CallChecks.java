@@ -14,6 +14,8 @@ import java.util.function.LongToIntFunction;
 /**
  * Checks the calls of one declared interface. Callers name the Java method, and errors name the C function that its
  * {@link Symbol} gives, so that logic can serve several vendors. Immutable.
+ *
+ * @since 0.2
  */
 public final class CallChecks {
     private final DriverErrors errors;

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What {@link LibraryCollectives} needs from a vendor's library. A plugin declares each method again under its own
  * symbol, or where the C function has another shape, as a default method over it. Each returns a status.
+ *
+ * @since 0.2
  */
 public interface CollectiveCalls {
     /** Writes the id of a new group. */

@@ -6,7 +6,11 @@ import io.accelport.spi.StreamProvider;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.IntToLongFunction;
 
-/** One handle for each device, such as its context: made on first use, handed over, and released by the last backend. */
+/**
+ * One handle for each device, such as its context: made on first use, handed over, and released by the last backend.
+ *
+ * @since 0.2
+ */
 public final class DeviceHandles {
     private final AtomicLongArray handles;
     private final IntToLongFunction acquire;

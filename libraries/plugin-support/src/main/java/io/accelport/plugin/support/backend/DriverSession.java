@@ -31,6 +31,8 @@ import java.util.function.Supplier;
  * of them must undo. Only {@link #shared} and {@link #signals} may be called once the backend is assembled.
  *
  * <p>The libraries stay mapped until the process ends, since drivers start threads and register exit handlers.
+ *
+ * @since 0.2
  */
 public final class DriverSession implements Handover {
     private static final String SHARED = "shared";

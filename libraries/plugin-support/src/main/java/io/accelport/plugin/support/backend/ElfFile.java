@@ -7,7 +7,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Optional;
 
-/** Reads the sections of a 64-bit little-endian ELF file, which is what device binaries are. */
+/**
+ * Reads the sections of a 64-bit little-endian ELF file, which is what device binaries are.
+ *
+ * @since 0.2
+ */
 public final class ElfFile {
     private static final int MAGIC = 0x464c457f;
     private static final int HEADER_BYTES = 64;

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * the handles that it adopts belong to that copy.
  *
  * @param <T> its bound functions
+ * @since 0.2
  */
 public final class LazyLibrary<T> {
     private final DriverSession session;

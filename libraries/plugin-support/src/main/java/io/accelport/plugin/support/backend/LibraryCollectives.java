@@ -17,7 +17,11 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
 
-/** Collectives over a vendor's library, which is loaded on first use. */
+/**
+ * Collectives over a vendor's library, which is loaded on first use.
+ *
+ * @since 0.2
+ */
 public final class LibraryCollectives implements Collectives {
     /** The backend's option that names the library's exact file. */
     public static final String OPTION = "collectives_library";

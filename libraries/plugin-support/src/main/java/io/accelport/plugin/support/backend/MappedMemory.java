@@ -5,7 +5,11 @@ import io.accelport.spi.DriverException;
 import io.accelport.spi.StreamProvider;
 import io.accelport.spi.memory.VirtualMemory;
 
-/** Virtual memory over {@link MappingCalls}. */
+/**
+ * Virtual memory over {@link MappingCalls}.
+ *
+ * @since 0.2
+ */
 public final class MappedMemory implements VirtualMemory {
     private final MappingCalls calls;
     private final MappingCalls.Structures structures;

@@ -5,6 +5,8 @@ import io.accelport.plugin.support.Scratch;
 /**
  * The virtual memory functions that several vendors give one shape. A plugin declares each again under its own symbol,
  * and lays out its own structures.
+ *
+ * @since 0.2
  */
 public interface MappingCalls {
     /** Writes the size of a page; option 0 asks for the smallest. */

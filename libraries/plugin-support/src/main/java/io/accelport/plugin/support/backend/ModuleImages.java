@@ -13,6 +13,8 @@ import java.util.function.LongBinaryOperator;
 /**
  * Keeps each loaded module's image in native memory until it is unloaded. Some drivers read it again when a kernel is
  * first looked up or launched.
+ *
+ * @since 0.2
  */
 public final class ModuleImages {
     private static final int ALIGNMENT = 4096;

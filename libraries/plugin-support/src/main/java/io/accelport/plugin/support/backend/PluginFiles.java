@@ -7,7 +7,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads files from a plugin's jar. The plugin opens them itself, since its module keeps them from others. */
+/**
+ * Reads files from a plugin's jar. The plugin opens them itself, since its module keeps them from others.
+ *
+ * @since 0.2
+ */
 public final class PluginFiles {
     private PluginFiles() {}
 
