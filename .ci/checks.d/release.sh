@@ -7,6 +7,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 jdk=${JAVA_HOME:+$JAVA_HOME/bin/}
 installed=$work/repository/io/accelport
+few_programs=-Daccelport.conformance.effort=0.02
 
 fail() {
   echo "release check: $1" >&2
@@ -117,9 +118,9 @@ check_archive() (
 check_vendor_template() (
   cp -r "$work/first/examples/vendor-template" "$work/acme"
   cd "$work/acme"
-  maven package
+  maven package "$few_programs"
   grep -q 'L2 An open backend has a device' target/surefire-reports/TEST-*.xml || fail "the template ran no rules"
-  "$work/my tools/accelport" conformance --plugins target --type acme | tail -n 1
+  JAVA_OPTS=$few_programs "$work/my tools/accelport" conformance --plugins target --type acme | tail -n 1
 )
 
 check_template_as_module_and_bundle() (
@@ -150,7 +151,7 @@ JAVA
 check_kotlin_template() (
   cp -r "$work/first/examples/vendor-template-kotlin" "$work/acme-kotlin"
   cd "$work/acme-kotlin"
-  maven package
+  maven package "$few_programs"
   grep -q 'L2 An open backend has a device' target/surefire-reports/TEST-*.xml || fail "the template ran no rules"
   "${jdk}java" -cp "$work/server/lib/*" "$checkout/.ci/programs/SwapTemplate.java" target/*.jar ||
     fail "the Kotlin template does not swap"

@@ -1,6 +1,7 @@
 package io.accelport.conformance;
 
 import io.accelport.conformance.internal.rig.Effort;
+import io.accelport.conformance.internal.rig.EffortProperties;
 import io.accelport.conformance.internal.rig.Subject;
 import io.accelport.conformance.internal.rules.Rule;
 import io.accelport.conformance.internal.rules.Rules;

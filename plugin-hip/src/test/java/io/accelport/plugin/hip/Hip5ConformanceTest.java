@@ -8,7 +8,6 @@ import org.junit.jupiter.api.Tag;
 
 /** The same rules against the behaviour of release 5.2. */
 @Tag("slow")
-@Tag("jdk25")
 class Hip5ConformanceTest extends DoubleConformance {
     @Override
     public BackendProvider provider() {

@@ -8,6 +8,7 @@ import io.accelport.cli.terminal.Progress;
 import io.accelport.cli.terminal.Terminal;
 import io.accelport.cli.terminal.Text;
 import io.accelport.conformance.internal.rig.Effort;
+import io.accelport.conformance.internal.rig.EffortProperties;
 import io.accelport.conformance.internal.rules.Rule;
 import io.accelport.conformance.internal.rules.Rules;
 import io.accelport.conformance.internal.run.Verdict.Result;
@@ -134,7 +135,7 @@ public final class ConformanceCommand implements Callable<Integer> {
                     options,
                     Duration.ofSeconds(timeoutSeconds),
                     (long) memoryMebibytes << 20,
-                    Effort.of(seed, 1, minutes, Rules.generated(rules)),
+                    Effort.of(seed, EffortProperties.share(1), minutes, Rules.generated(rules)),
                     progress);
             for (String each : wanted == null ? types(providers) : List.of(wanted)) {
                 List<Found> ofType = providers.stream()

@@ -1,25 +1,28 @@
-package io.accelport.conformance;
+package io.accelport.conformance.internal.rig;
 
-import io.accelport.conformance.internal.rig.Effort;
 import io.accelport.spi.BadArgumentException;
 
 /** Reads the system properties with which a build changes the generated programs. */
-final class EffortProperties {
+public final class EffortProperties {
     private static final String PREFIX = "accelport.conformance.";
 
     private EffortProperties() {}
 
-    static Effort read(double usualShare, long generatedRules) {
+    public static Effort read(double usualShare, long generatedRules) {
         String seed = System.getProperty(PREFIX + "seed", "1").strip();
         try {
             return Effort.of(
                     Long.parseLong(seed),
-                    number("effort", usualShare, 0.001, 1000),
+                    share(usualShare),
                     number("minutes", 0, 0, Effort.MOST_MINUTES),
                     generatedRules);
         } catch (NumberFormatException e) {
             throw new BadArgumentException(PREFIX + "seed takes a whole number, but is '" + seed + "'.", e);
         }
+    }
+
+    public static double share(double usual) {
+        return number("effort", usual, 0.001, 1000);
     }
 
     private static double number(String name, double usual, double least, int most) {
