@@ -21,6 +21,11 @@ typedef struct Allocation {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static Allocation *allocations;
 static uint64_t used_bytes[AGENT_LIMIT];
+static _Atomic int free_lag_microseconds;
+
+void stand_in_lag_after_free(int microseconds) {
+    free_lag_microseconds = microseconds;
+}
 
 static uint64_t agent_of(hsa_amd_memory_pool_t pool) {
     return pool.handle / POOL_KINDS;
@@ -130,6 +135,7 @@ hsa_status_t hsa_amd_memory_pool_free(void *address) {
     munmap(address, allocation->backing.bytes);
     backing_destroy(allocation->backing);
     free(allocation);
+    if (free_lag_microseconds) usleep((useconds_t)free_lag_microseconds);
     return OK;
 }
 

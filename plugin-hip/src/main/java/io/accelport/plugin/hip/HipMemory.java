@@ -6,10 +6,10 @@ import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.HostRegion;
 
 /** Device memory and copies. AMD promises no alignment, so none is claimed beyond the default. */
-record HipMemory(HipApi api, CallChecks checks, HipVersion version) implements AllocatorHooks {
+record HipMemory(HipApi api, CallChecks checks, HipVersion version, HostFreeLock lock) implements AllocatorHooks {
     @Override
     public long allocate(int device, long bytes) {
-        return checks.longFrom(device, "hipMalloc", out -> api.hipMalloc(out, bytes));
+        return lock.allocate(() -> checks.longFrom(device, "hipMalloc", out -> api.hipMalloc(out, bytes)));
     }
 
     @Override

@@ -89,9 +89,10 @@ public final class HipProvider implements BackendProvider, OfflineCompiler {
         GpuCompiler compiler = new GpuCompiler(
                 session, devices, () -> Rocm.hiprtc(version.major()), library -> Hiprtc.of(session.context(), library));
 
-        session.offer(new GpuPinnedMemory(session, api, checks, settings, captureMode));
+        HostFreeLock lock = new HostFreeLock(session, devices.count());
+        session.offer(lock.around(new GpuPinnedMemory(session, api, checks, settings, captureMode)));
         session.offer(new HipPeerAccess(api, checks));
-        session.offer(new GpuIpcMemory(session, api, checks, version.ipcLazyPeerAccess()));
+        session.offer(lock.around(new GpuIpcMemory(session, api, checks, version.ipcLazyPeerAccess())));
         HipKernels kernels = new HipKernels(session, api, checks, devices, compiler);
         session.offer(kernels);
         if (version.capturesModuleLaunches()) {
@@ -106,13 +107,13 @@ public final class HipProvider implements BackendProvider, OfflineCompiler {
                 session, TYPE, "RCCL", () -> Rocm.search("RCCL").linux("librccl.so.1")));
         session.offer(new GpuRanges(session, Rocm::roctx, found -> found.bind(MethodHandles.lookup(), RoctxApi.class)));
         if (devices.allHave(HipApi.ATTRIBUTE_CAN_MAP_HOST_MEMORY)) {
-            session.offer(new GpuAssertionMemory(api, checks, HipApi.HOST_COHERENT));
+            session.offer(lock.around(new GpuAssertionMemory(api, checks, HipApi.HOST_COHERENT)));
         }
         if (version.mayMapMemory() && devices.allHave(HipApi.ATTRIBUTE_VIRTUAL_MEMORY)) {
             CallChecks mapping = new CallChecks(checks.errors(), HipMappingApi.class);
             DriverSession.bindIfComplete(session.library(), MethodHandles.lookup(), HipMappingApi.class)
                     .map(calls -> new MappedMemory(
-                            new ReusedReservations(session, calls),
+                            new ReusedReservations(session, calls, lock),
                             new GpuStructures(),
                             mapping,
                             streams,
@@ -120,7 +121,7 @@ public final class HipProvider implements BackendProvider, OfflineCompiler {
                             (device, address) -> isMapped(calls, device, address)))
                     .ifPresent(session::offer);
         }
-        return session.backend(version.toString(), devices, new HipMemory(api, checks, version), streams);
+        return session.backend(version.toString(), devices, new HipMemory(api, checks, version, lock), streams);
     }
 
     /** {@code hipMemMap} only logs a failure, and unmapping such an address crashes the process. */

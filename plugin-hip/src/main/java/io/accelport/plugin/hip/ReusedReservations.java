@@ -17,12 +17,14 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  */
 final class ReusedReservations implements MappingCalls {
     private final HipMappingApi api;
+    private final HostFreeLock lock;
 
     /** The addresses of the spare ranges of each size. */
     private final Map<Long, Queue<Long>> spare;
 
-    ReusedReservations(DriverSession session, HipMappingApi api) {
+    ReusedReservations(DriverSession session, HipMappingApi api, HostFreeLock lock) {
         this.api = api;
+        this.lock = lock;
         spare = session.shared("spare reservations", ConcurrentHashMap::new);
         session.onLastClose(() -> spare.forEach((size, addresses) -> addresses.forEach(address -> {
             // The plugin can do nothing more about a range that the runtime refuses to take back.
@@ -42,7 +44,7 @@ final class ReusedReservations implements MappingCalls {
     public int reserve(long addressOut, long bytes, long alignment, long hint, long flags) {
         Long address = spareOf(bytes).poll();
         if (address == null) {
-            return api.reserve(addressOut, rounded(bytes), alignment, hint, flags);
+            return (int) lock.allocate(() -> api.reserve(addressOut, rounded(bytes), alignment, hint, flags));
         }
         HostRegion.at(addressOut, Long.BYTES).window(0, Long.BYTES).putLong(0, address);
         return 0;

@@ -1,6 +1,7 @@
 package io.accelport.plugin.hip;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.accelport.doubles.HsaStandIn;
@@ -10,6 +11,7 @@ import io.accelport.runtime.DeviceBuffer;
 import io.accelport.runtime.DeviceStream;
 import io.accelport.runtime.Kernel;
 import io.accelport.runtime.KernelModule;
+import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BadArgumentException;
@@ -18,6 +20,7 @@ import io.accelport.spi.OutOfDeviceMemoryException;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
+import io.accelport.spi.memory.PinnedMemory;
 import io.accelport.spi.memory.VirtualMemory;
 import io.accelport.vendortests.Arguments;
 import java.util.ArrayList;
@@ -25,6 +28,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -103,6 +109,34 @@ class AmdRuntimeCases {
             DeviceBuffer buffer = stream.allocate(1000);
             stream.fill(buffer, (byte) 3);
             verifyAndClose(stream, new Filled(buffer, (byte) 3));
+        }
+    }
+
+    @Test
+    void freeingPinnedMemoryDoesNotFreeWhatAnotherThreadHasJustAllocated() throws Exception {
+        Map<String, String> options = Map.of("library", System.getenv("ACCELPORT_HIP_LIBRARY"));
+        ExecutorService other = Executors.newSingleThreadExecutor();
+        try (Backend backend = new HipProvider().open(BackendContext.of(options))) {
+            PinnedMemory pinned = backend.capability(PinnedMemory.class).orElseThrow();
+            AllocatorHooks memory = backend.memory();
+            long token = backend.devices().bind(0);
+            HsaStandIn.lagAfterFree(5000);
+            for (int round = 0; round < 20; round++) {
+                long block = pinned.allocatePinned(0, 4096);
+                Future<?> freeing = other.submit(() -> pinned.freePinned(0, block, 4096));
+                List<Long> allocated = new ArrayList<>();
+                do {
+                    allocated.add(memory.allocate(0, 4096));
+                    Thread.sleep(1);
+                } while (!freeing.isDone());
+                freeing.get();
+                assertThatCode(() -> allocated.forEach(address -> memory.free(0, address, 4096)))
+                        .doesNotThrowAnyException();
+            }
+            backend.devices().restore(token);
+        } finally {
+            HsaStandIn.lagAfterFree(0);
+            other.shutdown();
         }
     }
 

@@ -34,6 +34,11 @@ public final class HsaStandIn {
         Function.getFunction(LIBRARY, "stand_in_fail_next_map").invokeVoid(new Object[0]);
     }
 
+    /** Holds up each thread that frees memory, at the moment when another thread can be given the same address. */
+    public static void lagAfterFree(int microseconds) {
+        Function.getFunction(LIBRARY, "stand_in_lag_after_free").invokeVoid(new Object[] {microseconds});
+    }
+
     /** A preloaded library answers to its name, so the runtime never loads the real one that lies beside it. */
     static Map<String, String> environment(Path rocm) {
         String inherited = Objects.requireNonNullElse(System.getenv("LD_LIBRARY_PATH"), "");
