@@ -142,7 +142,8 @@ public final class Options {
 
     /**
      * Sets how long a successor or a standby may take to open and pass its self-test; 10 seconds by default. A plugin that
-     * is installed for a type without a backend gets six times as long.
+     * is installed for a type without a backend gets six times as long. Before that, the provider of a jar or bundle gets
+     * the timeout once to be created and to describe itself.
      *
      * @since 0.2
      */

@@ -146,6 +146,60 @@ class WatchedFolderTest {
         assertNextIsASwapTo("6");
     }
 
+    /** The plugin hangs at the place, or else in {@code info()}, until the scratch folder is deleted. */
+    private byte[] stuckPlugin(String place) throws IOException {
+        String hang = """
+                static String hang() {
+                    var file = new java.io.File(java.net.URI.create("MARKER"));
+                    file.mkdir();
+                    while (file.exists()) {
+                        Thread.interrupted();
+                        java.util.concurrent.locks.LockSupport.parkNanos(1_000_000);
+                    }
+                    return "acme";
+                }
+                """.replace("MARKER", scratch.resolve("stuck").toUri().toString());
+        return Files.readAllBytes(new PluginClasses(scratch)
+                .provider("Stuck", place.isEmpty() ? "SPI_VERSION, hang())" : "SPI_VERSION, \"acme\")", hang + place)
+                .jar(scratch.resolve("stuck.jar"), "acme.Stuck"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "static { hang(); }",
+                "public Stuck() { hang(); }",
+                "",
+                "public ConfigParserHook configHook() { hang(); return null; }"
+            })
+    void aProviderThatIsStuckBeforeItOpensTimesOutAndTheNextJarIsSwappedIn(String place) throws Exception {
+        serveVersionFive(Duration.ZERO);
+        port.reconfigure(change -> change.openTimeout(Duration.ofMillis(100)));
+
+        put(jar, stuckPlugin(place));
+
+        awaitBroken("acme.Stuck");
+        assertThat(port.backends()).anyMatch(it -> it.reason().contains("did not describe itself within 0.1 s"));
+        assertThat(port.device("acme").backend().version()).isEqualTo("5");
+        port.reconfigure(change -> change.openTimeout(Duration.ofHours(1)));
+        put(jar, plugin("6"));
+        assertNextIsASwapTo("6");
+    }
+
+    @Test
+    void closingDoesNotWaitForAProviderThatIsStuckInItsConstructor() throws Exception {
+        serveVersionFive(Duration.ZERO);
+        port.reconfigure(change -> change.openTimeout(Duration.ofHours(1)));
+        put(jar, stuckPlugin("public Stuck() { hang(); }"));
+        while (!Files.exists(scratch.resolve("stuck"))) {
+            LockSupport.parkNanos(1_000_000);
+        }
+
+        port.close();
+
+        assertThat(events.take().kind()).isEqualTo(Kind.DEPARTED);
+    }
+
     @Test
     void aJarThatLacksAClassOfARarePathIsRefused() throws Exception {
         serveVersionFive(Duration.ZERO);

@@ -1,6 +1,5 @@
 package io.accelport.registry.internal.discovery;
 
-import io.accelport.spi.BackendProvider;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLClassLoader;
@@ -64,8 +63,8 @@ public final class PluginCopy {
 
     /** A jar that has lost its provider's class would pass for the release of that plugin on the class path. */
     private ScanResult unlessTheApplications(ScanResult found, PluginLoader loader) {
-        BackendProvider provider = found.provider();
-        ClassLoader home = provider == null ? loader : provider.getClass().getClassLoader();
+        Class<?> type = found.type();
+        ClassLoader home = type == null ? loader : type.getClassLoader();
         return home == loader || home == parent || !(parent instanceof URLClassLoader)
                 ? found
                 : found.withProblem(LinkCheck.lacks(found.name()));

@@ -57,11 +57,8 @@ public final class ServiceScan {
             scan.run(new RecordingLoader(null, loader, serviceFile), source);
         }
         scan.scanResults.replaceAll(found -> {
-            BackendProvider provider = found.provider();
-            return provider == null
-                    ? found
-                    : found.withProblem(
-                            LinkCheck.problemOf(provider.getClass(), classFiles.apply(provider.getClass())));
+            Class<?> type = found.type();
+            return type == null ? found : found.withProblem(LinkCheck.problemOf(type, classFiles.apply(type)));
         });
         return scan.scanResults;
     }
@@ -98,17 +95,16 @@ public final class ServiceScan {
         if (!seen.add(type)) {
             return;
         }
-        String where = source != null ? source : placeOf(type);
-        try {
-            scanResults.add(ScanResult.of(provider.get(), where));
-        } catch (Throwable e) {
-            Throwable cause = e.getCause() != null ? e.getCause() : e;
-            scanResults.add(
-                    ScanResult.broken(type.getName(), where, type.getName() + " cannot be created: " + explain(cause)));
+        ProviderInstance instance = new ProviderInstance(provider);
+        if (source == null) {
+            // The application's own providers are created on its thread, which may be initializing a class that they
+            // use.
+            instance.get();
         }
+        scanResults.add(ScanResult.of(instance, source != null ? source : placeOf(type)));
     }
 
-    private static String explain(Throwable failure) {
+    static String explain(Throwable failure) {
         String text = PluginFailures.describe(failure).replace(BackendProvider.class.getName() + ": ", "");
         if (failure instanceof UnsupportedClassVersionError) {
             return text + ". Run a newer Java, or build the plugin with --release 17.";

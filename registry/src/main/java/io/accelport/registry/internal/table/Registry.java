@@ -31,6 +31,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
 
     private final RegistryOwner<T> owner;
     private final String searched;
+    private final Inspections inspections;
     private final ConcurrentNavigableMap<String, Slot<T>> slots = new ConcurrentSkipListMap<>();
 
     /** Candidates that never got as far as naming a type. */
@@ -41,12 +42,12 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
 
     private volatile Runnable afterNewVersion = () -> {};
     private volatile boolean closed;
-    private boolean trialsStopped;
 
     /** The text says where providers were looked for, and ends the error for a type that has none. */
     public Registry(RegistryOwner<T> owner, String searched) {
         this.owner = owner;
         this.searched = searched;
+        inspections = new Inspections(owner);
     }
 
     /**
@@ -54,7 +55,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
      *
      * @throws BackendUnavailableException if no provider of the type can be opened
      */
-    // Only tenants are stored in the array.
+    // Only resources are stored in the array.
     @SuppressWarnings("unchecked")
     public T lookup(DeviceType type) {
         @Nullable Object[] table = active;
@@ -104,7 +105,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
                 + ").";
     }
 
-    /** Opens every type that need not be asked for, and returns all tenants that get new work, by type name. */
+    /** Opens every type that need not be asked for, and returns all resources that get new work, by type name. */
     public List<T> openAll() {
         checkOpen();
         List<T> allResources = new ArrayList<>();
@@ -160,7 +161,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
 
     /** Adds a scan result. It is opened now only if its type is in use. */
     public Candidate add(ScanResult scanResult) {
-        return add(Candidate.examine(scanResult, owner));
+        return add(inspections.examine(scanResult));
     }
 
     private Candidate add(Candidate candidate) {
@@ -188,8 +189,8 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
     }
 
     private Candidate examineArrival(ScanResult scanResult) {
-        Candidate candidate = Candidate.examine(scanResult, owner);
-        if (!candidate.isUsable()) {
+        Candidate candidate = inspections.examine(scanResult);
+        if (!candidate.isUsable() && !inspections.isStopped()) {
             Event.refused(candidate).publishTo(owner);
         }
         return candidate;
@@ -317,7 +318,7 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
 
     /** Gives up on every plugin that is being opened, now or later, so that none holds up a close. */
     public synchronized void stopTrials() {
-        trialsStopped = true;
+        inspections.stop();
         slots.values().forEach(slot -> slot.trials().stop());
     }
 
@@ -375,8 +376,8 @@ public final class Registry<T extends GatedResources> implements AutoCloseable {
         DeviceType type = candidate.info().type();
         Slot<T> slot = slots.get(type.name());
         if (slot == null) {
-            slot = new Slot<>(owner, type, resources -> publish(type, resources));
-            if (trialsStopped) {
+            slot = new Slot<>(owner, inspections, type, resources -> publish(type, resources));
+            if (inspections.isStopped()) {
                 slot.trials().stop();
             }
             slots.put(type.name(), slot);

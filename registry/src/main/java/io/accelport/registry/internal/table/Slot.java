@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 final class Slot<T extends GatedResources> {
     private final ReentrantLock lock = new ReentrantLock();
     private final RegistryOwner<T> owner;
+    private final Inspections inspections;
     private final DeviceType type;
     private final Trials trials;
     private final SwapCoordinator<T> swaps;
@@ -43,8 +44,9 @@ final class Slot<T extends GatedResources> {
     /** Counts the pending handovers, so that the timer of an earlier one cannot end a later one. */
     private long pendingHandovers;
 
-    Slot(RegistryOwner<T> owner, DeviceType type, Consumer<@Nullable T> publish) {
+    Slot(RegistryOwner<T> owner, Inspections inspections, DeviceType type, Consumer<@Nullable T> publish) {
         this.owner = owner;
+        this.inspections = inspections;
         this.type = type;
         trials = new Trials(owner);
         swaps = new SwapCoordinator<>(owner, trials, publish);
@@ -282,7 +284,7 @@ final class Slot<T extends GatedResources> {
         if (active == null || archived == null) {
             throw new BadArgumentException("The type " + type + " has no earlier provider to roll back to.");
         }
-        Candidate restored = Candidate.examine(archived, owner);
+        Candidate restored = inspections.examine(archived);
         if (!restored.isUsable() || !promote(restored, Way.ANY)) {
             restored.release();
             throw new BackendUnavailableException("Nothing has changed: " + restored.status(), restored.failure());

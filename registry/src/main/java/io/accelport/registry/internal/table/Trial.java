@@ -154,7 +154,7 @@ final class Trial {
     }
 
     /** Names the innermost frame that is not the JDK's. */
-    private static String placeOf(Thread worker) {
+    static String placeOf(Thread worker) {
         for (StackTraceElement frame : worker.getStackTrace()) {
             if (!frame.getClassName().matches("(java|jdk|sun)\\..*")) {
                 return frame.getClassName() + "." + frame.getMethodName();
