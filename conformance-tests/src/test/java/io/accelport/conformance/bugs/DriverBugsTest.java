@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Each bug fails a default run. To save time a bug meets only the rule that is known to catch it, in a JVM of its own, since
- * a bug may write anywhere. A generated or probabilistic rule gets three seeds, since a loaded machine runs fewer programs.
+ * a bug may write anywhere. A generated or probabilistic rule gets several seeds, since a loaded machine runs fewer programs.
  */
 @Tag("slow")
 class DriverBugsTest {
@@ -36,6 +36,8 @@ class DriverBugsTest {
             Map.entry("P2", "PinnedInteriorNotPortable"),
             Map.entry("P3", "TinyPinnedUploadReadEarly"),
             Map.entry("P5", "PinnedUploadIgnoresOffset"),
+            Map.entry("P7", "PinnedForOneDeviceOnly"),
+            Map.entry("O5", "MapAllSortsPages"),
             Map.entry(
                     "W1",
                     "RowSplitDropsShortLastRow InlineUploadLengthWraps VectorCopyAssumesSameSkew WideFillSignExtends "
@@ -46,11 +48,12 @@ class DriverBugsTest {
             Map.entry("W4", "CopyCutsOffset"),
             Map.entry(
                     "W5",
-                    "RepeatedFillMissesCopyWrite SmallPeerPushUsesDefaultStream "
+                    "RepeatedFillMissesCopyWrite RepeatedFillMissesPushedWrite SmallPeerPushUsesDefaultStream "
                             + "HugeSizeRoundsToNothing OutOfMemoryStaysLastError WaitCacheIgnoresNewRecord "
                             + "HighPriorityIgnoresLowEvents PooledEventKeepsOldMark SecondEventWaiterReturnsEarly"),
             Map.entry("W6", "WaitListHoldsFour DeviceSyncMaskHas32Bits EventGenerationWrapsAt256"),
             Map.entry("W8", "ElapsedTimeWrapsAt31Bits"),
+            Map.entry("W9", "SkewedCopiesShareBounceBuffer"),
             Map.entry("U1", "FailedAllocationKeepsScratch RefusalLosesMemory DeadThreadCacheLeaks"),
             Map.entry("U2", "StagingIsNeverFreed"),
             Map.entry("U3", "EventsAreKept"),
@@ -77,7 +80,7 @@ class DriverBugsTest {
                 .getKey();
         Verdict verdict = run(bug, rule, 1);
         for (int seed = 2;
-                seed <= 3
+                seed <= 6
                         && (verdict.probabilistic() || rule.startsWith("W"))
                         && verdict.result() == Verdict.Result.PASSED;
                 seed++) {

@@ -2,6 +2,7 @@ package io.accelport.conformance.bugs;
 
 import io.accelport.spi.Backend;
 import io.accelport.spi.DriverException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -213,6 +214,19 @@ final class MappingBugs {
             long next = start == 0 ? 0 : start + mappings.get(start);
             long reach = start == 0 ? bytes : next + mappings.getOrDefault(next, 0L) - address;
             super.fill(device, stream, address, Math.min(bytes, reach), value);
+        }
+    }
+
+    /** Sorts the pages of a batch by handle in order to merge neighbours, and then maps them in that order. */
+    static final class MapAllSortsPages extends SoundDriver {
+        MapAllSortsPages(Backend real) {
+            super(real);
+        }
+
+        @Override
+        public void mapAll(int device, long address, long pageBytes, long[] pages, Runnable afterEach) {
+            super.mapAll(
+                    device, address, pageBytes, Arrays.stream(pages).sorted().toArray(), afterEach);
         }
     }
 }

@@ -359,4 +359,47 @@ final class OrderingBugs {
             super.waitFor(device, stream, event);
         }
     }
+
+    /**
+     * Pins memory only for the device that allocated it. On another device it counts as pageable, and a copy with it
+     * blocks the caller until the stream has finished.
+     */
+    static final class PinnedForOneDeviceOnly extends SoundDriver {
+        private final Map<Long, Integer> owners = new ConcurrentHashMap<>();
+
+        PinnedForOneDeviceOnly(Backend real) {
+            super(real);
+        }
+
+        @Override
+        public long allocatePinned(int device, long bytes) {
+            long address = super.allocatePinned(device, bytes);
+            owners.put(address, device);
+            return address;
+        }
+
+        @Override
+        public void freePinned(int device, long address, long bytes) {
+            owners.remove(address);
+            super.freePinned(device, address, bytes);
+        }
+
+        @Override
+        public void upload(int device, long stream, HostRegion source, long target) {
+            super.upload(device, stream, source, target);
+            blockIfForeign(device, stream, source);
+        }
+
+        @Override
+        public void download(int device, long stream, long source, HostRegion target) {
+            super.download(device, stream, source, target);
+            blockIfForeign(device, stream, target);
+        }
+
+        private void blockIfForeign(int device, long stream, HostRegion region) {
+            if (owners.getOrDefault(startOf(pinnedBlocks, region.address()), device) != device) {
+                synchronizeStream(device, stream);
+            }
+        }
+    }
 }

@@ -4,6 +4,7 @@ import io.accelport.spi.Backend;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.HostRegion;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -201,6 +202,91 @@ final class TransferBugs {
                 throw new DriverException("The ranges of the copy overlap.");
             }
             super.copy(device, stream, source, target, bytes);
+        }
+    }
+
+    /**
+     * Passes a copy whose two ends are aligned differently through a bounce buffer. All streams share that buffer, and
+     * the lock covers only the queueing, so such copies on two streams mix their bytes.
+     */
+    static final class SkewedCopiesShareBounceBuffer extends SoundDriver {
+        private final HostRegion bounce = HostRegion.of(ByteBuffer.allocateDirect(1 << 20));
+
+        SkewedCopiesShareBounceBuffer(Backend real) {
+            super(real);
+        }
+
+        @Override
+        public void copy(int device, long stream, long source, long target, long bytes) {
+            if ((source - target) % Integer.BYTES == 0) {
+                super.copy(device, stream, source, target, bytes);
+                return;
+            }
+            synchronized (this) {
+                for (long done = 0; done < bytes; done += bounce.size()) {
+                    HostRegion part = bounce.slice(0, Math.min(bounce.size(), bytes - done));
+                    super.download(device, stream, source + done, part);
+                    super.upload(device, stream, part, target + done);
+                }
+            }
+        }
+    }
+
+    /**
+     * Skips a fill that repeats the device's last one if nothing was written since. A peer copy counts as a write to
+     * the device that queued it, so a range that the other device pushed into is not filled again.
+     */
+    static final class RepeatedFillMissesPushedWrite extends SoundDriver {
+        private record Fill(long stream, long address, long bytes, byte value) {}
+
+        private final Map<Integer, Fill> lastFills = new HashMap<>();
+
+        RepeatedFillMissesPushedWrite(Backend real) {
+            super(real);
+        }
+
+        @Override
+        public synchronized void fill(int device, long stream, long address, long bytes, byte value) {
+            Fill fill = new Fill(stream, address, bytes, value);
+            if (!fill.equals(lastFills.get(device))) {
+                super.fill(device, stream, address, bytes, value);
+                lastFills.put(device, fill);
+            }
+        }
+
+        @Override
+        public void upload(int device, long stream, HostRegion source, long target) {
+            super.upload(device, stream, source, target);
+            changed(device);
+        }
+
+        @Override
+        public void copy(int device, long stream, long source, long target, long bytes) {
+            super.copy(device, stream, source, target, bytes);
+            changed(device);
+        }
+
+        @Override
+        public void copyPeer(
+                int device, long stream, int sourceDevice, long source, int targetDevice, long target, long bytes) {
+            super.copyPeer(device, stream, sourceDevice, source, targetDevice, target, bytes);
+            changed(device);
+        }
+
+        @Override
+        public void free(int device, long address, long bytes) {
+            changed(device);
+            super.free(device, address, bytes);
+        }
+
+        @Override
+        public void unmap(int device, long address, long bytes) {
+            changed(device);
+            super.unmap(device, address, bytes);
+        }
+
+        private synchronized void changed(int device) {
+            lastFills.remove(device);
         }
     }
 }

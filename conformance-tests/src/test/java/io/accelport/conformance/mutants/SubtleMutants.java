@@ -103,6 +103,15 @@ final class SubtleMutants {
                                             ? Optional.empty()
                                             : call.proceed())),
             mutant(
+                    "P7",
+                    "pinned memory that the second device treats as pageable",
+                    "on device 1",
+                    faults -> faults.before("download", call -> {
+                        if (call.device() == 1) {
+                            call.sound().streams().synchronizeStream(1, call.number(1));
+                        }
+                    })),
+            mutant(
                     "W1",
                     "a fill of whole words from 8 KiB on",
                     WRONG_BYTES,
@@ -137,6 +146,13 @@ final class SubtleMutants {
                 AtomicInteger queued = new AtomicInteger();
                 faults.before("copy", call -> queued.incrementAndGet())
                         .replace("synchronizeStream", call -> queued.getAndSet(0) >= 8 ? null : call.proceed());
+            }),
+            mutant("W9", "a fill's value that the device's busy streams share", WRONG_BYTES, faults -> {
+                Map<Integer, Call> firstFills = new ConcurrentHashMap<>();
+                faults.before("synchronizeStream", call -> firstFills.clear()).replace("fill", call -> {
+                    Call first = firstFills.computeIfAbsent(call.device(), device -> call);
+                    return (first.number(1) == call.number(1) ? call : call.with(4, first.arguments()[4])).proceed();
+                });
             }));
 
     private SubtleMutants() {}

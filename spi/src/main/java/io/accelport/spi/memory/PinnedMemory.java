@@ -3,7 +3,7 @@ package io.accelport.spi.memory;
 import io.accelport.spi.Capability;
 
 /**
- * Host memory that the driver can copy to and from without blocking the caller. A copy reads or writes it when the stream
+ * Host memory that the driver can copy to and from without blocking the caller (rule P7). A copy reads or writes it when the stream
  * gets to that copy, so an upload sees what an earlier download wrote (rule P3).
  */
 public interface PinnedMemory extends Capability {

@@ -125,6 +125,10 @@ final class Author {
         return own.isEmpty() || draw.oneIn(1 + own.size() * own.size()) ? newStream(device) : draw.of(own);
     }
 
+    int defaultStreamOf(int block) {
+        return Step.defaultStream(model.block(block).device());
+    }
+
     void destroyStream(int stream) {
         if (!add(new DestroyStream(stream))) {
             await(draw.oneIn(4) ? Way.POLL_STREAM : Way.SYNCHRONIZE_STREAM, stream);

@@ -245,6 +245,25 @@ public enum Theme {
             hazards(author, device, List.of(stream)).write(4, 1);
             return new Program(author.finish());
         }
+    },
+
+    /** Independent transfers on several streams at once. Those of a transport converter wait, and so cannot overlap. */
+    SIDE_BY_SIDE {
+        @Override
+        int count(Shape shape, double effort) {
+            return queuedRoutes(shape).size() * scaled(6, effort);
+        }
+
+        @Override
+        Program write(Author author, int index, double effort, boolean further) {
+            List<Route> routes = queuedRoutes(author.shape);
+            Route route = routes.get(index % routes.size());
+            int most = Math.min(route.largestExponent(), author.shape.largestSize() - SideBySide.ROOM_EXPONENT);
+            // Mostly sizes that take long enough for two streams to meet.
+            int exponent = index / routes.size() % 3 == 2 ? author.draw.between(0, 15) : author.draw.between(17, 18);
+            SideBySide.write(author, route, author.draw.size(Math.max(0, Math.min(most, exponent))));
+            return new Program(author.finish());
+        }
     };
 
     private static final int FIRST_LARGE = 21;
@@ -262,7 +281,7 @@ public enum Theme {
     abstract Program write(Author author, int index, double effort, boolean further);
 
     Program program(Shape shape, long seed, int index, double effort) {
-        Draw draw = new Draw(new Draw(seed * values().length + name().hashCode()).upTo(1L << 62) + index);
+        Draw draw = new Draw(new Draw(seed * 8 + name().hashCode()).upTo(1L << 62) + index);
         return write(new Author(shape, draw), index, effort, index >= count(shape, effort));
     }
 
@@ -273,6 +292,12 @@ public enum Theme {
     private static Route inTurn(Author author, int index) {
         List<Route> routes = Route.of(author.shape);
         return routes.get(index % routes.size());
+    }
+
+    private static List<Route> queuedRoutes(Shape shape) {
+        return Route.of(shape).stream()
+                .filter(route -> !route.operation().isTransport())
+                .toList();
     }
 
     private static Hazards hazards(Author author, int device, List<Integer> streams) {

@@ -28,7 +28,7 @@ final class Walk {
         int host =
                 author.allocate(draw.oneIn(2) ? author.lentMemory() : author.hostMemory(bytes), author.device(), bytes);
         List<Integer> blocks = List.of(near, far, host);
-        blocks.forEach(block -> author.paint(block, whole, defaultStreamOf(author, block)));
+        blocks.forEach(block -> author.paint(block, whole, author.defaultStreamOf(block)));
         List<Integer> streams = List.of(author.stream(device), author.stream(device));
 
         // A few calls, so that each is made many times.
@@ -41,7 +41,9 @@ final class Walk {
             int at = draw.below(SLOTS);
             Place here = new Place(near, at * slot);
             Place there = new Place(other, (other == near ? 1 - at : draw.below(SLOTS)) * slot);
-            int stream = streams.get(draw.oneIn(4) ? 1 : 0);
+            int stream = operation == Operation.PEER_COPY && draw.oneIn(2)
+                    ? author.defaultStreamOf(far)
+                    : streams.get(draw.oneIn(4) ? 1 : 0);
             calls.add(author.transfer(operation, stream, outwards ? here : there, outwards ? there : here, slot));
         }
         for (int i = 0; i < TRANSFERS; i++) {
@@ -51,21 +53,27 @@ final class Walk {
             }
             author.maybeChangeThread();
             author.add(call);
-            if (draw.oneIn(3)) {
-                int block = draw.oneIn(2) ? call.to().block() : draw.of(blocks);
-                author.verify(block, whole, block == near ? call.stream() : defaultStreamOf(author, block));
+            int nearStream = author.model.deviceOf(call.stream()) == device ? call.stream() : streams.get(0);
+            List<Transfer> rivals = calls.stream()
+                    .filter(other -> !other.equals(call) && other.to().equals(call.to()))
+                    .toList();
+            boolean repeats = !rivals.isEmpty() && draw.oneIn(4);
+            if (repeats) {
+                // The second call looks needless to a driver that has missed the write in between.
+                author.add(draw.of(rivals));
+                author.add(call);
+            }
+            if (repeats || draw.oneIn(3)) {
+                int block = repeats || draw.oneIn(2) ? call.to().block() : draw.of(blocks);
+                author.verify(block, whole, block == near ? nearStream : author.defaultStreamOf(block));
             } else if (draw.oneIn(6)) {
                 author.paint(
-                        draw.oneIn(2) ? host : near, List.of(new Span(draw.below(SLOTS) * slot, slot)), call.stream());
+                        draw.oneIn(2) ? host : near, List.of(new Span(draw.below(SLOTS) * slot, slot)), nearStream);
             } else if (draw.oneIn(8) && author.add(new Remap(near, draw.oneIn(2)))) {
                 author.add(new Grant(near, author.model.block(far).device()));
             }
         }
-        blocks.forEach(block -> author.verify(block, whole, defaultStreamOf(author, block)));
+        blocks.forEach(block -> author.verify(block, whole, author.defaultStreamOf(block)));
         author.freeBlocks();
-    }
-
-    private static int defaultStreamOf(Author author, int block) {
-        return Step.defaultStream(author.model.block(block).device());
     }
 }

@@ -16,7 +16,8 @@ final class GeneratedRules {
             rule("W5", "Every way of waiting orders every kind of work, on any stream, device and thread", Theme.ORDER),
             rule("W6", "Queues can be deep, and many streams, events and allocations live", Theme.DEPTH_AND_WIDTH),
             rule("W7", "Several threads can run programs at once", Theme.CROWD),
-            rule("W8", "A wait lasts as long as it must, and idle streams and events keep working", Theme.PATIENCE));
+            rule("W8", "A wait lasts as long as it must, and idle streams and events keep working", Theme.PATIENCE),
+            rule("W9", "Transfers that run at once on several streams stay apart", Theme.SIDE_BY_SIDE));
 
     private GeneratedRules() {}
 

@@ -60,7 +60,7 @@ final class MemoryRules {
         for (int i = 0; i < SIZES.length; i++) {
             addresses[i] = ranges.add(device.allocate(SIZES[i]), SIZES[i]);
         }
-        // Freed room is where an allocator's books go wrong.
+        // Freed room is where an allocator's accounting goes wrong.
         for (int i = 0; i < SIZES.length; i += 2) {
             ranges.remove(addresses[i]);
             device.free(addresses[i]);

@@ -97,12 +97,14 @@ final class OptionalCallRules {
         }
     }
 
-    /** Returns pages that hold the pattern of their index, and are mapped nowhere. */
+    /** Returns pages that hold the pattern of their index, are mapped nowhere, and were created in another order. */
     private static long[] patterned(Pages pages, Bench device, int firstSeed) {
         long address = pages.reserve(1);
         long[] handles = new long[PAGES];
         for (int i = 0; i < PAGES; i++) {
-            handles[i] = pages.create();
+            handles[(i + 1) % PAGES] = pages.create();
+        }
+        for (int i = 0; i < PAGES; i++) {
             pages.map(address, handles[i]);
             device.write(address, Bytes.pattern(firstSeed + i, SIZE));
             pages.unmap(address);

@@ -21,7 +21,11 @@ final class PinnedRules {
                     "Asking for more than can be pinned throws `OutOfDeviceMemoryException`",
                     PinnedRules::outOfMemory),
             new Rule("P5", "A copy may use any part of a pinned allocation", PinnedRules::anyPart),
-            new Rule("P6", "A plugin that says `needsPinnedMemory` has this capability", PinnedRules::hasWhatItNeeds));
+            new Rule("P6", "A plugin that says `needsPinnedMemory` has this capability", PinnedRules::hasWhatItNeeds),
+            new Rule(
+                    "P7",
+                    "A copy with pinned memory does not block the caller, on any device",
+                    PinnedRules::neverBlocks));
 
     /** More than a process can address, so the refusal comes before any page is pinned. */
     static final long IMPOSSIBLE_BYTES = (1L << 58) + 4096;
@@ -79,6 +83,22 @@ final class PinnedRules {
                 "a PinnedMemory capability, since needsPinnedMemory is true",
                 "there is none");
         rig.capability(PinnedMemory.class);
+    }
+
+    private static void neverBlocks(Rig rig) {
+        HostRegion region = pinned(rig, LateWrite.SIZE);
+        for (int i = 0; i < rig.session().guard().count(); i++) {
+            Bench device = rig.session().device(i);
+            long address = device.blank(LateWrite.SIZE);
+            Blocking.expectNone(
+                    device,
+                    "each copy with pinned memory on device " + i,
+                    (stream, end) -> !end.isFinished(),
+                    (stream, end) -> {
+                        device.download(stream, address, region);
+                        device.upload(stream, region, address);
+                    });
+        }
     }
 
     private static void inOrder(Rig rig) {
