@@ -1,4 +1,4 @@
-# What the scripts in setup.d and checks.d use to install things.
+# What the scripts in the folders beside this file share.
 
 export CI_TOOLS=${CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/accelport-ci}
 mkdir -p "$CI_TOOLS"
@@ -26,4 +26,10 @@ conda_env() {
   echo "$*" >"$prefix/.packages"
 }
 
-export -f apt_install conda_env
+# copy_checkout FOLDER copies the files that git tracks, and so nothing that was built.
+copy_checkout() {
+  mkdir -p "$1"
+  git ls-files -z | tar --null -T - -cf - | tar -xf - -C "$1"
+}
+
+export -f apt_install conda_env copy_checkout

@@ -1,4 +1,4 @@
-# What the driver doubles are built with and checked against: a C compiler, the vendors' real headers, and the two real
+# What the fake drivers are built with and checked against: a C compiler, the vendors' real headers, and the two real
 # libraries that load without a GPU. The tests find the conda environments by their names in $CI_TOOLS.
 
 apt_install gcc g++ libc6-dev libamdhip64-dev

@@ -2,8 +2,7 @@
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 copy="$scratch/my checkout"
-mkdir "$copy"
-git ls-files -z | tar --null -T - -cf - | tar -xf - -C "$copy"
+copy_checkout "$copy"
 cd "$scratch"
 ln -s "my checkout/accelport" link
 printf 'a 0 512 0\n' >"größe 1.trace"
