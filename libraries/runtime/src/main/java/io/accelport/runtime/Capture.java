@@ -158,7 +158,7 @@ final class Capture {
         resources.hold(kernel.module());
         ArgumentList arguments = given.copy();
         arguments.resolve(resources);
-        add(new GraphStep.Launch(kernel, shape, arguments, origin.device().assertions()));
+        add(new LaunchStep(kernel, shape, arguments, origin.device().assertions()));
     }
 
     void gemm(Gemm gemm, DeviceSlice a, DeviceSlice b, DeviceSlice c) {

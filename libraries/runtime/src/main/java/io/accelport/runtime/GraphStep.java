@@ -1,7 +1,6 @@
 package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.DriverStream;
-import io.accelport.spi.kernel.LaunchShape;
 
 /** One checked call of a graph, on addresses that the graph keeps valid. */
 interface GraphStep {
@@ -15,20 +14,4 @@ interface GraphStep {
 
     /** Makes what the call needs on a stream, and could not make during a capture. */
     default void prepare(DriverStream stream) {}
-
-    /** A launch, whose arguments are the graph's own copy. */
-    record Launch(Kernel kernel, LaunchShape shape, ArgumentList arguments, DeviceAssertions assertions)
-            implements GraphStep {
-        @Override
-        public void queue(DriverStream stream) {
-            arguments.readScalars();
-            Launches.queueResolved(stream, null, kernel, shape, arguments);
-        }
-
-        @Override
-        public void replay(DriverStream stream) {
-            arguments.readScalars();
-            Launches.queueResolved(stream, assertions, kernel, shape, arguments);
-        }
-    }
 }

@@ -14,14 +14,14 @@ final class LaunchRun implements GraphStep {
     /** A plugin may hold back a run's launches, and the device should not wait long for them. */
     private static final int LONGEST = 32;
 
-    private final Launch[] launches;
+    private final LaunchStep[] launches;
     private final Consumer<OpenBackend> queueAll = this::queueAll;
 
     /** Set only during a replay, and a graph's replays never overlap. */
     private @Nullable DriverStream target;
 
-    private LaunchRun(List<Launch> launches) {
-        this.launches = launches.toArray(Launch[]::new);
+    private LaunchRun(List<LaunchStep> launches) {
+        this.launches = launches.toArray(LaunchStep[]::new);
         launches.subList(0, launches.size() - 1)
                 .forEach(launch -> launch.arguments().markFollowed());
     }
@@ -30,8 +30,8 @@ final class LaunchRun implements GraphStep {
     static GraphStep[] join(List<GraphStep> steps) {
         List<GraphStep> joined = new ArrayList<>();
         for (int next = 0; next < steps.size(); ) {
-            List<Launch> run = new ArrayList<>();
-            while (next < steps.size() && run.size() < LONGEST && steps.get(next) instanceof Launch launch) {
+            List<LaunchStep> run = new ArrayList<>();
+            while (next < steps.size() && run.size() < LONGEST && steps.get(next) instanceof LaunchStep launch) {
                 run.add(launch);
                 next++;
             }
@@ -46,7 +46,7 @@ final class LaunchRun implements GraphStep {
             queue(stream);
             return;
         }
-        for (Launch launch : launches) {
+        for (LaunchStep launch : launches) {
             launch.replay(stream);
         }
     }
@@ -65,7 +65,7 @@ final class LaunchRun implements GraphStep {
         DriverStream stream = Objects.requireNonNull(target);
         Kernels kernels = backend.kernels();
         int device = stream.context().driver().ordinal();
-        for (Launch launch : launches) {
+        for (LaunchStep launch : launches) {
             ArgumentList arguments = launch.arguments();
             int given = arguments.count();
             arguments.readScalars();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class NativeGraph {
     /** A launch with scalars that may change, and the values that its node has. */
-    private record Node(long handle, GraphStep.Launch launch, ArgumentList arguments) {}
+    private record Node(long handle, LaunchStep launch, ArgumentList arguments) {}
 
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -43,7 +43,7 @@ final class NativeGraph {
     }
 
     static boolean canTake(DeviceDriver driver, GraphStep step) {
-        return !(step instanceof GraphStep.Launch launch && launch.arguments().hasScalars())
+        return !(step instanceof LaunchStep launch && launch.arguments().hasScalars())
                 || driver.ask(backend ->
                         backend.capability(Graphs.class).orElseThrow().canSetArguments());
     }
@@ -62,7 +62,7 @@ final class NativeGraph {
     }
 
     void add(GraphStep step) {
-        if (step instanceof GraphStep.Launch launch && launch.arguments().hasScalars()) {
+        if (step instanceof LaunchStep launch && launch.arguments().hasScalars()) {
             ArgumentList arguments = launch.arguments().copy();
             arguments.readScalars();
             Launches.appendAssertionArguments(launch.kernel(), arguments, 0, 0);

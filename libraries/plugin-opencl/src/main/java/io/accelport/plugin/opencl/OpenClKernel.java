@@ -56,7 +56,6 @@ final class OpenClKernel {
 
     private final long roomAddress = HostRegion.of(room).address();
     private final LongSupplier enqueue = this::enqueue;
-    private final Runnable enqueueWithoutEvent = this::enqueueWithoutEvent;
     private long pendingQueue;
 
     OpenClKernel(DriverErrors errors, int device, DeviceFacts facts, KernelInfo info, int[] spaces) {
@@ -115,7 +114,8 @@ final class OpenClKernel {
             pendingQueue = queue;
             try {
                 if (arguments.isFollowed()) {
-                    streams.submitLater(device, queue, enqueueWithoutEvent);
+                    enqueue(0);
+                    streams.submittedWithoutEvent(device, queue);
                 } else {
                     streams.submit(device, queue, enqueue);
                 }
@@ -134,10 +134,6 @@ final class OpenClKernel {
     private long enqueue() {
         enqueue(roomAddress + EVENT);
         return room.getLong(EVENT);
-    }
-
-    private void enqueueWithoutEvent() {
-        enqueue(0);
     }
 
     private void enqueue(long eventOut) {

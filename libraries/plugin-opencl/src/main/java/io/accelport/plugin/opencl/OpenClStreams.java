@@ -31,6 +31,9 @@ final class OpenClStreams implements StreamProvider {
     /** The tail of a queue whose latest command has no event, and may not have been flushed. */
     private static final long UNMARKED = -1;
 
+    /** The same, while a command with an event is being queued, which need not be the latest when it is in. */
+    private static final long BEING_MARKED = -3;
+
     private final OpenClApi api;
     private final DriverErrors errors;
     private final OpenClDevices devices;
@@ -80,26 +83,30 @@ final class OpenClStreams implements StreamProvider {
             api.clReleaseEvent(enqueue.getAsLong());
         } else {
             synchronized (tail) {
-                long previous = tail.getPlain();
-                tail.setRelease(enqueue.getAsLong());
-                releaseIfAny(previous);
+                replaceTail(tail, enqueue);
             }
         }
         errors.check(api.clFlush(queue), device, "clFlush");
     }
 
-    /** Queues a command without an event and without starting it, which the queue's next command or query makes up for. */
-    void submitLater(int device, long queue, Runnable enqueue) {
-        AtomicLong tail = tailsByQueue.get(device).get(queue);
-        if (tail == null) {
-            enqueue.run();
-            return;
+    /** The caller holds the tail's lock. */
+    private void replaceTail(AtomicLong tail, LongSupplier enqueue) {
+        long previous = tail.getPlain();
+        if (previous == UNMARKED) {
+            tail.set(BEING_MARKED);
         }
-        synchronized (tail) {
-            enqueue.run();
-            long previous = tail.getPlain();
-            tail.setRelease(UNMARKED);
-            releaseIfAny(previous);
+        tail.setRelease(enqueue.getAsLong());
+        releaseIfAny(previous);
+    }
+
+    /** Notes a command that was queued without an event or a flush, which the queue's next command or query makes up for. */
+    void submittedWithoutEvent(int device, long queue) {
+        AtomicLong tail = tailsByQueue.get(device).get(queue);
+        // While the tail is unmarked, its next event is yet to be queued, and so will come after that command.
+        if (tail != null && tail.get() != UNMARKED) {
+            synchronized (tail) {
+                releaseIfAny(tail.getAndSet(UNMARKED));
+            }
         }
     }
 
@@ -172,8 +179,8 @@ final class OpenClStreams implements StreamProvider {
             return passesMarker(device, stream);
         }
         synchronized (tail) {
-            if (tail.get() == UNMARKED) {
-                tail.set(mark(device, stream));
+            if (tail.get() == UNMARKED || tail.get() == BEING_MARKED) {
+                replaceTail(tail, () -> mark(device, stream));
             }
             return isFinished(device, tail.get());
         }

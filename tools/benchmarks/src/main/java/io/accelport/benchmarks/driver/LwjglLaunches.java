@@ -10,8 +10,8 @@ import org.lwjgl.system.Configuration;
 import org.lwjgl.system.MemoryUtil;
 
 /**
- * Launches through LWJGL alone, as cheaply as OpenCL allows: a queue without profiling, no event and no flush. It has its
- * own kernel and memory, which last as long as the process.
+ * Launches through LWJGL alone, with no event and no flush. It has its own queue, kernel and memory, which last as long as
+ * the process.
  */
 final class LwjglLaunches {
     private final long queue;
@@ -21,13 +21,14 @@ final class LwjglLaunches {
     private final long one = MemoryUtil.memAddress(MemoryUtil.memAllocPointer(1).put(0, 1));
     private final long count = MemoryUtil.nmemAllocChecked(Integer.BYTES);
 
-    LwjglLaunches(long context, String text, String name, int bytes) {
+    LwjglLaunches(long context, String text, String name, int bytes, boolean profiling) {
         // LWJGL's default name exists only where the development package is installed.
         Configuration.OPENCL_LIBRARY_NAME.set("libOpenCL.so.1");
         IntBuffer status = MemoryUtil.memAllocInt(1);
         PointerBuffer device = MemoryUtil.memAllocPointer(1);
         check(CL10.clGetContextInfo(context, CL10.CL_CONTEXT_DEVICES, device, null));
-        queue = CL10.clCreateCommandQueue(context, device.get(0), 0, status);
+        queue = CL10.clCreateCommandQueue(
+                context, device.get(0), profiling ? CL10.CL_QUEUE_PROFILING_ENABLE : 0, status);
         check(status.get(0));
         long program = CL10.clCreateProgramWithSource(context, text, status);
         check(status.get(0));

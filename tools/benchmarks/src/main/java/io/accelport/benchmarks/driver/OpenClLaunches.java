@@ -45,14 +45,15 @@ public final class OpenClLaunches {
     private OpenClLaunches() {}
 
     public static List<Row> measure(Bench bench) {
-        return row(bench, "launch", "CPU time of an OpenCL launch, JDK 25", 1.2);
+        return List.of(row(bench, "launch", false, "CPU time of an OpenCL launch, JDK 25", 1.2));
     }
 
     public static List<Row> measureReplay(Bench bench) {
-        return row(bench, REPLAY, "CPU time of a replay of " + GRAPH_LAUNCHES + " OpenCL launches, JDK 25", 1.1);
+        String work = "CPU time of a replay of " + GRAPH_LAUNCHES + " OpenCL launches, JDK 25";
+        return List.of(row(bench, REPLAY, false, work, 1.1), row(bench, REPLAY, true, work, 1.1));
     }
 
-    private static List<Row> row(Bench bench, String mode, String work, double mostTime) {
+    private static Row row(Bench bench, String mode, boolean profiling, String work, double mostTime) {
         List<Cost> costs = Processes.run(Processes.command(
                         bench.java(25),
                         "--enable-native-access=ALL-UNNAMED",
@@ -61,24 +62,26 @@ public final class OpenClLaunches {
                         "-cp",
                         System.getProperty("java.class.path"),
                         OpenClLaunches.class.getName(),
-                        mode))
+                        mode,
+                        profiling))
                 .lines()
                 .map(line -> line.split(" ", -1))
                 .map(words -> new Cost(Double.parseDouble(words[0]), Double.parseDouble(words[1])))
                 .toList();
-        return List.of(new Row(
+        return new Row(
                 work,
                 costs.get(0),
-                "LWJGL",
+                profiling ? "LWJGL, with profiling" : "LWJGL",
                 costs.get(1),
-                Target.timeAtMost(mostTime).withGarbageAtMost(0)));
+                Target.timeAtMost(mostTime).withGarbageAtMost(0));
     }
 
     /** Prints the nanoseconds and the garbage of a launch or a replay: Accelport's on one line, and LWJGL's on the next. */
     public static void main(String[] args) {
         try (Accelport port = Accelport.open()) {
             Device device = port.device("opencl:0");
-            LwjglLaunches lwjgl = new LwjglLaunches(device.nativeContext(), SOURCE, "add", BYTES);
+            LwjglLaunches lwjgl =
+                    new LwjglLaunches(device.nativeContext(), SOURCE, "add", BYTES, Boolean.parseBoolean(args[1]));
             LaunchArguments arguments = new LaunchArguments();
             try (KernelModule module = device.loadModule(KernelImage.ofPortable(SOURCE));
                     DeviceStream stream = device.newStream();
