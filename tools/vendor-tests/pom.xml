@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>accelport-vendor-tests</artifactId>
-  <description>The tests that each vendor's plugin runs on its driver double. Never published.</description>
+  <description>The tests that each vendor's plugin runs on its fake driver. Never published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>

@@ -58,7 +58,7 @@ int aclrtSynchronizeStream(Handle handle) {
     return acl_code(stream_synchronize(stream));
 }
 
-/* The double has no clock for this: unfinished work outlasts any timeout. */
+/* The fake driver has no clock for this: unfinished work outlasts any timeout. */
 int aclrtSynchronizeStreamWithTimeout(Handle handle, int milliseconds) {
     ENTER_STREAM(handle);
     EXPECT(milliseconds >= -1);

@@ -114,7 +114,7 @@ const char *cnrtGetErrorStr(int code) {
     return bang_text(code);
 }
 
-/* The double keeps no last error, so there is never one to clear. */
+/* The fake driver keeps no last error, so there is never one to clear. */
 int cnrtGetLastError(void) {
     ENTER;
     return 0;

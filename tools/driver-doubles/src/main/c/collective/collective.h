@@ -1,5 +1,5 @@
 /*
- * Communicators, for the doubles of NCCL, RCCL, CNCL and HCCL. Ranks may be threads or processes: each pair is joined
+ * Communicators, for the fake drivers of NCCL, RCCL, CNCL and HCCL. Ranks may be threads or processes: each pair is joined
  * by a local socket whose name comes from the group's id. As in the core, the lock is held in every call.
  */
 #pragma once

@@ -9,7 +9,7 @@ size_t type_bytes(Type type) {
     return BYTES[type];
 }
 
-/* Sign-extends the signed types. The hosts that the doubles run on are little-endian. */
+/* Sign-extends the signed types. The hosts that the fake drivers run on are little-endian. */
 static uint64_t load(const char *element, Type type) {
     uint64_t bits = 0;
     memcpy(&bits, element, type_bytes(type));

@@ -38,7 +38,7 @@ static bool write_ticket(int file, const Ticket *ticket) {
     return pwrite(file, ticket, sizeof *ticket, 0) == sizeof *ticket;
 }
 
-/* A key is untrusted, so this opens nothing but a double's own files. */
+/* A key is untrusted, so this opens nothing but a fake driver's own files. */
 static int open_of_exporter(uint64_t key, int file, const char *name) {
     char path[64], target[64] = "", expected[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)(key >> 2 * FIELD_BITS), file);

@@ -1,4 +1,4 @@
-/* Launches, and the kernels that a double can run. Arguments are packed as a C struct would hold them. */
+/* Launches, and the kernels that a fake driver can run. Arguments are packed as a C struct would hold them. */
 #include "internal.h"
 
 enum { MAX_ARGUMENT_BYTES = 8 * MAX_PARAMETERS, TEXT_BYTES = 512, RECORDS = 10, ASSERT_LINE = 42 };

@@ -1,6 +1,6 @@
 /*
  * What the files of the HIP double share. The real header checks every signature. Where releases disagree on a layout
- * or a flag, the double follows the version that it reports, whichever header it was compiled with.
+ * or a flag, the fake driver follows the version that it reports, whichever header it was compiled with.
  */
 #pragma once
 

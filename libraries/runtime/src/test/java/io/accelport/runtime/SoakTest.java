@@ -101,7 +101,7 @@ class SoakTest extends SimulatedTest {
         Eventually.holds(() -> monitor.pendingFutures() + monitor.queuedCallbacks() + monitor.runningCallbacks() == 0);
         assertThat(monitor.hostStagingBytes()).isZero();
         assertThat(port.openHandles()).isEmpty();
-        // The simulator keeps the device's bytes, and the allocator its books, for as long as they are cached.
+        // The simulator keeps the device's bytes, and the allocator its blocks, for as long as they are cached.
         device.memory().emptyCache();
         System.gc();
         long heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();

@@ -44,8 +44,8 @@ public final class Main implements Callable<Integer> {
     @Parameters(
             paramLabel = "NAME",
             description =
-                    "replay, allocate, threads, live, lookup, native, cuda, opencl, assertions, futures, pipe, startup, swap, "
-                            + "embed, embed-opencl, lucene, lucene-opencl or stitched. All by default.")
+                    "replay, allocate, threads, live, lookup, native, cuda, opencl, graph, assertions, timeline, futures, "
+                            + "pipe, startup, swap, embed, embed-opencl, lucene, lucene-opencl or stitched. All by default.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--rounds", paramLabel = "N", description = "How often each side runs; 3 by default.")

@@ -26,13 +26,13 @@ import java.util.concurrent.TimeUnit;
  * }
  * }</pre>
  *
- * <p>The controls act on this process. They keep the double's core loaded, but not the vendor's libraries, so the counts
+ * <p>The controls act on this process. They keep the fake driver's core loaded, but not the vendor's libraries, so the counts
  * outlive a plugin that unloads them. Another process may load the same files, and gets the builder's settings; for IPC,
  * a second copy in this process also counts as another process. Making a copy skips the test where a C compiler or the
  * vendor's header is missing, as {@link Prerequisites} describes. Thread-safe.
  */
 public final class DriverDouble implements AutoCloseable {
-    /** The file that a double built {@link Builder#withMissingDependency} needs. */
+    /** The file that a fake driver built {@link Builder#withMissingDependency} needs. */
     public static final String MISSING_DEPENDENCY = Linker.MISSING_DEPENDENCY;
 
     private static final int RTLD_NOW_AND_LOCAL = 2;
@@ -75,7 +75,7 @@ public final class DriverDouble implements AutoCloseable {
         return folder.resolve(file);
     }
 
-    /** Returns the options that point a plugin at this double. */
+    /** Returns the options that point a plugin at this fake driver. */
     public Map<String, String> options() {
         // A compiler that happens to be installed would offer kernels that a fake driver cannot run.
         return Map.of(
@@ -273,7 +273,7 @@ public final class DriverDouble implements AutoCloseable {
         }
     }
 
-    /** Ends the double's threads, even if a plugin keeps its libraries loaded, and deletes the files. */
+    /** Ends the fake driver's threads, even if a plugin keeps its libraries loaded, and deletes the files. */
     @Override
     public synchronized void close() {
         if (closed) {

@@ -3,7 +3,7 @@ package io.accelport.doubles;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /**
- * The binary of a module for any of the doubles. It holds no code: it names kernels that the double runs on the CPU. The
+ * The binary of a module for any of the fake drivers. It holds no code: it names kernels that the fake driver runs on the CPU. The
  * CUDA double also takes PTX, and finds these kernels there by the names and parameters of its entries.
  */
 public final class ModuleImage {

@@ -3,7 +3,7 @@ package io.accelport.doubles;
 import java.util.List;
 import java.util.Locale;
 
-/** The drivers that have a double. */
+/** The drivers that have a fake driver. */
 public enum Vendor {
     /** NVIDIA's driver API and NCCL. */
     CUDA(700, new Library("libcuda.so.1", "cuda"), new Library("libnccl.so.2", "nccl", "collective")),
@@ -41,7 +41,7 @@ public enum Vendor {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** Returns the code with which the double reports a kernel's illegal access. */
+    /** Returns the code with which the fake driver reports a kernel's illegal access. */
     public int illegalAccess() {
         return illegalAccess;
     }

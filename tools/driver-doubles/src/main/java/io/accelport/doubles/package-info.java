@@ -1,5 +1,5 @@
 /**
- * Builds and controls the driver doubles: C libraries that export a vendor's real symbols and run on the CPU. Start at
+ * Builds and controls the fake drivers: C libraries that export a vendor's real symbols and run on the CPU. Start at
  * {@link io.accelport.doubles.DriverDouble}.
  */
 @NullMarked

@@ -7,7 +7,7 @@ import com.sun.jna.Pointer;
 import com.sun.jna.Structure;
 import java.util.Arrays;
 
-/** A double with device 0 current on the calling thread, and each vendor's spelling of the calls that all of them have. */
+/** A fake driver with device 0 current on the calling thread, and each vendor's spelling of the calls that all of them have. */
 final class Rig implements AutoCloseable {
     /** A handle of 64 bytes that is passed by value. */
     @Structure.FieldOrder("bytes")

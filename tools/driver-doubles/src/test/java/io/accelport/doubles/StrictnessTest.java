@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What every double does, whatever the vendor's spelling. */
+/** What every fake driver does, whatever the vendor's spelling. */
 @ParameterizedClass
 @EnumSource(Vendor.class)
 class StrictnessTest {

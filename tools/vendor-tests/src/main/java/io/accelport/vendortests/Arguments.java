@@ -19,7 +19,7 @@ public final class Arguments implements KernelArguments {
         return this;
     }
 
-    /** Returns the size of each, as a double's module declares them. */
+    /** Returns the size of each, as a fake driver's module declares them. */
     public int[] sizes() {
         return Arrays.stream(kinds, 0, count).mapToInt(Kind::bytes).toArray();
     }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
-/** The conformance suite on a double, through each binding that this JDK has. The double must end up clean. */
+/** The conformance suite on a fake driver, through each binding that this JDK has. The fake driver must end up clean. */
 public abstract class DoubleConformance implements BackendConformance {
     /** At 20 the rules for sizes beyond 4 GiB run too, and take that much of the host's memory. */
     private static final long CAPACITY_GIB = Long.getLong("accelport.double.gib", 8);
@@ -21,7 +21,7 @@ public abstract class DoubleConformance implements BackendConformance {
     /** Creates the suite. */
     protected DoubleConformance() {}
 
-    /** Describes the double. */
+    /** Describes the fake driver. */
     protected abstract DriverDouble.Builder driver();
 
     @Override

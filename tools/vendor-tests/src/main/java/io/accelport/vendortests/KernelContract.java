@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 
 /** Modules, launches and the packing of their arguments. */
 public interface KernelContract extends PluginUnderTest {
-    /** Launches the double's recording kernel, and returns what reached it. */
+    /** Launches the fake driver's recording kernel, and returns what reached it. */
     default RecordedLaunch record(Rig rig, LaunchShape shape, Arguments arguments) {
         long kernel = rig.kernel(ModuleImage.of(arguments.sizes()), ModuleImage.RECORD);
         rig.on(0, () -> {

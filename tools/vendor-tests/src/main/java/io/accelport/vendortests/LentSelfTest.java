@@ -11,7 +11,7 @@ import java.lang.reflect.Proxy;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
-/** Gives a plugin that ships no self-test image the double's module, so that the rules for kernels can run. */
+/** Gives a plugin that ships no self-test image the fake driver's module, so that the rules for kernels can run. */
 final class LentSelfTest {
     private LentSelfTest() {}
 

@@ -15,17 +15,17 @@ public interface PluginUnderTest {
     /** Returns a new provider. */
     BackendProvider provider();
 
-    /** Opens it on a fresh double. */
+    /** Opens it on a fresh fake driver. */
     default Rig rig() {
         return rig(DriverDouble.builder(vendor()));
     }
 
-    /** Opens it on a fresh double of this description. */
+    /** Opens it on a fresh fake driver of this description. */
     default Rig rig(DriverDouble.Builder description) {
         return new Rig(description.build(), provider());
     }
 
-    /** Runs a test on the second device of a fresh double, through the runtime. The double must end up clean. */
+    /** Runs a test on the second device of a fresh fake driver, through the runtime. The fake driver must end up clean. */
     default void onDevice(BiConsumer<DriverDouble, Device> test) {
         try (DriverDouble driver = DriverDouble.of(vendor())) {
             try (Accelport port = Accelport.open(options -> {

@@ -27,7 +27,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A backend on its own double. Closing it releases what its helpers made, and fails on any leak or violation. */
+/** A backend on its own fake driver. Closing it releases what its helpers made, and fails on any leak or violation. */
 public final class Rig implements AutoCloseable {
     private final DriverDouble driver;
     private final Map<String, String> options = new ConcurrentHashMap<>();
@@ -47,7 +47,7 @@ public final class Rig implements AutoCloseable {
         return LibrarySearch.of("test", file.toString()).open(BackendContext.of(Map.of("library", file.toString())));
     }
 
-    /** Returns the double. */
+    /** Returns the fake driver. */
     public DriverDouble driver() {
         return driver;
     }

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** How a plugin is found and opened, and what it says when it cannot be. */
 public interface StartupContract extends PluginUnderTest {
-    /** Returns the assertions about the refusal to open on a double, which must then hold nothing. */
+    /** Returns the assertions about the refusal to open on a fake driver, which must then hold nothing. */
     default ThrowableAssertAlternative<BackendUnavailableException> assertUnavailable(DriverDouble driver) {
         try (driver) {
             var refusal = assertThatExceptionOfType(BackendUnavailableException.class)

@@ -79,7 +79,7 @@ final class Machine {
         return totalBytes - heldBytes.get();
     }
 
-    /** Books memory. The operating system would grant more than it has, and kill the process on first use. */
+    /** Reserves memory. The operating system would grant more than it has, and kill the process on first use. */
     void take(int device, String call, long bytes) {
         long held = heldBytes.getAndUpdate(before -> bytes <= totalBytes - before ? before + bytes : before);
         if (bytes > totalBytes - held) {

@@ -41,7 +41,7 @@ final class BareCuda {
                 long extra);
     }
 
-    /** Loads the double's recording kernel, for these 64-bit arguments. A context must be current. */
+    /** Loads the fake driver's recording kernel, for these 64-bit arguments. A context must be current. */
     BareCuda(String library, byte[] image, long... arguments) {
         api = LibrarySearch.of("cuda", "the fake CUDA driver")
                 .open(BackendContext.of(Map.of("library", library)))

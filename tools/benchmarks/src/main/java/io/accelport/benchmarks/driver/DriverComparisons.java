@@ -100,7 +100,7 @@ public final class DriverComparisons {
         return bench.jmh(CudaBenchmark.class, method).with("library", driver.library());
     }
 
-    /** With this lag, work runs only when it is waited for, and the double's thread never competes for its lock. */
+    /** With this lag, work runs only when it is waited for, and the fake driver's thread never competes for its lock. */
     static DriverDouble cudaDouble() {
         try {
             return DriverDouble.builder(Vendor.CUDA)

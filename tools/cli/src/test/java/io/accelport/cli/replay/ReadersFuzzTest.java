@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Any bytes are either refused with a message that names the file, or replay with books that balance. The build runs
+ * Any bytes are either refused with a message that names the file, or replay with statistics that add up. The build runs
  * the seeds and past findings; {@code docs/replay.md} says how to fuzz.
  */
 @Tag("slow")

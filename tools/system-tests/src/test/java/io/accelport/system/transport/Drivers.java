@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A double of each vendor with four devices, for this process and its children. */
+/** A fake driver of each vendor with four devices, for this process and its children. */
 final class Drivers implements AutoCloseable {
     static final List<String> TYPES = List.of("cuda", "hip", "bang", "npu");
 

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** This JVM and one other, each with every vendor's plugin on its double. */
+/** This JVM and one other, each with every vendor's plugin on its fake driver. */
 @Tag("slow")
 class VendorPairsTest {
     private static Drivers drivers;

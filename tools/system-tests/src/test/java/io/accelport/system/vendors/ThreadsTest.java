@@ -20,7 +20,7 @@ import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every driver keeps the current device for each OS thread, and the doubles log a call that reaches a wrong one. */
+/** Every driver keeps the current device for each OS thread, and the fake drivers log a call that reaches a wrong one. */
 @Tag("jdk25")
 class ThreadsTest {
     private static final int DEVICES = 4;

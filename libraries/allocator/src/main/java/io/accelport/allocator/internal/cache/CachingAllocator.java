@@ -34,8 +34,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>a stream's, which is never held during a driver call.
  * </ol>
  *
- * No user's code runs under any of them, and none is held while the device is waited for. When a driver call fails, the books still match what the driver holds, and a
- * later call retries what is left.
+ * No user's code runs under any of them, and none is held while the device is waited for. When a driver call fails, the
+ * accounting still matches what the driver holds, and a later call retries what is left.
  */
 public final class CachingAllocator {
     private final DeviceState device;

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
-/** Calls users' listeners, whose failures must not cost the caller a block that is already on the books. */
+/** Calls users' listeners, whose failures must not cost the caller a block that has already been allocated. */
 final class Callbacks {
     private Callbacks() {}
 

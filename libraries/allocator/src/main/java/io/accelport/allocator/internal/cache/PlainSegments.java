@@ -67,7 +67,7 @@ final class PlainSegments {
         return address;
     }
 
-    /** Puts memory on the books, and returns it as one free block. The caller also holds the stream's lock. */
+    /** Adds a segment, and returns it as one free block. The caller also holds the stream's lock. */
     Block adopt(BlockPool pool, long address, long bytes, List<StackTraceElement> frames) {
         Segment segment = new Segment(pool, address, bytes, null, frames);
         segment.oversize = bytes >= device.rules.maxSplitSize;

@@ -54,8 +54,8 @@ public final class DeviceDriver {
         return keep(calls, result -> {});
     }
 
-    /** As {@link #call}, and puts what it made on the books: once the binding is restored, but before the call ends. */
-    public <R extends @Nullable Object> R keep(Function<OpenBackend, R> calls, Consumer<R> books) {
+    /** As {@link #call}, and registers what it made: once the binding is restored, but before the call ends. */
+    public <R extends @Nullable Object> R keep(Function<OpenBackend, R> calls, Consumer<R> register) {
         OpenBackend generation = enter();
         try {
             long token = generation.devices().bind(id.ordinal());
@@ -69,7 +69,7 @@ public final class DeviceDriver {
             try {
                 generation.devices().restore(token);
             } finally {
-                books.accept(result);
+                register.accept(result);
             }
             return result;
         } catch (RuntimeException | LinkageError e) {

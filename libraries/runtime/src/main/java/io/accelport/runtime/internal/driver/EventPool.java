@@ -102,7 +102,7 @@ final class EventPool {
         }
     }
 
-    /** An event that the driver cannot be asked to destroy stays on the books, and goes when the backend closes. */
+    /** An event that the driver cannot be asked to destroy stays registered, and goes when the backend closes. */
     private void destroy(DriverEvent driverEvent) {
         driver.keep(
                 backend -> {

@@ -62,7 +62,7 @@ final class HostBlocks {
         return block;
     }
 
-    /** A block that the driver cannot be asked to free now stays on the books, and goes when the backend closes. */
+    /** A block that the driver cannot be asked to free now stays registered, and goes when the backend closes. */
     void free(HostBlock block) {
         try (Cleanup cleanup = new Cleanup("host memory")) {
             cleanup.attempt(() -> {
