@@ -53,6 +53,7 @@ final class MemoryMutants {
                     "more free memory than there is",
                     "free bytes",
                     faults -> faults.replace("freeBytes", call -> Long.MAX_VALUE)),
+            mutant("M6", "no free memory, ever", "0 each time", faults -> faults.replace("freeBytes", call -> 0L)),
             mutant("M7", "a free that leaks", "they fell", faults -> faults.ignore("free")),
             new Mutant(
                     "M8",

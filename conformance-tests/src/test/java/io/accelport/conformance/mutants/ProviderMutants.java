@@ -133,6 +133,11 @@ final class ProviderMutants {
                 faults.before("detach", call -> backlog.clear());
             }),
             mutant(
+                    "H8",
+                    "a successor that accepts a signal which only its predecessor could run",
+                    "hung",
+                    faults -> faults.replace("signalWhenFinished", call -> call.generation() > 0)),
+            mutant(
                     "H5",
                     "a state that is copied and not shared",
                     "unknown stream",

@@ -1,5 +1,7 @@
 package io.accelport.conformance.internal.rules;
 
+import io.accelport.conformance.internal.rig.SlowStream;
+import java.util.function.BooleanSupplier;
 import io.accelport.conformance.internal.rig.Bench;
 import io.accelport.conformance.internal.rig.Bytes;
 import io.accelport.conformance.internal.rig.Event;
@@ -32,7 +34,8 @@ final class HandoverRules {
                     "Until the detach both backends serve, and each accepts what the other makes",
                     HandoverRules::bothServe),
             new Rule("H6", "A successor that is turned down leaves its predecessor serving", HandoverRules::turnedDown),
-            new Rule("H7", "A successor adopts pinned memory, mappings and kernels", HandoverRules::capabilities));
+            new Rule("H7", "A successor adopts pinned memory, mappings and kernels", HandoverRules::capabilities),
+new Rule("H8", "A signal that a successor accepts for its predecessor's work runs", HandoverRules::signals));
 
     private static final int SIZE = 4096;
 
@@ -155,6 +158,24 @@ final class HandoverRules {
                 "a successor to work with what its predecessor made",
                 address,
                 kernel == null ? bytes : Bytes.inverted(bytes));
+    }
+
+    private static void signals(Rig rig) {
+        rig.capability(Handover.class);
+        Bench device = rig.device();
+        SlowStream slow = device.slowStream();
+        Event inherited = device.newEvent();
+        Handover old = handoverOf(rig.session().backend());
+        Backend successor = open(rig, old);
+        inherited.record(slow.delayed());
+        rig.session().switchTo(successor);
+        BooleanSupplier first = OptionalCallRules.askForSignal(device, inherited);
+        Event own = device.newEvent().record(slow.handle());
+        BooleanSupplier second = OptionalCallRules.askForSignal(device, own);
+        old.detach();
+        rig.pollUntil(own::isFinished);
+        rig.pollUntil(first);
+        rig.pollUntil(second);
     }
 
     /** Replaces the rule's backend with one that is opened beside it. */

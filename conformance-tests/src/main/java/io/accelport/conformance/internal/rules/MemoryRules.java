@@ -25,7 +25,7 @@ final class MemoryRules {
                     "Asking for more than the device has throws `OutOfDeviceMemoryException`",
                     MemoryRules::outOfMemory),
             new Rule("M5", "A device stays usable after it has run out of memory", MemoryRules::recovers),
-            new Rule("M6", "The free bytes are between 0 and the device's size", MemoryRules::freeBytes),
+            new Rule("M6", "The free bytes are at most the device's size, and above 0 while allocations succeed", MemoryRules::freeBytes),
             new Rule("M7", "Freeing gives the memory back", MemoryRules::givesBack),
             new Rule("M8", "Freeing lets queued work that uses the memory finish first", MemoryRules::freeWaits),
             new Rule("M9", "Many threads can allocate and free at once", MemoryRules::concurrent));
@@ -96,12 +96,15 @@ final class MemoryRules {
 
     private static void freeBytes(Rig rig) {
         Bench device = rig.device();
+        boolean anyFree = false;
         for (int round = 0; round < 2; round++) {
             long free = device.memory().freeBytes(0);
             long total = device.totalBytes();
             Expect.that(free >= 0 && free <= total, "0 to " + total + " free bytes", "there are " + free);
+            anyFree |= free > 0;
             device.allocate(1 << 20);
         }
+        Expect.that(anyFree, "some free bytes before an allocation that succeeds", "there were 0 each time");
     }
 
     private static void givesBack(Rig rig) {

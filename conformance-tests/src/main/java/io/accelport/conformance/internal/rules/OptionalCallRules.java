@@ -43,7 +43,7 @@ final class OptionalCallRules {
     private OptionalCallRules() {}
 
     /** Asks for a signal. The result tells whether the plugin has done what it promised. */
-    private static BooleanSupplier askForSignal(Bench device, Event event) {
+    static BooleanSupplier askForSignal(Bench device, Event event) {
         AtomicBoolean ran = new AtomicBoolean();
         boolean accepted = device.streams().signalWhenFinished(device.ordinal(), event.handle(), () -> ran.set(true));
         return () -> !accepted || ran.get();
