@@ -30,6 +30,7 @@ final class LinkCheck {
         Set<String> seen = new HashSet<>(Set.of(root));
         Deque<String> left = new ArrayDeque<>(seen);
         while (!left.isEmpty()) {
+            Pacing.restIfDue();
             String name = left.pop();
             try (InputStream file = resources.apply(name + ".class")) {
                 if (file == null) {

@@ -34,6 +34,7 @@ final class PluginLoader extends URLClassLoader {
 
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        Pacing.restIfDue();
         for (String prefix : SHARED) {
             if (name.startsWith(prefix)) {
                 return super.loadClass(name, resolve);

@@ -43,6 +43,7 @@ final class PrivateCopies {
     private static void verify(Path copy) throws IOException {
         try (ZipFile archive = new ZipFile(copy.toFile())) {
             for (ZipEntry entry : Collections.list(archive.entries())) {
+                Pacing.restIfDue();
                 try (CheckedInputStream bytes = new CheckedInputStream(archive.getInputStream(entry), new CRC32())) {
                     bytes.transferTo(OutputStream.nullOutputStream());
                     if (bytes.getChecksum().getValue() != entry.getCrc()) {

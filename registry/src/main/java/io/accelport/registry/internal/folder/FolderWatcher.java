@@ -4,6 +4,7 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 
+import io.accelport.registry.internal.discovery.Pacing;
 import io.accelport.registry.internal.discovery.PluginFailures;
 import io.accelport.spi.internal.CoreThreads;
 import java.io.IOException;
@@ -63,7 +64,7 @@ public final class FolderWatcher implements AutoCloseable {
     /** A folder that cannot be listed for a while changes nothing, and is complained about once. */
     private void rescan() {
         try {
-            plugins.rescan();
+            Pacing.run(plugins::rescan);
             lastProblem = "";
         } catch (Throwable e) {
             String problem = PluginFailures.describe(e);

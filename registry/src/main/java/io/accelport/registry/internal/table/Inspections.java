@@ -1,5 +1,6 @@
 package io.accelport.registry.internal.table;
 
+import io.accelport.registry.internal.discovery.Pacing;
 import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.spi.internal.CoreThreads;
 import io.accelport.spi.internal.Uninterruptibly;
@@ -33,7 +34,7 @@ final class Inspections {
         AtomicReference<@Nullable Candidate> outcome = new AtomicReference<>();
         CountDownLatch decided = new CountDownLatch(1);
         Thread worker = CoreThreads.create("accelport-inspection", () -> {
-            Candidate candidate = Candidate.examine(found, owner);
+            Candidate candidate = Pacing.call(() -> Candidate.examine(found, owner));
             if (!outcome.compareAndSet(null, candidate)) {
                 candidate.release();
             }

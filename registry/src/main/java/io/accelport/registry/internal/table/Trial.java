@@ -1,5 +1,6 @@
 package io.accelport.registry.internal.table;
 
+import io.accelport.registry.internal.discovery.Pacing;
 import io.accelport.registry.internal.discovery.PluginFailures;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.internal.CoreThreads;
@@ -52,7 +53,7 @@ final class Trial {
         if (limit == null) {
             attempt();
         } else {
-            Thread worker = CoreThreads.create("accelport-trial", this::attempt);
+            Thread worker = CoreThreads.create("accelport-trial", () -> Pacing.run(this::attempt));
             worker.setContextClassLoader(Thread.currentThread().getContextClassLoader());
             synchronized (this) {
                 thread = worker;

@@ -1,5 +1,6 @@
 package io.accelport.osgi.internal.extender;
 
+import io.accelport.registry.internal.discovery.Pacing;
 import io.accelport.registry.internal.discovery.PluginCopy;
 import io.accelport.registry.internal.discovery.ServiceScan;
 import java.io.BufferedOutputStream;
@@ -72,6 +73,7 @@ final class BundleCopy {
         try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
             zip.setLevel(Deflater.NO_COMPRESSION);
             for (String name : names) {
+                Pacing.restIfDue();
                 URL resource = name.equals(ServiceScan.serviceFile())
                         ? wiring.getBundle().getEntry(name)
                         : wiring.getClassLoader().getResource(name);

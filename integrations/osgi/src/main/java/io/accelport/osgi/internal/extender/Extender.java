@@ -3,6 +3,7 @@ package io.accelport.osgi.internal.extender;
 import io.accelport.registry.BackendState;
 import io.accelport.registry.BackendStatus;
 import io.accelport.registry.Installation;
+import io.accelport.registry.internal.discovery.Pacing;
 import io.accelport.registry.internal.discovery.PluginFailures;
 import io.accelport.registry.internal.discovery.ScanResult;
 import io.accelport.registry.internal.discovery.ServiceScan;
@@ -84,7 +85,7 @@ final class Extender implements AutoCloseable {
         bundles = new BundleTracker<>(context, Bundle.ACTIVE, null) {
             @Override
             public @Nullable List<Plugin> addingBundle(Bundle bundle, @Nullable BundleEvent event) {
-                return installListed(bundle);
+                return Pacing.call(() -> installListed(bundle));
             }
 
             @Override
