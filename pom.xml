@@ -72,6 +72,8 @@
     <!-- A module sets these for its own test JVM. -->
     <test.agent />
     <test.jvm.options />
+    <!-- Short test runs would spend a third of their time in the optimizing compiler. CI's profiles have it on. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <!-- Tests with the tag "slow" run only in the profile "full". -->
     <excludedGroups>slow</excludedGroups>
     <!-- What the profile "jdk25" runs. A module that calls native code widens it, since its binding differs there. -->
@@ -325,7 +327,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED ${test.agent} ${test.jvm.options}</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED ${test.jit} ${test.agent} ${test.jvm.options}</argLine>
             <!-- For a deadlock that is deaf to JUnit's interrupt. -->
             <forkedProcessTimeoutInSeconds>${test.timeout.seconds}</forkedProcessTimeoutInSeconds>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -380,6 +382,7 @@
       <id>full</id>
       <properties>
         <excludedGroups />
+        <test.jit />
       </properties>
     </profile>
     <profile>
@@ -387,6 +390,7 @@
       <id>jdk25</id>
       <properties>
         <excludedGroups />
+        <test.jit />
         <groups>${test.jdk25.groups}</groups>
       </properties>
     </profile>

@@ -5,9 +5,11 @@ import kotlin.io.path.listDirectoryEntries
 import kotlin.io.path.readText
 import kotlin.io.path.writeText
 import org.assertj.core.api.Assertions.assertThat
+import org.junit.jupiter.api.Tag
 import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.io.TempDir
 
+@Tag("slow")
 class ManualTest {
     private val root = Path.of(System.getProperty("accelport.root"))
     private val pages = root.resolve("docs").listDirectoryEntries("*.md") + listOf(root.resolve("README.md"))

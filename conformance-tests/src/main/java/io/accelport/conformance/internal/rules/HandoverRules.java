@@ -1,7 +1,5 @@
 package io.accelport.conformance.internal.rules;
 
-import io.accelport.conformance.internal.rig.SlowStream;
-import java.util.function.BooleanSupplier;
 import io.accelport.conformance.internal.rig.Bench;
 import io.accelport.conformance.internal.rig.Bytes;
 import io.accelport.conformance.internal.rig.Event;
@@ -9,6 +7,7 @@ import io.accelport.conformance.internal.rig.Expect;
 import io.accelport.conformance.internal.rig.LateWrite;
 import io.accelport.conformance.internal.rig.Rig;
 import io.accelport.conformance.internal.rig.Session;
+import io.accelport.conformance.internal.rig.SlowStream;
 import io.accelport.conformance.internal.rig.Violation;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
@@ -18,6 +17,7 @@ import io.accelport.spi.memory.PinnedMemory;
 import io.accelport.spi.memory.VirtualMemory;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 final class HandoverRules {
     static final Chapter CHAPTER = Chapter.of(
@@ -35,7 +35,8 @@ final class HandoverRules {
                     HandoverRules::bothServe),
             new Rule("H6", "A successor that is turned down leaves its predecessor serving", HandoverRules::turnedDown),
             new Rule("H7", "A successor adopts pinned memory, mappings and kernels", HandoverRules::capabilities),
-new Rule("H8", "A signal that a successor accepts for its predecessor's work runs", HandoverRules::signals));
+            new Rule(
+                    "H8", "A signal that a successor accepts for its predecessor's work runs", HandoverRules::signals));
 
     private static final int SIZE = 4096;
 

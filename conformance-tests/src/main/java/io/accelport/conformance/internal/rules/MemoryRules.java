@@ -25,7 +25,10 @@ final class MemoryRules {
                     "Asking for more than the device has throws `OutOfDeviceMemoryException`",
                     MemoryRules::outOfMemory),
             new Rule("M5", "A device stays usable after it has run out of memory", MemoryRules::recovers),
-            new Rule("M6", "The free bytes are at most the device's size, and above 0 while allocations succeed", MemoryRules::freeBytes),
+            new Rule(
+                    "M6",
+                    "The free bytes are at most the device's size, and above 0 while allocations succeed",
+                    MemoryRules::freeBytes),
             new Rule("M7", "Freeing gives the memory back", MemoryRules::givesBack),
             new Rule("M8", "Freeing lets queued work that uses the memory finish first", MemoryRules::freeWaits),
             new Rule("M9", "Many threads can allocate and free at once", MemoryRules::concurrent));

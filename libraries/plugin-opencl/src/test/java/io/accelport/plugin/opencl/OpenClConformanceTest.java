@@ -51,17 +51,17 @@ class OpenClConformanceTest implements BackendConformance {
     @Override
     @TestFactory
     public Stream<DynamicTest> rules() {
-        return BackendConformance.super.rules().filter(rule -> !repeats(rule));
+        return BackendConformance.super.rules().filter(rule -> !takesSeconds(rule));
     }
 
     @Tag("slow")
     @TestFactory
-    Stream<DynamicTest> generatedProgramsAndLeaks() {
-        return BackendConformance.super.rules().filter(OpenClConformanceTest::repeats);
+    Stream<DynamicTest> generatedProgramsLeaksAndHugeCopies() {
+        return BackendConformance.super.rules().filter(OpenClConformanceTest::takesSeconds);
     }
 
-    private static boolean repeats(DynamicTest rule) {
-        return rule.getDisplayName().matches("[WU]\\d+ .*");
+    private static boolean takesSeconds(DynamicTest rule) {
+        return rule.getDisplayName().matches("([WU]\\d+|C9|C10) .*");
     }
 
     @Test
