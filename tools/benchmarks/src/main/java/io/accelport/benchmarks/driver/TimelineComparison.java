@@ -11,7 +11,7 @@ import java.util.List;
 /** What a timeline and a named range add to a launch. On JDK 25, where the driver's calls hide least. */
 public final class TimelineComparison {
     private static final String PEER = "never recorded";
-    private static final int TURNS = 3;
+    private static final int TURNS = 7;
 
     private TimelineComparison() {}
 
