@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
  * that fails. Each survivor costs a whole run, so it has only the quick rules for memory, copies, streams and events.
  */
 class HostMutationCheck {
-    private static final String QUICK = "C1,M,C2,C3,C4,C5,C6,C7,C8,S,E,A,O1,O2,O3,L4,L5,H3,H4,H8,W6,W8,W5,U1,U3";
+    private static final String QUICK = "C1,M,C2,C3,C4,C5,C6,C7,C8,S,E,A,O1,O2,O3,L4,L5,H3,H4,H8,W6,W8,W5,U1,U3,Z1";
 
     @Test
     void theHostKeepsTheRules() {

@@ -7,6 +7,9 @@ package io.accelport.spi;
  * <p>A queued wait counts as work: a stream that waits for an event is not idle, and has not finished, until the event is
  * reached (rule S12). A stream's work is all that any thread has queued on it (rule S13). Once any call has told the host
  * that work has finished, the host sees all that this work wrote.
+ *
+ * <p>Work that has failed never counts as finished. Every wait and poll that covers the work throws {@link
+ * DeviceLostException}, however often the fault has been reported (rule Z1).
  */
 public interface StreamProvider {
     /** Returns the provider for a backend whose work has finished when the call that queued it returns. */

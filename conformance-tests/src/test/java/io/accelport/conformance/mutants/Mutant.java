@@ -26,7 +26,8 @@ public record Mutant(String rule, String fault, String clue, Consumer<TestPlugin
                         PortableMutants.ALL,
                         ComputeMutants.ALL,
                         SubtleMutants.ALL,
-                        LeakMutants.ALL)
+                        LeakMutants.ALL,
+                        LostDeviceMutants.ALL)
                 .flatMap(List::stream)
                 .toList();
     }

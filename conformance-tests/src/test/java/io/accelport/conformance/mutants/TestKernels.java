@@ -6,6 +6,7 @@ import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.HostMemory;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.kernel.AssertionMemory;
+import io.accelport.spi.kernel.JavaKernel;
 import io.accelport.spi.kernel.KernelArguments;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.KernelParameter;
@@ -15,20 +16,27 @@ import io.accelport.spi.kernel.LibraryHandles;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntConsumer;
 
-/** The capabilities around kernels, for a device that knows {@value #PROGRAM} and the programs of {@link TestCompiler}. */
-record TestKernels(HostSide host, Set<Long> assertionMemory) implements Kernels, AssertionMemory, LibraryHandles {
+/**
+ * The capabilities around kernels, for a device that knows {@value #PROGRAM} and the programs of {@link TestCompiler}. It
+ * also runs Java kernels that read no argument.
+ */
+record TestKernels(HostSide host, Set<Long> assertionMemory, Map<String, JavaKernel> javaKernels, IntConsumer fault)
+        implements Kernels, AssertionMemory, LibraryHandles {
     static final int BLOCK_THREADS = 256;
     static final int SHARED_BYTES = 48 << 10;
 
     private static final String PROGRAM = "invert";
+    private static final long JAVA_KERNEL = 3;
     private static final long FIRST_PORTABLE = 100;
 
     @Override
     public Set<KernelImage.Form> forms(int device) {
-        return Set.of(KernelImage.Form.SOURCE, KernelImage.Form.PORTABLE);
+        return Set.of(KernelImage.Form.SOURCE, KernelImage.Form.PORTABLE, KernelImage.Form.JAVA);
     }
 
     @Override
@@ -53,6 +61,9 @@ record TestKernels(HostSide host, Set<Long> assertionMemory) implements Kernels,
     public long loadModule(int device, KernelImage image) {
         if (image.form() == KernelImage.Form.PORTABLE) {
             TestCompiler.build(image);
+        } else if (image.form() == KernelImage.Form.JAVA) {
+            javaKernels.clear();
+            javaKernels.putAll(image.javaKernels());
         } else if (!image.source().equals(PROGRAM)) {
             throw new BadArgumentException("That does not compile.");
         }
@@ -67,6 +78,9 @@ record TestKernels(HostSide host, Set<Long> assertionMemory) implements Kernels,
         if (TestCompiler.KERNELS.contains(name)) {
             return FIRST_PORTABLE + TestCompiler.KERNELS.indexOf(name);
         }
+        if (javaKernels.containsKey(name)) {
+            return JAVA_KERNEL;
+        }
         if (!name.equals(SELF_TEST_KERNEL)) {
             throw new BadArgumentException("There is no kernel " + name + ".");
         }
@@ -78,6 +92,14 @@ record TestKernels(HostSide host, Set<Long> assertionMemory) implements Kernels,
         long address = arguments.bits(0);
         if (shape.blockX() * shape.blockY() * shape.blockZ() > BLOCK_THREADS || shape.sharedBytes() > SHARED_BYTES) {
             throw new BadArgumentException("The device cannot launch " + shape + ".");
+        }
+        if (kernel == JAVA_KERNEL) {
+            try {
+                javaKernels.values().forEach(code -> code.run(null));
+            } catch (RuntimeException e) {
+                fault.accept(device);
+            }
+            return;
         }
         if (kernel >= FIRST_PORTABLE) {
             int firstWord = ByteBuffer.wrap(host.read(device, stream, address, Integer.BYTES))

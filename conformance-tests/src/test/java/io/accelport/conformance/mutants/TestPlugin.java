@@ -9,6 +9,7 @@ import io.accelport.spi.BackendProvider;
 import io.accelport.spi.ConfigParserHook;
 import io.accelport.spi.DeviceProperties;
 import io.accelport.spi.SettingKey;
+import io.accelport.spi.kernel.JavaKernel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +78,7 @@ final class TestPlugin implements BackendProvider {
 
     private Faults additions() {
         Set<Long> assertionMemory = ConcurrentHashMap.newKeySet();
+        Map<String, JavaKernel> javaKernels = new ConcurrentHashMap<>();
         return new Faults()
                 .replace("createStream defaultStream", call -> {
                     long stream = (Long) call.proceed();
@@ -108,7 +110,7 @@ final class TestPlugin implements BackendProvider {
                     Class<?> type = (Class<?>) call.arguments()[0];
                     HostSide host = new HostSide(call.sound());
                     for (Object extra : List.of(
-                            new TestKernels(host, assertionMemory),
+                            new TestKernels(host, assertionMemory, javaKernels, simulator()::injectIllegalAccess),
                             new TestCollectives(host, meetingPlace),
                             new TestProducts(host),
                             graphs)) {

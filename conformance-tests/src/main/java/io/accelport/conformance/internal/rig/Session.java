@@ -4,6 +4,7 @@ import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.Backend;
 import io.accelport.spi.Capability;
 import io.accelport.spi.DeviceGuardProvider;
+import io.accelport.spi.DeviceLostException;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.StreamProvider;
 import io.accelport.spi.TransportConverter;
@@ -29,6 +30,7 @@ public final class Session {
     private final Deque<Runnable> undo = new ArrayDeque<>();
     private volatile Parts parts;
     private boolean closed;
+    private boolean lossExpected;
 
     Session(Rig rig, Backend backend) {
         this.rig = rig;
@@ -118,6 +120,11 @@ public final class Session {
         undo.push(action);
     }
 
+    /** Lets any call of the clean-up report a lost device, as the core does. */
+    public synchronized void expectLoss() {
+        lossExpected = true;
+    }
+
     /** Gives everything back and closes the backend, as the core would. Does nothing the second time. */
     public synchronized void close() {
         if (closed) {
@@ -125,13 +132,23 @@ public final class Session {
         }
         closed = true;
         // If this fails, work may still be running, and leaking is the only safe course.
-        benches.values().forEach(Bench::settle);
+        benches.values().forEach(bench -> cleanUp(bench::settle));
         try {
             while (!undo.isEmpty()) {
-                undo.pop().run();
+                cleanUp(undo.pop());
             }
         } finally {
             backend().close();
+        }
+    }
+
+    private void cleanUp(Runnable step) {
+        try {
+            step.run();
+        } catch (DeviceLostException e) {
+            if (!lossExpected) {
+                throw e;
+            }
         }
     }
 

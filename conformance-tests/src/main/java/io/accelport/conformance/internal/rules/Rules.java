@@ -31,7 +31,9 @@ public final class Rules {
             CollectiveRules.CHAPTER,
             HandoverRules.CHAPTER,
             GeneratedRules.CHAPTER,
-            LeakRules.CHAPTER);
+            LeakRules.CHAPTER,
+            // Last, because a device may stay lost for the rest of the process.
+            LostDeviceRules.CHAPTER);
 
     public static final List<Rule> ALL =
             CHAPTERS.stream().flatMap(chapter -> chapter.rules().stream()).toList();
