@@ -29,6 +29,12 @@ typedef struct {
 
 enum { NEVER_RUNG = -1, CLOSING = -2 };
 
+static _Atomic bool kernels_held;
+
+void stand_in_hold_kernels(int held) {
+    kernels_held = held;
+}
+
 static int type_of(const Packet *packet) {
     return __atomic_load_n(&packet->header, __ATOMIC_ACQUIRE) & 0xff;
 }
@@ -47,7 +53,10 @@ static Packet *next_packet(Queue *queue) {
 static hsa_status_t process(const Packet *packet) {
     const hsa_amd_barrier_value_packet_t *until = &packet->value_barrier;
     switch (type_of(packet)) {
-    case HSA_PACKET_TYPE_KERNEL_DISPATCH: usleep(LAG_MICROSECONDS); return run_kernel(&packet->dispatch);
+    case HSA_PACKET_TYPE_KERNEL_DISPATCH:
+        do usleep(LAG_MICROSECONDS);
+        while (kernels_held);
+        return run_kernel(&packet->dispatch);
     case HSA_PACKET_TYPE_BARRIER_AND:
         for (size_t i = 0; i < sizeof packet->barrier.dep_signal / sizeof(hsa_signal_t); i++) {
             await_zero(packet->barrier.dep_signal[i]);

@@ -39,6 +39,11 @@ public final class HsaStandIn {
         Function.getFunction(LIBRARY, "stand_in_lag_after_free").invokeVoid(new Object[] {microseconds});
     }
 
+    /** Keeps kernels from starting, or lets them start again. The runtime's fills are kernels too. */
+    public static void holdKernels(boolean held) {
+        Function.getFunction(LIBRARY, "stand_in_hold_kernels").invokeVoid(new Object[] {held ? 1 : 0});
+    }
+
     /** A preloaded library answers to its name, so the runtime never loads the real one that lies beside it. */
     static Map<String, String> environment(Path rocm) {
         String inherited = Objects.requireNonNullElse(System.getenv("LD_LIBRARY_PATH"), "");

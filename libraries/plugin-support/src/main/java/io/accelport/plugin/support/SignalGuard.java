@@ -1,5 +1,6 @@
 package io.accelport.plugin.support;
 
+import io.accelport.plugin.support.internal.CurrentThread;
 import io.accelport.spi.BackendContext;
 import io.accelport.spi.BackendUnavailableException;
 import java.util.Locale;
@@ -59,7 +60,7 @@ public final class SignalGuard {
             }
         };
         new Thread(null, task, "accelport-signal-guard", STACK_BYTES).start();
-        if (Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread")) {
+        if (CurrentThread.isVirtual()) {
             while (!outcome.isDone()) {
                 signals.sleepBriefly();
             }

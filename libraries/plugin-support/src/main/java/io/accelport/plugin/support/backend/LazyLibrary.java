@@ -2,6 +2,7 @@ package io.accelport.plugin.support.backend;
 
 import io.accelport.plugin.support.DriverLibrary;
 import io.accelport.plugin.support.LibrarySearch;
+import io.accelport.plugin.support.internal.CurrentThread;
 import io.accelport.spi.BackendContext;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -49,7 +50,7 @@ public final class LazyLibrary<T> {
         if (loaded != null) {
             return loaded;
         }
-        return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread") ? loadAside() : load();
+        return CurrentThread.isVirtual() ? loadAside() : load();
     }
 
     /** Loading takes locks, and a virtual thread that waited for one could leave the OS thread that has its device. */

@@ -2,6 +2,7 @@ package io.accelport.plugin.support.backend;
 
 import io.accelport.plugin.support.DriverErrors;
 import io.accelport.plugin.support.Scratch;
+import io.accelport.plugin.support.internal.CurrentThread;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.ElementType;
@@ -14,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
 
 /**
@@ -286,7 +286,7 @@ public final class LibraryCollectives implements Collectives {
             awaited.add(communicator);
             try {
                 while (isInProgress(calls, communicator)) {
-                    LockSupport.parkNanos(POLL_NANOS);
+                    CurrentThread.pause(POLL_NANOS);
                 }
             } finally {
                 awaited.remove(communicator);
