@@ -83,8 +83,6 @@ public final class HipProvider implements BackendProvider, OfflineCompiler {
                 ? CaptureMode.exchangedBy(api::hipThreadExchangeStreamCaptureMode)
                 : CaptureMode.FIXED;
         GpuStreams streams = new GpuStreams(api, checks, captureMode);
-        // hipEventSynchronize keeps the event's lock, which hipEventQuery and hipStreamWaitEvent need.
-        streams.pollEvents();
         if (session.library().has("hipLaunchHostFunc")) {
             streams.signalThrough(session, devices, api::hipLaunchHostFunc);
         }

@@ -101,9 +101,9 @@ class AmdRuntimeCases {
         assertThat(Arrays.mismatch(seen, expected)).isEqualTo(-1);
     }
 
-    /** The runtime's own wait for an event keeps the lock that a query of that event needs. */
+    /** A wait for the event itself does hold them up, as the page on backends says. */
     @ParameterizedTest
-    @ValueSource(strings = {"event", "stream", "device"})
+    @ValueSource(strings = {"stream", "device"})
     void aThreadThatWaitsHoldsUpNoOtherThreadsCalls(String awaited) throws Exception {
         ExecutorService threads = Executors.newFixedThreadPool(2);
         try (Backend backend = new HipProvider().open(BackendContext.of(Map.of()))) {
@@ -120,10 +120,10 @@ class AmdRuntimeCases {
                 streams.record(0, event, stream);
                 waiter = threads.submit(() -> {
                     backend.devices().bind(0);
-                    switch (awaited) {
-                        case "event" -> streams.synchronizeEvent(0, event);
-                        case "stream" -> streams.synchronizeStream(0, stream);
-                        default -> streams.synchronizeDevice(0);
+                    if (awaited.equals("stream")) {
+                        streams.synchronizeStream(0, stream);
+                    } else {
+                        streams.synchronizeDevice(0);
                     }
                 });
                 assertThatThrownBy(() -> waiter.get(200, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);

@@ -4,7 +4,6 @@ import io.accelport.plugin.support.Scratch;
 import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.CaptureMode;
 import io.accelport.plugin.support.backend.DriverSession;
-import io.accelport.plugin.support.internal.CurrentThread;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DeviceGuardProvider;
 import io.accelport.spi.StreamPriority;
@@ -19,16 +18,7 @@ public final class GpuStreams implements StreamProvider {
 
     private static final long PER_THREAD_STREAM = 2;
 
-    /** A sleep takes about this long at the least, so a shorter wait spins. */
-    private static final long SPIN_NANOS = 100_000;
-
-    private static final long LONGEST_PAUSE_NANOS = 1_000_000;
-
-    /** A pause is this part of the time that the wait has taken so far, which bounds how late the wait ends. */
-    private static final int PAUSE_DIVISOR = 32;
-
     private volatile @Nullable GpuSignals signals;
-    private volatile boolean pollsEvents;
 
     private final GpuCalls calls;
     private final CallChecks checks;
@@ -159,43 +149,9 @@ public final class GpuStreams implements StreamProvider {
         return true;
     }
 
-    /**
-     * Waits for events by polling, for a driver whose own wait blocks other threads' calls on the event. Call it while
-     * the backend is assembled.
-     *
-     * @since 0.2
-     */
-    public void pollEvents() {
-        pollsEvents = true;
-    }
-
     @Override
     public void synchronizeEvent(int device, long event) {
-        if (pollsEvents) {
-            poll(device, event);
-        } else {
-            checks.check(calls.synchronizeEvent(event), device, "synchronizeEvent");
-        }
-    }
-
-    private void poll(int device, long event) {
-        long start = System.nanoTime();
-        boolean interrupted = false;
-        try {
-            while (!isFinished(device, event)) {
-                long waited = System.nanoTime() - start;
-                if (waited < SPIN_NANOS) {
-                    Thread.onSpinWait();
-                } else {
-                    interrupted |= Thread.interrupted();
-                    CurrentThread.pause(Math.min(waited / PAUSE_DIVISOR, LONGEST_PAUSE_NANOS));
-                }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
+        checks.check(calls.synchronizeEvent(event), device, "synchronizeEvent");
     }
 
     @Override
