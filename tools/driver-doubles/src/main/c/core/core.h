@@ -118,6 +118,7 @@ typedef struct {
     size_t kernel_overrun;     /* How far kernels read past their range. */
     bool pageable_copies_block;
     bool default_stream_joins; /* The default stream and blocking streams wait for each other. */
+    bool callers_poll_events;  /* So a thread that keeps querying one event counts as waiting for it. */
     bool faults_stay_on_stream;
     bool faults_report_once; /* And only through a wait for the stream or the device. */
 } Traits;
@@ -189,6 +190,7 @@ int streams_live(int device);
 Mark stream_submit(Stream *stream, const Task *task, size_t task_bytes);
 Status stream_call(Stream *stream, void (*function)(void *), void *data);
 Status mark_await(Mark mark);
+void mark_polled(Mark mark);
 void mark_await_for(Mark mark, int millis);
 Status stream_query(Stream *stream);
 Status stream_synchronize(Stream *stream);

@@ -56,7 +56,9 @@ Status event_query(Handle handle) {
     TRY(object_find(handle, EVENT, ANY_DEVICE, &event));
     TRY(device_usable(event->object.device));
     TRY(capture_forbids(object_peek(event->captured_in, GRAPH), "a query of its event"));
-    return mark_status(event->mark);
+    Mark mark = event->mark;
+    if (traits.callers_poll_events) mark_polled(mark);
+    return mark_status(mark);
 }
 
 Status event_synchronize(Handle handle) {

@@ -30,6 +30,7 @@ static Stream *streams;
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER, caller_blocked = PTHREAD_COND_INITIALIZER;
 static bool stopping;
 static int blocked_callers;
+static bool poller_held;
 
 static struct timespec as_time(int64_t nanos) {
     return (struct timespec){nanos / 1000000000, nanos % 1000000000};
@@ -235,14 +236,32 @@ Status mark_status(Mark mark) {
     return mark_reached(mark) ? OK : NOT_READY;
 }
 
-static void wait_until_reached(Mark mark) {
+/* Runs the work that the mark needs, as far as a caller can. Returns the stream that holds it up, or null. */
+static Stream *advance_towards(Mark mark) {
     while (!mark_reached(mark) && !devices[mark.stream->object.device].fault) {
         Stream *next = mark.stream;
         while (!mark_reached(next->first->after)) next = next->first->after.stream;
-        if (can_advance(next) && !next->first->blocks) {
-            advance(next);
-            continue;
-        }
+        if (!can_advance(next) || next->first->blocks) return next;
+        advance(next);
+    }
+    return NULL;
+}
+
+void mark_polled(Mark mark) {
+    enum { POLLS_OF_A_WAIT = 100 };
+    static _Thread_local Mark last;
+    static _Thread_local int polls;
+    polls = mark.stream == last.stream && mark.position == last.position ? polls + (polls < POLLS_OF_A_WAIT) : 0;
+    last = mark;
+    Stream *next = polls == POLLS_OF_A_WAIT ? advance_towards(mark) : NULL;
+    if (next && !next->running && !can_advance(next)) {
+        poller_held = true;
+        pthread_cond_broadcast(&caller_blocked);
+    }
+}
+
+static void wait_until_reached(Mark mark) {
+    for (Stream *next; (next = advance_towards(mark));) {
         bool held = !next->running && !can_advance(next);
         blocked_callers += held;
         if (held) pthread_cond_broadcast(&caller_blocked);
@@ -323,6 +342,7 @@ void double_end_threads(void) {
 void double_pause_device(int device, int paused) {
     LOCKED;
     devices[device].paused = paused;
+    poller_held = false;
     for (Stream *stream = streams; stream && !paused; stream = stream->next) {
         if (stream->object.device == device) stream->paused = false;
     }
@@ -333,6 +353,7 @@ int double_pause_stream(Handle handle, int paused) {
     LOCKED;
     Stream *stream = object_peek(handle, STREAM);
     if (stream) stream->paused = paused;
+    poller_held = false;
     pthread_cond_broadcast(&progress);
     return stream != NULL;
 }
@@ -346,8 +367,9 @@ void double_lose_device(int device, int code) {
 int double_await_blocked_caller(int64_t nanos) {
     LOCKED;
     struct timespec deadline = as_time(now_nanos() + nanos);
-    while (!blocked_callers && !pthread_cond_clockwait(&caller_blocked, &core_mutex, CLOCK_MONOTONIC, &deadline)) {}
-    return blocked_callers;
+    while (!blocked_callers && !poller_held &&
+           !pthread_cond_clockwait(&caller_blocked, &core_mutex, CLOCK_MONOTONIC, &deadline)) {}
+    return blocked_callers + poller_held;
 }
 
 int64_t double_queued_tasks(void) {

@@ -6,7 +6,8 @@
 enum { VIRTUAL_MEMORY_ATTRIBUTE = 89 };
 
 __attribute__((constructor)) static void loaded(void) {
-    driver_loaded((Traits){.alignment = 256, .pageable_copies_block = true, .default_stream_joins = true});
+    driver_loaded((Traits){
+        .alignment = 256, .pageable_copies_block = true, .default_stream_joins = true, .callers_poll_events = true});
 }
 
 __attribute__((destructor)) static void unloaded(void) {

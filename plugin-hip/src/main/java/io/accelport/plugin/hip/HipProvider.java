@@ -82,10 +82,11 @@ public final class HipProvider implements BackendProvider, OfflineCompiler {
         CaptureMode captureMode = session.library().has("hipThreadExchangeStreamCaptureMode")
                 ? CaptureMode.exchangedBy(api::hipThreadExchangeStreamCaptureMode)
                 : CaptureMode.FIXED;
-        GpuStreams streams = new GpuStreams(api, checks, captureMode);
+        GpuStreams driverStreams = new GpuStreams(api, checks, captureMode);
         if (session.library().has("hipLaunchHostFunc")) {
-            streams.signalThrough(session, devices, api::hipLaunchHostFunc);
+            driverStreams.signalThrough(session, devices, api::hipLaunchHostFunc);
         }
+        HipStreams streams = new HipStreams(session, driverStreams);
         GpuCompiler compiler = new GpuCompiler(
                 session, devices, () -> Rocm.hiprtc(version.major()), library -> Hiprtc.of(session.context(), library));
 

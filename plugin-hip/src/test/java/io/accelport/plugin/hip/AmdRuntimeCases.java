@@ -17,8 +17,6 @@ import io.accelport.spi.BackendContext;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.DriverException;
 import io.accelport.spi.OutOfDeviceMemoryException;
-import io.accelport.spi.StreamPriority;
-import io.accelport.spi.StreamProvider;
 import io.accelport.spi.kernel.KernelImage;
 import io.accelport.spi.kernel.Kernels;
 import io.accelport.spi.kernel.LaunchShape;
@@ -33,8 +31,6 @@ import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -99,55 +95,6 @@ class AmdRuntimeCases {
             stream.copy(copy, seen);
         }
         assertThat(Arrays.mismatch(seen, expected)).isEqualTo(-1);
-    }
-
-    /** A wait for the event itself does hold them up, as the page on backends says. */
-    @ParameterizedTest
-    @ValueSource(strings = {"stream", "device"})
-    void aThreadThatWaitsHoldsUpNoOtherThreadsCalls(String awaited) throws Exception {
-        ExecutorService threads = Executors.newFixedThreadPool(2);
-        try (Backend backend = new HipProvider().open(BackendContext.of(Map.of()))) {
-            StreamProvider streams = backend.streams();
-            long token = backend.devices().bind(0);
-            long address = backend.memory().allocate(0, 4096);
-            long stream = streams.createStream(0, StreamPriority.NORMAL);
-            long other = streams.createStream(0, StreamPriority.NORMAL);
-            long event = streams.createEvent(0, false);
-            Future<?> waiter;
-            HsaStandIn.holdKernels(true);
-            try {
-                backend.memory().fill(0, stream, address, 4096, (byte) 1);
-                streams.record(0, event, stream);
-                waiter = threads.submit(() -> {
-                    backend.devices().bind(0);
-                    if (awaited.equals("stream")) {
-                        streams.synchronizeStream(0, stream);
-                    } else {
-                        streams.synchronizeDevice(0);
-                    }
-                });
-                assertThatThrownBy(() -> waiter.get(200, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
-
-                Future<Boolean> finished = threads.submit(() -> {
-                    backend.devices().bind(0);
-                    streams.waitFor(0, other, event);
-                    backend.memory().fill(0, stream, address, 4096, (byte) 2);
-                    return streams.isFinished(0, event) || streams.isIdle(0, stream);
-                });
-                assertThat(finished.get(20, TimeUnit.SECONDS)).isFalse();
-            } finally {
-                HsaStandIn.holdKernels(false);
-            }
-            waiter.get();
-            streams.synchronizeDevice(0);
-            streams.destroyEvent(0, event);
-            streams.destroyStream(0, other);
-            streams.destroyStream(0, stream);
-            backend.memory().free(0, address, 4096);
-            backend.devices().restore(token);
-        } finally {
-            threads.shutdown();
-        }
     }
 
     @Test

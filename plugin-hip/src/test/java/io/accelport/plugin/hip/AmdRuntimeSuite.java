@@ -36,9 +36,6 @@ class AmdRuntimeSuite implements BackendConformance {
         try {
             rule.getExecutable().execute();
         } catch (AssertionError failure) {
-            if (String.valueOf(failure.getMessage()).contains("beside a thread in synchronizeEvent, to return")) {
-                abort("A known fault: hipEventSynchronize keeps the event's lock, as the page on backends says.");
-            }
             if (HsaStandIn.kernelsNotRun() == before
                     || String.valueOf(failure.getMessage()).contains("but it threw")) {
                 throw failure;

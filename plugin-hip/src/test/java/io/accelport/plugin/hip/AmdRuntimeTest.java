@@ -18,7 +18,7 @@ class AmdRuntimeTest {
     @Test
     @Tag("jdk25")
     void theSuiteAndTheAllocatorsStrategiesPass() {
-        RealRuntime.HIP.runTests(AmdRuntimeSuite.class, AmdRuntimeCases.class);
+        RealRuntime.HIP.runTests(AmdRuntimeSuite.class, AmdRuntimeCases.class, AmdStreamCases.class);
     }
 
     @Test

@@ -123,7 +123,10 @@ public final class DriverDouble implements AutoCloseable {
         }
     }
 
-    /** Waits until some thread is blocked in the driver behind paused work, and tells whether one is within the time. */
+    /**
+     * Waits until some thread is blocked in the driver behind paused work, and tells whether one is within the time. On HIP, a
+     * thread that keeps querying one event counts too.
+     */
     public boolean awaitBlockedCaller(long millis) {
         return control("await_blocked_caller").invokeInt(new Object[] {TimeUnit.MILLISECONDS.toNanos(millis)}) > 0;
     }

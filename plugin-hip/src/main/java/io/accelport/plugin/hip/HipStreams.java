@@ -1,0 +1,178 @@
+package io.accelport.plugin.hip;
+
+import io.accelport.plugin.support.backend.CallChecks;
+import io.accelport.plugin.support.backend.DriverSession;
+import io.accelport.plugin.support.gpu.GpuStreams;
+import io.accelport.plugin.support.gpu.Polling;
+import io.accelport.spi.StreamPriority;
+import io.accelport.spi.StreamProvider;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** Streams and events, with the help that AMD's runtime needs when several threads use them. */
+final class HipStreams implements StreamProvider {
+    private static final int QUERY_LOCK_BITS = 8;
+
+    private final GpuStreams driver;
+    private final EventOrigins origins;
+    private final Object[] queryLocks;
+
+    /** The device of each created stream. */
+    private final Map<Long, Integer> created;
+
+    HipStreams(DriverSession session, GpuStreams driver) {
+        this.driver = driver;
+        origins = new EventOrigins(session);
+        created = session.shared("created streams", ConcurrentHashMap::new);
+        queryLocks = session.shared(
+                "stream query locks",
+                () -> Stream.generate(Object::new).limit(1 << QUERY_LOCK_BITS).toArray());
+    }
+
+    @Override
+    public long defaultStream(int device) {
+        return driver.defaultStream(device);
+    }
+
+    @Override
+    public long resolveStream(int device, long handle) {
+        return driver.resolveStream(device, handle);
+    }
+
+    @Override
+    public long createStream(int device, StreamPriority priority) {
+        long stream = driver.createStream(device, priority);
+        origins.add(stream);
+        created.put(stream, device);
+        return stream;
+    }
+
+    @Override
+    public void destroyStream(int device, long stream) {
+        synchronized (queryLock(device, stream)) {
+            created.remove(stream);
+        }
+        // Work that has failed must not come to count as finished, so the stream ends only after a wait.
+        CallChecks.releaseAfter(
+                () -> {
+                    synchronizeStream(device, stream);
+                    origins.end(stream);
+                },
+                () -> {
+                    origins.remove(stream);
+                    driver.destroyStream(device, stream);
+                });
+    }
+
+    /**
+     * The first query or wait after a kernel queues a cache flush. Where two threads both decide to queue one, the later
+     * flush makes a finished stream busy again. So queries take turns, and each wait starts with a query.
+     */
+    @Override
+    public boolean isIdle(int device, long stream) {
+        synchronized (queryLock(device, stream)) {
+            return driver.isIdle(device, stream);
+        }
+    }
+
+    private Object queryLock(int device, long stream) {
+        return queryLocks[(int) ((stream + device) * 0x9E3779B97F4A7C15L >>> (Long.SIZE - QUERY_LOCK_BITS))];
+    }
+
+    @Override
+    public void synchronizeStream(int device, long stream) {
+        var unused = isIdle(device, stream);
+        driver.synchronizeStream(device, stream);
+    }
+
+    @Override
+    public void synchronizeDevice(int device) {
+        var unused = isIdle(device, defaultStream(device));
+        for (long stream : created.keySet()) {
+            synchronized (queryLock(device, stream)) {
+                if (created.getOrDefault(stream, -1) == device) {
+                    unused = driver.isIdle(device, stream);
+                }
+            }
+        }
+        driver.synchronizeDevice(device);
+    }
+
+    @Override
+    public long createEvent(int device, boolean timed) {
+        long event = driver.createEvent(device, timed);
+        origins.add(event);
+        return event;
+    }
+
+    @Override
+    public long record(int device, long event, long stream) {
+        long recorded = driver.record(device, event, stream);
+        origins.recorded(recorded, stream);
+        return recorded;
+    }
+
+    @Override
+    public void waitFor(int device, long stream, long event) {
+        AtomicInteger origin = origins.hold(event);
+        if (origin == null) {
+            return;
+        }
+        try {
+            driver.waitFor(device, stream, event);
+        } finally {
+            origin.decrementAndGet();
+        }
+    }
+
+    @Override
+    public boolean waitsAcrossDevices() {
+        return driver.waitsAcrossDevices();
+    }
+
+    @Override
+    public boolean isFinished(int device, long event) {
+        AtomicInteger origin = origins.hold(event);
+        if (origin == null) {
+            return true;
+        }
+        try {
+            return driver.isFinished(device, event);
+        } finally {
+            origin.decrementAndGet();
+        }
+    }
+
+    @Override
+    public boolean signalWhenFinished(int device, long event, Runnable signal) {
+        AtomicInteger origin = origins.hold(event);
+        if (origin == null) {
+            signal.run();
+            return true;
+        }
+        try {
+            return driver.signalWhenFinished(device, event, signal);
+        } finally {
+            origin.decrementAndGet();
+        }
+    }
+
+    /** {@code hipEventSynchronize} keeps the event's lock, which other threads need to query it or queue a wait. */
+    @Override
+    public void synchronizeEvent(int device, long event) {
+        Polling.until(() -> isFinished(device, event));
+    }
+
+    @Override
+    public long elapsedNanos(int device, long start, long end) {
+        return driver.elapsedNanos(device, start, end);
+    }
+
+    @Override
+    public void destroyEvent(int device, long event) {
+        origins.remove(event);
+        driver.destroyEvent(device, event);
+    }
+}
