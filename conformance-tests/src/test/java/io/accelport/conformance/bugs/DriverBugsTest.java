@@ -31,7 +31,7 @@ class DriverBugsTest {
             Map.entry("S9", "InterruptEndsDeviceSync"),
             Map.entry("S12", "WaitIsNotWork"),
             Map.entry("S13", "EndInThreadLocal"),
-            Map.entry("E15", "QueryBlocksBehindSynchronize MovedEventBlocksWait"),
+            Map.entry("E15", "QueryBlocksBehindSynchronize EventWaitKeepsItsLock MovedEventBlocksWait"),
             Map.entry("P1", "SmallPinnedBlocksPackedToEight"),
             Map.entry("P2", "PinnedInteriorNotPortable"),
             Map.entry("P3", "TinyPinnedUploadReadEarly"),

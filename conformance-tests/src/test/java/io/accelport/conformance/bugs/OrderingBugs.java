@@ -268,6 +268,33 @@ final class OrderingBugs {
         }
     }
 
+    /** Waiting for an event keeps the lock that a query of that event needs, as in AMD's runtime. */
+    static final class EventWaitKeepsItsLock extends SoundDriver {
+        private final Map<List<Long>, Object> locks = new ConcurrentHashMap<>();
+
+        EventWaitKeepsItsLock(Backend real) {
+            super(real);
+        }
+
+        private Object of(int device, long event) {
+            return locks.computeIfAbsent(key(device, event), k -> new Object());
+        }
+
+        @Override
+        public void synchronizeEvent(int device, long event) {
+            synchronized (of(device, event)) {
+                super.synchronizeEvent(device, event);
+            }
+        }
+
+        @Override
+        public boolean isFinished(int device, long event) {
+            synchronized (of(device, event)) {
+                return super.isFinished(device, event);
+            }
+        }
+    }
+
     /** Querying a stream takes a lock that synchronizing it holds, so the query blocks while another thread waits. */
     static final class QueryBlocksBehindSynchronize extends SoundDriver {
         private final Map<List<Long>, ReentrantReadWriteLock> locks = new ConcurrentHashMap<>();

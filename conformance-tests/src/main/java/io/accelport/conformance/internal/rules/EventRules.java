@@ -232,7 +232,9 @@ final class EventRules {
         long other = device.newStream();
         long elsewhere = device.newStream();
         Event gate = device.newEvent();
-        expectCallsToReturn(device, other, ", after the event moved,", (stream, end) -> {
+        Event witness = device.newEvent();
+        expectCallsToReturn(device, other, witness, ", after the event moved,", (stream, end) -> {
+            witness.record(stream);
             gate.record(stream).holdBack(elsewhere);
             end.record(elsewhere).record(stream);
         });
@@ -243,9 +245,10 @@ final class EventRules {
         Deque<CompletableFuture<Void>> waiters = new ArrayDeque<>();
         try {
             waits.forEach((name, wait) ->
-                    expectCallsToReturn(device, other, ", beside a thread in " + name + ",", (stream, end) -> {
+                    expectCallsToReturn(device, other, witness, ", beside a thread in " + name + ",", (stream, end) -> {
                         // No other call may use an event while it is recorded.
                         waiters.forEach(CompletableFuture::join);
+                        witness.record(stream);
                         end.record(stream);
                         CompletableFuture<Void> started = new CompletableFuture<>();
                         waiters.add(rig.startThread(() -> {
@@ -261,17 +264,18 @@ final class EventRules {
         waiters.forEach(CompletableFuture::join);
     }
 
-    private static void expectCallsToReturn(Bench device, long other, String when, BiConsumer<Long, Event> record) {
-        BiPredicate<Long, Event> streamIsBusy =
-                (stream, end) -> !device.streams().isIdle(0, stream);
+    /** The witness is an event that no thread waits for, so a lock on the awaited stream or event cannot delay its answer. */
+    private static void expectCallsToReturn(
+            Bench device, long other, Event witness, String when, BiConsumer<Long, Event> record) {
+        BiPredicate<Long, Event> isBusy = (stream, end) -> !witness.isFinished();
         Blocking.expectNone(
                 device,
                 "isIdle" + when,
                 record,
-                (stream, end) -> !end.isFinished(),
+                isBusy,
                 (stream, end) -> device.streams().isIdle(0, stream));
-        Blocking.expectNone(device, "isFinished" + when, record, streamIsBusy, (stream, end) -> end.isFinished());
-        Blocking.expectNone(device, "waitFor" + when, record, streamIsBusy, (stream, end) -> end.holdBack(other));
+        Blocking.expectNone(device, "isFinished" + when, record, isBusy, (stream, end) -> end.isFinished());
+        Blocking.expectNone(device, "waitFor" + when, record, isBusy, (stream, end) -> end.holdBack(other));
     }
 
     /** The host's clock bounds the answer on both sides, however slow the machine is. */
