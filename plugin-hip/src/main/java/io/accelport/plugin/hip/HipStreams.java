@@ -6,29 +6,18 @@ import io.accelport.plugin.support.gpu.GpuStreams;
 import io.accelport.plugin.support.gpu.Polling;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.StreamProvider;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 
 /** Streams and events, with the help that AMD's runtime needs when several threads use them. */
 final class HipStreams implements StreamProvider {
-    private static final int QUERY_LOCK_BITS = 8;
-
     private final GpuStreams driver;
     private final EventOrigins origins;
-    private final Object[] queryLocks;
-
-    /** The device of each created stream. */
-    private final Map<Long, Integer> created;
+    private final Turns turns;
 
     HipStreams(DriverSession session, GpuStreams driver) {
         this.driver = driver;
         origins = new EventOrigins(session);
-        created = session.shared("created streams", ConcurrentHashMap::new);
-        queryLocks = session.shared(
-                "stream query locks",
-                () -> Stream.generate(Object::new).limit(1 << QUERY_LOCK_BITS).toArray());
+        turns = new Turns(session);
     }
 
     @Override
@@ -45,15 +34,11 @@ final class HipStreams implements StreamProvider {
     public long createStream(int device, StreamPriority priority) {
         long stream = driver.createStream(device, priority);
         origins.add(stream);
-        created.put(stream, device);
         return stream;
     }
 
     @Override
     public void destroyStream(int device, long stream) {
-        synchronized (queryLock(device, stream)) {
-            created.remove(stream);
-        }
         // Work that has failed must not come to count as finished, so the stream ends only after a wait.
         CallChecks.releaseAfter(
                 () -> {
@@ -66,38 +51,21 @@ final class HipStreams implements StreamProvider {
                 });
     }
 
-    /**
-     * The first query or wait after a kernel queues a cache flush. Where two threads both decide to queue one, the later
-     * flush makes a finished stream busy again. So queries take turns, and each wait starts with a query.
-     */
     @Override
     public boolean isIdle(int device, long stream) {
-        synchronized (queryLock(device, stream)) {
+        synchronized (turns.queryLock(device, stream)) {
             return driver.isIdle(device, stream);
         }
     }
 
-    private Object queryLock(int device, long stream) {
-        return queryLocks[(int) ((stream + device) * 0x9E3779B97F4A7C15L >>> (Long.SIZE - QUERY_LOCK_BITS))];
-    }
-
     @Override
     public void synchronizeStream(int device, long stream) {
-        var unused = isIdle(device, stream);
-        driver.synchronizeStream(device, stream);
+        turns.await(stream + device, () -> driver.synchronizeStream(device, stream));
     }
 
     @Override
     public void synchronizeDevice(int device) {
-        var unused = isIdle(device, defaultStream(device));
-        for (long stream : created.keySet()) {
-            synchronized (queryLock(device, stream)) {
-                if (created.getOrDefault(stream, -1) == device) {
-                    unused = driver.isIdle(device, stream);
-                }
-            }
-        }
-        driver.synchronizeDevice(device);
+        turns.await(-1 - device, () -> driver.synchronizeDevice(device));
     }
 
     @Override

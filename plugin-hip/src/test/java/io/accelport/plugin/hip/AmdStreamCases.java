@@ -20,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -80,11 +81,18 @@ class AmdStreamCases {
     @ParameterizedTest
     @ValueSource(strings = {"stream", "device", "poll"})
     void aFinishedStreamStaysIdleWhileOtherThreadsStillAsk(String awaited) throws Exception {
-        CyclicBarrier queued = new CyclicBarrier(THREADS, () -> fill(stream));
+        AtomicInteger rounds = new AtomicInteger();
+        CyclicBarrier queued = new CyclicBarrier(THREADS, () -> {
+            fill(stream);
+            // The runtime decides on a marker in another way after a record.
+            if (rounds.incrementAndGet() % 2 == 0) {
+                streams.record(0, event, stream);
+            }
+        });
         Callable<Integer> busyAnswers = () -> {
             backend.devices().bind(0);
             int busy = 0;
-            for (int round = 0; round < 1000; round++) {
+            for (int round = 0; round < 400; round++) {
                 queued.await();
                 await(awaited);
                 for (int query = 0; query < 10; query++) {

@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
  */
 public final class Polling {
     /** A sleep takes about 60 microseconds at the least, which would make a shorter wait much too late. */
-    private static final long SPIN_NANOS = 500_000;
+    private static final long SPIN_NANOS = 100_000;
 
     private static final long LONGEST_PAUSE_NANOS = 1_000_000;
 
