@@ -241,6 +241,7 @@ public final class AllocatorSettings implements Settings {
 
     /** Does nothing, and returns false, if another thread's change came first. */
     private boolean advance(Resolution before, Resolution after) {
+        after.prepareToReplace(before);
         if (!current.compareAndSet(before, after)) {
             return false;
         }

@@ -25,7 +25,7 @@ final class Resolution {
     final Inputs inputs;
     final Diagnostics diagnostics = new Diagnostics();
 
-    private @Nullable TypeValues shared;
+    private volatile @Nullable TypeValues shared;
     private final Map<String, TypeValues> byType = new LinkedHashMap<>();
     private final Map<String, Source> variableByType = new HashMap<>();
 
@@ -36,8 +36,20 @@ final class Resolution {
         }
     }
 
+    /** Resolves now if values are in use, so that a plugin's arrival does not leave this work to a request. */
+    void prepareToReplace(Resolution earlier) {
+        if (earlier.shared != null) {
+            resolved();
+        }
+    }
+
     /** Returns the shared values. Afterwards {@link #byType} is complete. */
-    private synchronized TypeValues resolved() {
+    private TypeValues resolved() {
+        TypeValues known = shared;
+        return known != null ? known : resolveOnce();
+    }
+
+    private synchronized TypeValues resolveOnce() {
         if (shared == null) {
             shared = resolve();
         }
