@@ -12,6 +12,7 @@ import io.accelport.registry.Drain;
 import io.accelport.registry.Installation;
 import io.accelport.spi.BackendGoneException;
 import io.accelport.spi.BackendUnavailableException;
+import io.accelport.spi.DriverException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -75,6 +76,35 @@ class SwapTest extends SimulatedTest {
         assertServedBy("1");
         assertThat(allEvents()).containsExactly(Kind.ARRIVED, Kind.HANDED_OVER, Kind.HANDED_OVER, Kind.DEPARTED);
         assertThat(sim.calls(Call.CLOSE)).isEqualTo(1);
+    }
+
+    @Test
+    void aSuccessorIsWarmedUpWhileItsPredecessorServesAndIsRefusedIfThatFails() {
+        serve();
+        long address = weights.address();
+        // The self-test itself never asks whether a stream is idle.
+        sim.beforeNext(Call.IS_IDLE, () -> {
+            assertServedBy("1");
+            throw new DriverException("a bug in a later call");
+        });
+
+        Installation second = port.install(sim.provider("2"));
+
+        assertThat(second.status().reason()).contains("a bug in a later call");
+        assertServedBy("1");
+        assertThat(weights.address()).isEqualTo(address);
+    }
+
+    @Test
+    void callsThatAreHeldForASuccessorWaitForNoWarmUp() {
+        serve();
+        first.detach();
+        long before = sim.calls(Call.IS_IDLE);
+
+        port.install(sim.provider("2"));
+
+        assertThat(sim.calls(Call.IS_IDLE)).isEqualTo(before);
+        assertServedBy("2");
     }
 
     @Test

@@ -27,6 +27,7 @@ import io.accelport.spi.memory.PinnedMemory;
 import io.accelport.spi.memory.VirtualMemory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
@@ -50,6 +51,7 @@ final class SelfTest implements AutoCloseable {
     private final BooleanSupplier givenUp;
     private final Deque<Runnable> releases = new ArrayDeque<>();
     private @Nullable GatedResources predecessor;
+    private @Nullable Duration warmUpWithin;
 
     SelfTest(OpenBackend backend, BooleanSupplier givenUp) {
         this.backend = backend;
@@ -77,6 +79,11 @@ final class SelfTest implements AutoCloseable {
         predecessor = resources;
     }
 
+    /** Has the test of the first device end with a {@link WarmUp}. */
+    void warmUp(@Nullable Duration openTimeout) {
+        warmUpWithin = openTimeout;
+    }
+
     @Override
     public void close() {
         Failures failures = new Failures();
@@ -97,12 +104,14 @@ final class SelfTest implements AutoCloseable {
         private final int device;
         private final Set<Class<? extends Capability>> inUse;
         private final long stream;
+        private final WarmUp warmUp;
 
         OnDevice(int device, Set<Class<? extends Capability>> inUse) {
             this.device = device;
             this.inUse = inUse;
             stream = streams.createStream(device, StreamPriority.NORMAL);
             later(() -> streams.destroyStream(device, stream));
+            warmUp = new WarmUp(backend, device, stream);
         }
 
         void run(long lent) {
@@ -113,6 +122,11 @@ final class SelfTest implements AutoCloseable {
                 ifInUse(LibraryHandles.class, LibraryHandles::libraries);
                 ifInUse(PeerAccess.class, this::peers);
                 ifInUse(AssertionMemory.class, this::assertions);
+                Duration timeout = warmUpWithin;
+                warmUpWithin = null;
+                if (timeout != null) {
+                    unlessFull(() -> warmUp.run(timeout, givenUp));
+                }
             } catch (RuntimeException | Error e) {
                 // If this wait fails, work may still be running, and its memory is better lost than freed.
                 try {
@@ -133,6 +147,7 @@ final class SelfTest implements AutoCloseable {
             long own = memory.allocate(device, BYTES);
             later(() -> memory.free(device, own, BYTES));
             roundTrip(host, own, "a new allocation");
+            warmUp.addCopies(host, own);
             ifInUse(Kernels.class, it -> it.selfTestImage().ifPresent(image -> kernel(it, image, host, own)));
             ifInUse(MatrixProducts.class, it -> product(it, host, own));
             ifInUse(Graphs.class, it -> graph(it, host, own));
@@ -177,11 +192,14 @@ final class SelfTest implements AutoCloseable {
             later(() -> kernels.releaseKernel(device, kernel));
             byte[] pattern = randomBytes();
             upload(host, pattern, address);
-            kernels.launch(device, stream, kernel, LaunchShape.grid(1), new InvertArguments(address));
+            Runnable launch =
+                    () -> kernels.launch(device, stream, kernel, LaunchShape.grid(1), new InvertArguments(address));
+            launch.run();
             for (int i = 0; i < HALF; i++) {
                 pattern[i] = (byte) ~pattern[i];
             }
             expect(host, address, pattern, "after a kernel");
+            warmUp.add(launch);
         }
 
         private void product(MatrixProducts products, HostRegion host, long address) {

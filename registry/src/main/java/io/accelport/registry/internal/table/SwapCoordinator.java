@@ -7,6 +7,7 @@ import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.ByteSizes;
 import io.accelport.spi.Capability;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -137,8 +138,11 @@ final class SwapCoordinator<T extends GatedResources> {
         Map<Integer, Long> lent = selfTestMemory();
         Set<Class<? extends Capability>> inUse = capabilitiesInUse();
         List<HandoverState> offered = way == Way.RENEWAL && lent.isEmpty() ? List.of() : handoverStates();
+        // While calls are held, nothing is gained by making them wait for a warm-up.
+        Duration warmUpWithin = activeCandidate() != null ? owner.openTimeout() : null;
         Trial trial = new Trial(candidate, true, () -> OpenBackend.open(candidate, owner, offered), (backend, test) -> {
             if (way != Way.ONLY_BY_HANDOVER || adopts(backend, before)) {
+                test.warmUp(warmUpWithin);
                 test.beside(before == null ? null : before.resources());
                 test.run(lent, adopts(backend, before), inUse);
             }
