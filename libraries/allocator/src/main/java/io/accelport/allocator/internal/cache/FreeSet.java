@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Each power of two is cut into 32 <em>size classes</em>. A two-level bitmap tells which classes hold a block, and
  * each class is a treap linked through the blocks themselves. Most classes hold one block or none, so most operations
  * take a few steps, many equal holes cost a logarithm, and nothing allocates.
+ *
+ * <p>The block that was last cut or grown stays <em>loose</em>, outside the classes. Programs tend to cut the same block
+ * again, or to free its neighbour next, and then nothing is relinked.
  */
 final class FreeSet {
     private static final int WORDS = 28;
@@ -17,6 +20,7 @@ final class FreeSet {
     private final @Nullable Block[] roots = new Block[WORDS * Long.SIZE];
     private final long[] occupied = new long[WORDS];
     private long occupiedWords;
+    private @Nullable Block loose;
 
     private static int classOf(long size) {
         long units = size >>> 9;
@@ -27,6 +31,16 @@ final class FreeSet {
     /** Returns the first block of at least this size. */
     @Nullable
     Block ceiling(long size) {
+        Block linked = linkedCeiling(size);
+        Block other = loose;
+        return other != null && other.size >= size && (linked == null || isBefore(other, linked)) ? other : linked;
+    }
+
+    private static boolean isBefore(Block block, Block other) {
+        return block.size < other.size || (block.size == other.size && block.address < other.address);
+    }
+
+    private @Nullable Block linkedCeiling(long size) {
         int sizeClass = classOf(size);
         Block best = null;
         for (Block node = roots[sizeClass]; node != null; ) {
@@ -42,6 +56,7 @@ final class FreeSet {
 
     @Nullable
     Block after(Block block) {
+        linkLoose();
         if (block.right != null) {
             return leftmost(block.right);
         }
@@ -54,6 +69,7 @@ final class FreeSet {
 
     @Nullable
     Block last() {
+        linkLoose();
         if (occupiedWords == 0) {
             return null;
         }
@@ -74,6 +90,36 @@ final class FreeSet {
         return blocks;
     }
 
+    void remove(Block block) {
+        if (block == loose) {
+            loose = null;
+        } else {
+            unlink(block);
+        }
+    }
+
+    /** Moves a member's bounds. One that is loose, or is alone in its class and stays in it, is not relinked. */
+    void reshape(Block block, long address, long size) {
+        if (block != loose
+                && (block.parent != null
+                        || block.left != null
+                        || block.right != null
+                        || classOf(size) != block.sizeClass)) {
+            unlink(block);
+            linkLoose();
+            loose = block;
+        }
+        block.address = address;
+        block.size = size;
+    }
+
+    private void linkLoose() {
+        if (loose != null) {
+            add(loose);
+            loose = null;
+        }
+    }
+
     void add(Block block) {
         int sizeClass = classOf(block.size);
         block.sizeClass = sizeClass;
@@ -87,7 +133,7 @@ final class FreeSet {
         }
     }
 
-    void remove(Block block) {
+    private void unlink(Block block) {
         while (block.left != null && block.right != null) {
             rotateUp(block.left.priority > block.right.priority ? block.left : block.right, block);
         }
@@ -107,24 +153,10 @@ final class FreeSet {
         block.right = null;
     }
 
-    /** Moves a member's bounds. One that is alone in its class, and stays in it, is not relinked. */
-    void reshape(Block block, long address, long size) {
-        boolean stays =
-                block.parent == null && block.left == null && block.right == null && classOf(size) == block.sizeClass;
-        if (!stays) {
-            remove(block);
-        }
-        block.address = address;
-        block.size = size;
-        if (!stays) {
-            add(block);
-        }
-    }
-
     private void insertBelow(Block root, Block block) {
         Block node = root;
         while (true) {
-            boolean before = block.size < node.size || (block.size == node.size && block.address < node.address);
+            boolean before = isBefore(block, node);
             Block child = before ? node.left : node.right;
             if (child != null) {
                 node = child;
