@@ -10,15 +10,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pacing {
     private static final long WORK_NANOS = 100_000;
-    private static final long REST_NANOS = 300_000;
 
-    /** When a paced thread last rested. */
+    /** Each end of a rest may take a request's core. With shorter rests, more than one request in a hundred lost it. */
+    private static final long REST_NANOS = 700_000;
+
+    /** About a second of them, so that resting cannot make a large plugin miss the open timeout. */
+    private static final int MOST_RESTS = 1400;
+
+    /** When a paced thread last rested, and how often it has. */
     private static final ThreadLocal<long @Nullable []> RESTED = new ThreadLocal<>();
 
     private Pacing() {}
 
     public static <R extends @Nullable Object> R call(Supplier<R> work) {
-        RESTED.set(new long[] {System.nanoTime()});
+        RESTED.set(new long[] {System.nanoTime(), 0});
         try {
             return work.get();
         } finally {
@@ -33,10 +38,15 @@ public final class Pacing {
         });
     }
 
+    /** Lets this thread work on without rests. */
+    public static void stop() {
+        RESTED.remove();
+    }
+
     /** Rests if this thread is paced and its spell is over. */
     public static void restIfDue() {
         long[] rested = RESTED.get();
-        if (rested != null && System.nanoTime() - rested[0] > WORK_NANOS) {
+        if (rested != null && System.nanoTime() - rested[0] > WORK_NANOS && rested[1]++ < MOST_RESTS) {
             LockSupport.parkNanos(REST_NANOS);
             rested[0] = System.nanoTime();
         }

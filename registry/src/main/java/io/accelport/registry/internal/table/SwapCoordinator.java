@@ -1,6 +1,7 @@
 package io.accelport.registry.internal.table;
 
 import io.accelport.registry.Departure;
+import io.accelport.registry.internal.discovery.Pacing;
 import io.accelport.registry.internal.discovery.PluginFailures;
 import io.accelport.registry.internal.table.Trials.Purpose;
 import io.accelport.spi.BackendInfo;
@@ -18,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,9 +140,16 @@ final class SwapCoordinator<T extends GatedResources> {
         Map<Integer, Long> lent = selfTestMemory();
         Set<Class<? extends Capability>> inUse = capabilitiesInUse();
         List<HandoverState> offered = way == Way.RENEWAL && lent.isEmpty() ? List.of() : handoverStates();
-        // While calls are held, nothing is gained by making them wait for a warm-up.
-        Duration warmUpWithin = activeCandidate() != null ? owner.openTimeout() : null;
-        Trial trial = new Trial(candidate, true, () -> OpenBackend.open(candidate, owner, offered), (backend, test) -> {
+        // While calls are held, rests and a warm-up would only make them wait longer.
+        boolean callsAreHeld = pendingHandover != null;
+        Duration warmUpWithin = before == null || callsAreHeld ? null : owner.openTimeout();
+        Supplier<OpenBackend> open = () -> {
+            if (callsAreHeld) {
+                Pacing.stop();
+            }
+            return OpenBackend.open(candidate, owner, offered);
+        };
+        Trial trial = new Trial(candidate, true, open, (backend, test) -> {
             if (way != Way.ONLY_BY_HANDOVER || adopts(backend, before)) {
                 test.warmUp(warmUpWithin);
                 test.beside(before == null ? null : before.resources());
