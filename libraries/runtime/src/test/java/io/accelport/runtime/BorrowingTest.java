@@ -107,4 +107,27 @@ class BorrowingTest extends SimulatedTest {
         device.memory().emptyCache();
         assertThat(sim.bytesHeld()).isZero();
     }
+
+    /** AMD's runtime reads an event's stream when the event is queried, even if the lender has destroyed that stream. */
+    @Test
+    void noEventOfABorrowedStreamIsQueriedOnceTheLenderHasItBack() throws InterruptedException {
+        long handle = asLender(() -> lender.streams().createStream(0, StreamPriority.NORMAL));
+        sim.pause(0, handle);
+        DeviceStream borrowed = device.borrowStream(handle, () -> released.add("back"));
+        try (DeviceBuffer target = borrowed.allocate(64);
+                HostBuffer source = device.allocateHost(64)) {
+            borrowed.copy(source, target);
+        }
+        borrowed.close();
+        assertThat(released.take()).isEqualTo("back");
+        long queries = sim.calls(Call.IS_FINISHED);
+
+        device.allocateHost(4096).close();
+
+        assertThat(sim.calls(Call.IS_FINISHED)).isEqualTo(queries);
+        asLender(() -> {
+            lender.streams().destroyStream(0, handle);
+            return handle;
+        });
+    }
 }

@@ -217,6 +217,8 @@ public final class StreamPool {
     public void endBorrowing(DriverStream stream) {
         try {
             Cleanup.unlessGone(stream::synchronize);
+            // Some drivers read an event's stream when the event is queried, and the lender may now destroy it.
+            stream.pending().reap();
         } finally {
             if (stream != defaultDriverStream) {
                 try {
