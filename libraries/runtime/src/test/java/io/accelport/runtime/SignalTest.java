@@ -26,7 +26,6 @@ class SignalTest extends SimulatedTest {
     private final List<Runnable> signals = new CopyOnWriteArrayList<>();
     private final AtomicInteger pollsByTheTest = new AtomicInteger();
     private DeviceStream stream;
-    private boolean signalsAtOnce;
 
     @BeforeEach
     void openWithSignals() {
@@ -37,9 +36,6 @@ class SignalTest extends SimulatedTest {
         StreamProvider streams = mock(StreamProvider.class, call -> {
             String name = call.getMethod().getName();
             pollsByTheTest.addAndGet(name.equals("isFinished") && Thread.currentThread() == test ? 1 : 0);
-            if (signalsAtOnce && name.equals("signalWhenFinished")) {
-                call.<Runnable>getArgument(2).run();
-            }
             return name.equals("signalWhenFinished") ? signals.add(call.getArgument(2)) : simulated.answer(call);
         });
         AllocatorHooks memory = mock(AllocatorHooks.class, delegatesTo(real.memory()));
@@ -66,21 +62,6 @@ class SignalTest extends SimulatedTest {
 
         sim.resumeAll();
         future.join();
-    }
-
-    @Test
-    void theCallerCompletesAFutureForFinishedWorkButNotOneWhoseSignalIsEarly() {
-        signalsAtOnce = true;
-        CompletableFuture<Void> early = stream.completion();
-        assertThat(early).isNotDone();
-        sim.resumeAll();
-        early.join();
-
-        stream.synchronize();
-        pollsByTheTest.set(0);
-        CompletableFuture<Thread> stage = stream.completion().thenApply(nothing -> Thread.currentThread());
-        assertThat(stage).isCompletedWithValue(Thread.currentThread());
-        assertThat(pollsByTheTest).hasValue(1);
     }
 
     @Test

@@ -143,7 +143,7 @@ public final class PendingWork {
         Entry entry = new Entry(event, false, release, true);
         WorkFuture future = new WorkFuture(this, entry, check);
         entry.future = future;
-        future.start(() -> add(entry));
+        add(entry);
         return future;
     }
 

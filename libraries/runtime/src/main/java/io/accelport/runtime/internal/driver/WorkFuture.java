@@ -36,19 +36,6 @@ final class WorkFuture extends CompletableFuture<@Nullable Void> {
         this.entry = entry;
     }
 
-    /** Lists the future. If its work has finished already, the caller completes it and wakes no other thread. */
-    void start(Runnable listing) {
-        joiners.incrementAndGet();
-        try {
-            listing.run();
-            if (signalled.isDone() && pending.driver().faultMonitor() == null) {
-                check();
-            }
-        } finally {
-            leave();
-        }
-    }
-
     /** Runs on the driver's thread. */
     void signal() {
         boolean unattended = joiners.get() == 0;
