@@ -26,17 +26,28 @@ final class EventOrigins {
     /** A key that can change, so that a lookup makes no garbage. Guarded by {@link #users}. */
     private final LongBuffer probe = LongBuffer.allocate(1);
 
-    /** Stands for the streams that the plugin does not destroy. */
+    /** Stands for the streams that the plugin did not create. */
     private final AtomicInteger lasting = new AtomicInteger();
 
     EventOrigins(DriverSession session) {
         users = session.shared("event origins", HashMap::new);
+        // With no keeper left, a release that keeps no origins may have served since, and recorded these events again.
+        AtomicInteger keepers = session.shared("event origin keepers", AtomicInteger::new);
+        synchronized (users) {
+            if (keepers.getAndIncrement() == 0) {
+                users.clear();
+            }
+        }
+        session.onEnd(keepers::decrementAndGet);
     }
 
-    /** Starts to track a new stream or event. */
-    void add(long handle) {
+    private static LongBuffer keyOf(long handle) {
+        return LongBuffer.wrap(new long[] {handle});
+    }
+
+    void addStream(long stream) {
         synchronized (users) {
-            users.put(LongBuffer.wrap(new long[] {handle}), new AtomicInteger());
+            users.put(keyOf(stream), new AtomicInteger());
         }
     }
 
@@ -49,7 +60,9 @@ final class EventOrigins {
     void recorded(long event, long stream) {
         synchronized (users) {
             AtomicInteger counter = counterOf(stream);
-            users.replace(probe.put(0, event), counter);
+            if (users.replace(probe.put(0, event), counter) == null) {
+                users.put(keyOf(event), counter);
+            }
         }
     }
 

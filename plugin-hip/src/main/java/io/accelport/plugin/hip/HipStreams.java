@@ -1,6 +1,5 @@
 package io.accelport.plugin.hip;
 
-import io.accelport.plugin.support.backend.CallChecks;
 import io.accelport.plugin.support.backend.DriverSession;
 import io.accelport.plugin.support.gpu.GpuStreams;
 import io.accelport.plugin.support.gpu.Polling;
@@ -33,22 +32,22 @@ final class HipStreams implements StreamProvider {
     @Override
     public long createStream(int device, StreamPriority priority) {
         long stream = driver.createStream(device, priority);
-        origins.add(stream);
+        origins.addStream(stream);
         return stream;
     }
 
     @Override
     public void destroyStream(int device, long stream) {
-        // Work that has failed must not come to count as finished, so the stream ends only after a wait.
-        CallChecks.releaseAfter(
-                () -> {
-                    synchronizeStream(device, stream);
-                    origins.end(stream);
-                },
-                () -> {
-                    origins.remove(stream);
-                    driver.destroyStream(device, stream);
-                });
+        try {
+            // The query throws for work that has failed, which must not come to count as finished. Unlike a wait, it
+            // does
+            // no harm to another library's capture.
+            Polling.until(() -> isIdle(device, stream));
+            origins.end(stream);
+        } finally {
+            origins.remove(stream);
+            driver.destroyStream(device, stream);
+        }
     }
 
     @Override
@@ -70,9 +69,7 @@ final class HipStreams implements StreamProvider {
 
     @Override
     public long createEvent(int device, boolean timed) {
-        long event = driver.createEvent(device, timed);
-        origins.add(event);
-        return event;
+        return driver.createEvent(device, timed);
     }
 
     @Override

@@ -18,6 +18,9 @@ final class Turns {
     /** By then a wait has queued its marker. A longer delay would make the next wait cover work from after its call. */
     private static final long LONGEST_TURN_NANOS = 1_000_000;
 
+    /** A thread that lost its core for longer may be waiting for later work. */
+    private static final long LONGEST_LAG_NANOS = 10_000_000;
+
     private final Object[] queryLocks;
 
     /** For each subject of a wait, a token of the call whose turn it is. */
@@ -47,7 +50,8 @@ final class Turns {
         }
         // That wait's work has finished too, but its thread may have lost its core before it queued the marker.
         if (earlier != null && earlier != own) {
-            Polling.until(() -> first.get(subject) != earlier);
+            long ended = System.nanoTime();
+            Polling.until(() -> first.get(subject) != earlier || System.nanoTime() - ended > LONGEST_LAG_NANOS);
         }
     }
 }

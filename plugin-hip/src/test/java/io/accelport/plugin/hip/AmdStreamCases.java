@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.accelport.doubles.HsaStandIn;
 import io.accelport.spi.Backend;
 import io.accelport.spi.BackendContext;
+import io.accelport.spi.Handover;
 import io.accelport.spi.StreamPriority;
 import io.accelport.spi.StreamProvider;
 import io.accelport.spi.kernel.Graphs;
@@ -13,7 +14,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -33,8 +37,7 @@ class AmdStreamCases {
     private static final int BYTES = 4096;
 
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-    private final Backend backend =
-            new HipProvider().open(BackendContext.of(Map.of("library", System.getenv("ACCELPORT_HIP_LIBRARY"))));
+    private final Backend backend = open(Map.of());
     private final StreamProvider streams = backend.streams();
     private final long token = backend.devices().bind(0);
     private final long address = backend.memory().allocate(0, BYTES);
@@ -79,32 +82,56 @@ class AmdStreamCases {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"stream", "device", "poll"})
+    @ValueSource(strings = {"event", "stream", "device", "poll"})
     void aFinishedStreamStaysIdleWhileOtherThreadsStillAsk(String awaited) throws Exception {
         AtomicInteger rounds = new AtomicInteger();
         CyclicBarrier queued = new CyclicBarrier(THREADS, () -> {
             fill(stream);
             // The runtime decides on a marker in another way after a record.
-            if (rounds.incrementAndGet() % 2 == 0) {
+            if (rounds.incrementAndGet() % 2 == 0 || awaited.equals("event")) {
                 streams.record(0, event, stream);
             }
         });
-        Callable<Integer> busyAnswers = () -> {
-            backend.devices().bind(0);
-            int busy = 0;
-            for (int round = 0; round < 400; round++) {
+        Set<Integer> busyRounds = ConcurrentHashMap.newKeySet();
+        Callable<Object> asking = () -> {
+            for (int round = 0; round < 1000; round++) {
                 queued.await();
                 await(awaited);
                 for (int query = 0; query < 10; query++) {
-                    busy += streams.isIdle(0, stream) ? 0 : 1;
+                    if (!streams.isIdle(0, stream)) {
+                        busyRounds.add(round);
+                    }
                     Thread.yield();
                 }
             }
-            return busy;
+            return busyRounds;
         };
 
-        for (Future<Integer> busy : threads.invokeAll(Collections.nCopies(THREADS, busyAnswers))) {
-            assertThat(busy.get()).isZero();
+        for (Future<Object> asked : threads.invokeAll(Collections.nCopies(THREADS, asking))) {
+            asked.get();
+        }
+        // A thread may lose its core for longer than its turn. Without turns, one or two rounds in a hundred are busy.
+        assertThat(busyRounds).hasSizeLessThan(5);
+    }
+
+    @Test
+    void aStreamsEndIsForgottenIfAnEarlierReleaseMayHaveRecordedItsEventAgain() {
+        Backend first = open(Map.of());
+        Handover handover = first.capability(Handover.class).orElseThrow();
+        long ended = first.streams().createStream(0, StreamPriority.NORMAL);
+        first.streams().record(0, event, ended);
+        first.streams().destroyStream(0, ended);
+        Map<String, Map<String, Object>> state = Map.of(handover.domain(), handover.state());
+        handover.detach();
+        // This backend shares nothing with the others, and so records as an earlier release would.
+        HsaStandIn.holdKernels(true);
+        fill(stream);
+        streams.record(0, event, stream);
+
+        try (Backend later = open(state)) {
+            boolean finished = later.streams().isFinished(0, event);
+            HsaStandIn.holdKernels(false);
+            assertThat(finished).isFalse();
         }
     }
 
@@ -141,6 +168,20 @@ class AmdStreamCases {
         fill(stream);
         assertThat(streams.isFinished(0, streams.record(0, reused, stream))).isFalse();
         events.forEach(old -> streams.destroyEvent(0, old));
+    }
+
+    private static Backend open(Map<String, Map<String, Object>> predecessors) {
+        return new HipProvider().open(new BackendContext() {
+            @Override
+            public Optional<String> option(String name) {
+                return name.equals("library") ? Optional.of(System.getenv("ACCELPORT_HIP_LIBRARY")) : Optional.empty();
+            }
+
+            @Override
+            public Optional<Map<String, Object>> predecessorState(String domain) {
+                return Optional.ofNullable(predecessors.get(domain));
+            }
+        });
     }
 
     private void fill(long on) {

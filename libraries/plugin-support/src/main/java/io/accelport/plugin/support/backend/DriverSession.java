@@ -126,7 +126,7 @@ public final class DriverSession implements Handover {
     }
 
     /** Adds a step for when this backend ends in either way. */
-    void onEnd(Runnable step) {
+    public void onEnd(Runnable step) {
         ownSteps.push(step);
     }
 
