@@ -318,6 +318,10 @@ public final class PendingWork {
         }
     }
 
+    boolean isEmpty() {
+        return size == 0;
+    }
+
     void reapIfMany() {
         if (size >= REAP_FROM) {
             reap();

@@ -217,17 +217,26 @@ public final class StreamPool {
     public void endBorrowing(DriverStream stream) {
         try {
             Cleanup.unlessGone(stream::synchronize);
-            // Some drivers read an event's stream when the event is queried, and the lender may now destroy it.
-            stream.pending().reap();
         } finally {
             if (stream != defaultDriverStream) {
                 try {
                     stream.retire(context.allocator()::forget);
+                    reapAll(stream);
                 } finally {
                     byHandle.remove(stream.handle());
                     borrowed.remove(stream.handle());
                 }
             }
+        }
+    }
+
+    /** Some drivers read an event's stream when the event is queried, and the lender may be about to destroy it. */
+    private static void reapAll(DriverStream retired) {
+        retired.pending().reap();
+        if (!retired.pending().isEmpty()) {
+            // Another thread recorded an event just before the stream retired.
+            Cleanup.unlessGone(retired::synchronize);
+            retired.pending().reap();
         }
     }
 
