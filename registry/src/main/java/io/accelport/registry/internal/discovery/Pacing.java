@@ -14,7 +14,7 @@ public final class Pacing {
     /** Each end of a rest may take a request's core. With shorter rests, more than one request in a hundred lost it. */
     private static final long REST_NANOS = 700_000;
 
-    /** About a second of them, so that resting cannot make a large plugin miss the open timeout. */
+    /** About a second of them, which is a tenth of the default open timeout. */
     private static final int MOST_RESTS = 1400;
 
     /** When a paced thread last rested, and how often it has. */

@@ -191,6 +191,8 @@ final class SwapCoordinator<T extends GatedResources> {
         Trial trial =
                 new Trial(candidate, false, () -> OpenBackend.open(candidate, owner, offered), (backend, test) -> {
                     test.beside(before == null ? null : before.resources());
+                    // One round, so that a rehearsal makes every call that the swap would.
+                    test.warmUp(Duration.ZERO);
                     test.run(devices, adopts(backend, before), inUse);
                 });
         OpenBackend ended = trials.run(candidate, Purpose.VERIFICATION, trial, onFailure);

@@ -1,6 +1,7 @@
 package io.accelport.registry.internal.table;
 
 import io.accelport.registry.internal.discovery.Pacing;
+import io.accelport.spi.AccelportException;
 import io.accelport.spi.AllocatorHooks;
 import io.accelport.spi.HostRegion;
 import io.accelport.spi.StreamProvider;
@@ -48,10 +49,11 @@ final class WarmUp {
         work.add(queue);
     }
 
+    /** Makes at least one round. */
     void run(Duration openTimeout, BooleanSupplier givenUp) {
         long limit = Math.min(LONGEST.toNanos(), openTimeout.toNanos() / TIMEOUT_DIVISOR);
         long start = System.nanoTime();
-        for (int i = 0; i < ROUNDS && System.nanoTime() - start < limit && !givenUp.getAsBoolean(); i++) {
+        for (int i = 0; i < ROUNDS && (i == 0 || System.nanoTime() - start < limit) && !givenUp.getAsBoolean(); i++) {
             Pacing.restIfDue();
             long token = backend.devices().bind(device);
             try {
@@ -62,6 +64,14 @@ final class WarmUp {
         }
     }
 
+    private void askForSignal(StreamProvider streams, long event) {
+        try {
+            streams.signalWhenFinished(device, event, () -> {});
+        } catch (AccelportException refused) {
+            // The core polls then, so this is no reason to refuse the plugin.
+        }
+    }
+
     private void round(StreamProvider streams) {
         work.forEach(Runnable::run);
         long event = streams.createEvent(device, false);
@@ -69,7 +79,7 @@ final class WarmUp {
             event = streams.record(device, event, stream);
             streams.synchronizeEvent(device, event);
             streams.isFinished(device, event);
-            streams.signalWhenFinished(device, event, () -> {});
+            askForSignal(streams, event);
             streams.waitFor(device, stream, event);
             streams.synchronizeStream(device, stream);
             streams.isIdle(device, stream);
