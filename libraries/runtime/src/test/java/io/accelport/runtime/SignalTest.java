@@ -26,6 +26,7 @@ class SignalTest extends SimulatedTest {
     private final List<Runnable> signals = new CopyOnWriteArrayList<>();
     private final AtomicInteger pollsByTheTest = new AtomicInteger();
     private DeviceStream stream;
+    private boolean signalsAtOnce;
 
     @BeforeEach
     void openWithSignals() {
@@ -36,6 +37,9 @@ class SignalTest extends SimulatedTest {
         StreamProvider streams = mock(StreamProvider.class, call -> {
             String name = call.getMethod().getName();
             pollsByTheTest.addAndGet(name.equals("isFinished") && Thread.currentThread() == test ? 1 : 0);
+            if (signalsAtOnce && name.equals("signalWhenFinished")) {
+                call.<Runnable>getArgument(2).run();
+            }
             return name.equals("signalWhenFinished") ? signals.add(call.getArgument(2)) : simulated.answer(call);
         });
         AllocatorHooks memory = mock(AllocatorHooks.class, delegatesTo(real.memory()));
@@ -62,6 +66,28 @@ class SignalTest extends SimulatedTest {
 
         sim.resumeAll();
         future.join();
+    }
+
+    @Test
+    void aSignalThatComesAtOnceCompletesNoUnfinishedWork() {
+        signalsAtOnce = true;
+        CompletableFuture<Void> future = stream.completion();
+        assertThat(future).isNotDone();
+
+        sim.resumeAll();
+        future.join();
+    }
+
+    @Test
+    void aFutureForFinishedWorkIsDoneButRunsStagesElsewhereUntilThatIsSeen() {
+        signalsAtOnce = true;
+        sim.resumeAll();
+        stream.synchronize();
+        CompletableFuture<Void> future = stream.completion();
+
+        assertThat(future.thenApply(nothing -> Thread.currentThread()).join()).isNotSameAs(Thread.currentThread());
+        assertThat(future.isDone()).isTrue();
+        assertThat(future.thenApply(nothing -> Thread.currentThread())).isCompletedWithValue(Thread.currentThread());
     }
 
     @Test

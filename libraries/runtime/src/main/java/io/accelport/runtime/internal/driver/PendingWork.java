@@ -143,8 +143,12 @@ public final class PendingWork {
         Entry entry = new Entry(event, false, release, true);
         WorkFuture future = new WorkFuture(this, entry, check);
         entry.future = future;
-        add(entry);
-        return future;
+        // Delivering a download and reading a fault's report take too long for a caller that must not block.
+        if (downloads > 0 || !upstream.isEmpty() || driver().faultMonitor() != null) {
+            add(entry);
+            return future;
+        }
+        return future.listBy(() -> add(entry));
     }
 
     /**

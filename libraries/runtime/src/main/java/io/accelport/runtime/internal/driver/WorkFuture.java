@@ -36,6 +36,22 @@ final class WorkFuture extends CompletableFuture<@Nullable Void> {
         this.entry = entry;
     }
 
+    /** Returns the future for the user. If the driver signals at once, no thread is woken, which may cost the caller its core. */
+    CompletableFuture<@Nullable Void> listBy(Runnable listing) {
+        joiners.incrementAndGet();
+        try {
+            listing.run();
+            if (signalled.isDone()) {
+                check();
+            }
+        } finally {
+            leave();
+        }
+        return super.isDone() && !isCompletedExceptionally()
+                ? new FinishedFuture(pending.completions().callbacks()::runStages)
+                : this;
+    }
+
     /** Runs on the driver's thread. */
     void signal() {
         boolean unattended = joiners.get() == 0;
