@@ -34,7 +34,7 @@ final class Turns {
     }
 
     Object queryLock(int device, long stream) {
-        return queryLocks[(int) ((stream + device) * 0x9E3779B97F4A7C15L >>> (Long.SIZE - LOCK_BITS))];
+        return queryLocks[(int) (((stream + device) * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - LOCK_BITS))];
     }
 
     /** Makes a blocking call once no other with the same subject is under way, or once that one has had its turn. */

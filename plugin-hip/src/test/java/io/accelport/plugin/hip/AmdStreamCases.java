@@ -83,6 +83,7 @@ class AmdStreamCases {
 
     @ParameterizedTest
     @ValueSource(strings = {"event", "stream", "device", "poll"})
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding lets a late thread queue its marker between two queries.
     void aFinishedStreamStaysIdleWhileOtherThreadsStillAsk(String awaited) throws Exception {
         AtomicInteger rounds = new AtomicInteger();
         CyclicBarrier queued = new CyclicBarrier(THREADS, () -> {
