@@ -32,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class RunbookTest {
     private static final Path ROOT = Path.of(System.getProperty("accelport.root"));
+    private static final String UNKNOWN = "Command not found";
     private static final int ATTEMPTS = 200;
 
     private final Path stock = Prerequisites.containers();
@@ -123,16 +124,19 @@ class RunbookTest {
         return new Step(command, patterns);
     }
 
-    /** A container starts and configures bundles on its own threads, so a command that only looks is repeated. */
+    /**
+     * A container starts and configures bundles on its own threads, so a command that only looks is repeated. So is one
+     * that Karaf does not know yet, since its prompt appears before its own commands do.
+     */
     private static void check(Console console, Step step) throws IOException, InterruptedException {
         boolean looks = step.command().matches("accelport:(backends|configuration)");
         String output = console.run(step.command());
-        for (int i = 0; looks && i < ATTEMPTS && !shows(output, step); i++) {
+        for (int i = 0; i < ATTEMPTS && (output.contains(UNKNOWN) || (looks && !shows(output, step))); i++) {
             Thread.sleep(100);
             output = console.run(step.command());
         }
         assertThat(shows(output, step)).as("%s printed:%n%s", step, output).isTrue();
-        assertThat(output).doesNotContain("Error executing command", "gogo: ");
+        assertThat(output).doesNotContain("Error executing command", "gogo: ", UNKNOWN);
     }
 
     private static boolean shows(String output, Step step) {
