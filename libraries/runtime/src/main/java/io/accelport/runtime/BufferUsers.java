@@ -22,7 +22,8 @@ final class BufferUsers {
     volatile boolean exposed;
 
     private final @Nullable Checkout first;
-    private volatile boolean firstWrites;
+    private final boolean firstWroteAtOnce;
+    private volatile boolean firstWroteLater;
     private volatile @Nullable Map<Checkout, Access> others;
     private volatile boolean othersWrite;
     private int pruneAt = MOST_EXAMINED;
@@ -32,9 +33,11 @@ final class BufferUsers {
 
     BufferUsers(@Nullable Checkout first, Access access) {
         this.first = first;
-        if (first != null && access == Access.WRITE) {
-            firstWrites = true;
-        }
+        this.firstWroteAtOnce = first != null && access == Access.WRITE;
+    }
+
+    private boolean firstWrites() {
+        return firstWroteAtOnce || firstWroteLater;
     }
 
     /** Counts one more handle of the block, and returns that handle's users. */
@@ -56,7 +59,7 @@ final class BufferUsers {
     /** Tells whether a stream has been ordered for this kind of access already. */
     boolean includes(Checkout user, Access access) {
         if (user == first) {
-            return access == Access.READ || firstWrites;
+            return access == Access.READ || firstWrites();
         }
         Map<Checkout, Access> known = others;
         Access earlier = known == null ? null : known.get(user);
@@ -67,7 +70,7 @@ final class BufferUsers {
         if (user != first) {
             addOther(user, access);
         } else if (access == Access.WRITE) {
-            firstWrites = true;
+            firstWroteLater = true;
         }
     }
 
@@ -90,7 +93,7 @@ final class BufferUsers {
 
     /** Tells whether one of the streams may have unfinished work that an access would conflict with. */
     boolean mayConflictWith(Access access) {
-        if (access == Access.READ && !firstWrites && !othersWrite) {
+        if (access == Access.READ && !firstWrites() && !othersWrite) {
             return false;
         }
         Map<Checkout, Access> known = others;

@@ -275,6 +275,21 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         }
     }
 
+    /** Readies the buffer for work that native code is about to queue. No memory is touched, so it is not held. */
+    void declareUse(DriverStream driverStream) {
+        checkOpen();
+        try {
+            readyFor(driverStream, Access.WRITE);
+            if (driverStream.checkout() == origin.checkout()) {
+                // The work comes after this call, so no stamp covers it.
+                expose();
+            }
+        } finally {
+            // A close that came meanwhile may have missed this use.
+            checkOpen();
+        }
+    }
+
     /** Orders a stream after the work that its access depends on. The caller has acquired the buffer. */
     void readyFor(DriverStream driverStream, Access access) {
         Checkout user = driverStream.checkout();

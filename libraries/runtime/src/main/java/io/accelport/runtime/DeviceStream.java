@@ -689,12 +689,7 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         }
         enter();
         try {
-            Access.WRITE.acquire(slice, driverStream);
-            if (slice.buffer().origin().checkout == checkout) {
-                // The work comes after this call, so no stamp covers it.
-                slice.buffer().expose();
-            }
-            Access.WRITE.release(slice, driverStream);
+            slice.buffer().declareUse(driverStream);
         } finally {
             exit();
         }

@@ -113,6 +113,18 @@ class HandleSafetyTest extends SimulatedTest {
     }
 
     @Test
+    void aUseThatAnotherThreadsCloseHasMissedIsRefused() {
+        open();
+        DeviceBuffer buffer = device.defaultStream().allocate(64);
+        DeviceStream other = device.newStream();
+        sim.beforeNext(Call.WAIT_FOR, () -> onNewThread(buffer::close).join());
+
+        refused("has been closed", () -> other.recordUse(buffer));
+
+        assertThat(device.memory().stats().activeBytes().current()).isZero();
+    }
+
+    @Test
     void closingAccelportReleasesEverythingAndNamesTheLeaks() {
         open(model -> model.lagging(true), Options::trackAllocationSites);
         DeviceStream stream = device.newStream();
