@@ -141,6 +141,37 @@ class SwapTest extends SimulatedTest {
         assertThat(sim.calls(Call.DETACH)).isEqualTo(1);
     }
 
+    @Test
+    void theOldGenerationOutlastsTheQueryOfAnAllocation() throws InterruptedException {
+        serve();
+        try (DeviceBuffer shared = stream.allocate(64)) {
+            pausedStream().recordUse(shared);
+        }
+        CompletableFuture<Void> inCall = new CompletableFuture<>();
+        CompletableFuture<Void> mayReturn = new CompletableFuture<>();
+        sim.beforeNext(Call.IS_FINISHED, () -> {
+            inCall.complete(null);
+            mayReturn.join();
+        });
+        CompletableFuture<Void> call = onNewThread(() -> stream.allocate(64).close());
+        inCall.join();
+
+        Thread swap = new Thread(() -> port.install(sim.provider("2")));
+        swap.start();
+        while (swap.isAlive()
+                && !(device.backend().version().equals("2") && swap.getState() == Thread.State.TIMED_WAITING)) {
+            Thread.onSpinWait();
+        }
+        long detachedEarly = sim.calls(Call.DETACH);
+        mayReturn.complete(null);
+        call.join();
+        swap.join();
+        sim.resumeAll();
+
+        assertThat(detachedEarly).isZero();
+        assertThat(sim.calls(Call.DETACH)).isEqualTo(1);
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"OPEN", "CREATE_STREAM", "UPLOAD", "COPY", "RECORD"})
     void aSuccessorThatFailsLeavesTheOldBackendServing(Call failing) {

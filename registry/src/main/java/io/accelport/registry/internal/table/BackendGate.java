@@ -5,8 +5,10 @@ import io.accelport.spi.BackendInfo;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.internal.Uninterruptibly;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -39,6 +41,8 @@ public final class BackendGate {
 
     /** Read-locked while a user's code has a plugin's object, and so may call in again. */
     private final ReentrantReadWriteLock scopes = new ReentrantReadWriteLock();
+
+    private final List<BooleanSupplier> otherCalls = new CopyOnWriteArrayList<>();
 
     private record Pause(CountDownLatch over, AtomicLong deadline) {}
 
@@ -86,6 +90,23 @@ public final class BackendGate {
                 }
             }
         }
+    }
+
+    /**
+     * Lets a caller count its own calls. It makes the condition true with an atomic step before {@link #servingCounted},
+     * and false after the call, and waits for nothing in between.
+     */
+    public void countAlso(BooleanSupplier inCall) {
+        otherCalls.add(inCall);
+    }
+
+    /** Returns the generation for a call that is {@linkplain #countAlso counted already}, or null if it must {@link #enter}. */
+    public @Nullable OpenBackend servingCounted() {
+        return abandoned ? null : serving;
+    }
+
+    private void awaitCalls(OpenBackend generation) {
+        generation.awaitCalls(otherCalls);
     }
 
     private void awaitSuccessor() {
@@ -188,7 +209,7 @@ public final class BackendGate {
         serving = successor;
         endPause();
         if (predecessor != null) {
-            predecessor.awaitCalls();
+            awaitCalls(predecessor);
             predecessor.detach();
         }
     }
@@ -205,7 +226,7 @@ public final class BackendGate {
         } finally {
             scopes.writeLock().unlock();
         }
-        leaving.awaitCalls();
+        awaitCalls(leaving);
         leaving.detach();
         // One long call in flight must not use up the successor's time, and so cost every handle.
         deadline.set(System.nanoTime() + timeoutNanos);
@@ -262,7 +283,7 @@ public final class BackendGate {
         OpenBackend last = Objects.requireNonNull(serving);
         serving = null;
         runThrough(last, resources::interrupt);
-        last.awaitCalls();
+        awaitCalls(last);
         try {
             releaseThrough(last, resources);
         } finally {

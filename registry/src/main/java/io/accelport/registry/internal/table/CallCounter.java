@@ -1,42 +1,64 @@
 package io.accelport.registry.internal.table;
 
-import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
-/** Counts calls in flight, in stripes, so that threads do not contend. A thread leaves by the stripe it entered. */
+/**
+ * Counts calls in flight, in stripes, so that threads do not contend. A thread leaves by the stripe it entered. A stripe
+ * has a <em>seat</em> for one call, which is left without an atomic step, and a count for the calls that find it taken.
+ */
 final class CallCounter {
     private static final int STRIPES = 32;
 
     /** Two cache lines, since processors fetch them in pairs. */
-    private static final int SPACING = 32;
+    private static final int SPACING = 16;
 
+    private static final int SEAT = 0;
+    private static final int COUNT = 1;
     private static final long POLL_NANOS = 50_000;
 
-    private final AtomicIntegerArray counts = new AtomicIntegerArray((STRIPES + 1) * SPACING);
+    private final AtomicLongArray cells = new AtomicLongArray((STRIPES + 1) * SPACING);
 
     void enter() {
-        counts.getAndIncrement(stripe());
+        long thread = Thread.currentThread().getId();
+        int stripe = stripeOf(thread);
+        if (!cells.compareAndSet(stripe + SEAT, 0, thread)) {
+            cells.getAndIncrement(stripe + COUNT);
+        }
     }
 
     void exit() {
-        counts.getAndDecrement(stripe());
+        long thread = Thread.currentThread().getId();
+        int stripe = stripeOf(thread);
+        if (cells.get(stripe + SEAT) == thread) {
+            cells.setRelease(stripe + SEAT, 0);
+        } else {
+            cells.getAndDecrement(stripe + COUNT);
+        }
     }
 
     /** Waits for the calls that are in flight. The caller has seen to it that no new one gets further than counting. */
     void awaitNone() {
+        for (int stripe = SPACING; stripe < cells.length(); stripe += SPACING) {
+            int at = stripe;
+            // The seat first, since a nested call gives up its outer call's seat and leaves that one in the count.
+            awaitEnd(() -> cells.get(at + SEAT) != 0 || cells.get(at + COUNT) != 0);
+        }
+    }
+
+    static void awaitEnd(BooleanSupplier inCall) {
         boolean interrupted = false;
-        for (int stripe = 1; stripe <= STRIPES; stripe++) {
-            while (counts.get(stripe * SPACING) != 0) {
-                interrupted |= Thread.interrupted();
-                LockSupport.parkNanos(POLL_NANOS);
-            }
+        while (inCall.getAsBoolean()) {
+            interrupted |= Thread.interrupted();
+            LockSupport.parkNanos(POLL_NANOS);
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private static int stripe() {
-        return (((int) Thread.currentThread().getId() & (STRIPES - 1)) + 1) * SPACING;
+    private static int stripeOf(long thread) {
+        return (((int) thread & (STRIPES - 1)) + 1) * SPACING;
     }
 }

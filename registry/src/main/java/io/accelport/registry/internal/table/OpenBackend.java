@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -186,8 +187,11 @@ public final class OpenBackend {
         calls.enter();
     }
 
-    void awaitCalls() {
-        watchdog.during(() -> "the calls in flight in " + candidate.info() + " to return", calls::awaitNone);
+    void awaitCalls(List<BooleanSupplier> others) {
+        watchdog.during(() -> "the calls in flight in " + candidate.info() + " to return", () -> {
+            calls.awaitNone();
+            others.forEach(CallCounter::awaitEnd);
+        });
     }
 
     Watchdog watchdog() {

@@ -30,6 +30,9 @@ public final class Block {
     /** Free for the stream that freed it, and not yet for others; see {@link HeldBlocks}. */
     static final int HELD = 7;
 
+    /** Stands before a segment's first block and after its last; see {@link BlockTable}. */
+    static final int EDGE = 8;
+
     private static final int USES_SEARCHED = 8;
     private static final StreamCache[] NO_USES = {};
     private static final VarHandle TICKET;
@@ -47,7 +50,11 @@ public final class Block {
     /** Its pool's home, which is one load nearer here on the way to the lock. */
     final StreamCache home;
 
-    Segment segment;
+    final Segment segment;
+
+    /** Its place in its pool's {@link BlockTable}. A stitched block has none. */
+    final int number;
+
     long address;
     long size;
     long requested;
@@ -57,24 +64,16 @@ public final class Block {
     private long ticket;
 
     /** The neighbours in the segment. */
-    @Nullable
-    Block previous;
+    int previousNumber;
 
-    @Nullable
-    Block next;
+    int nextNumber;
 
-    /** The place in the {@link FreeSet}. */
-    @Nullable
-    Block parent;
-
-    @Nullable
-    Block left;
-
-    @Nullable
-    Block right;
-
+    /** Its place in the {@link FreeSet}. */
     int sizeClass;
-    final int priority;
+
+    int previousFree;
+    int nextFree;
+    boolean isStop;
 
     /** How many reasons there are not to reuse it once freed: one for all other streams, and one for each share. */
     int holds;
@@ -96,11 +95,11 @@ public final class Block {
 
     HeldBlocks.@Nullable Fence fence;
 
-    Block(BlockPool pool, Segment segment, int priority) {
+    Block(BlockPool pool, Segment segment, int number) {
         this.pool = pool;
         this.home = pool.home;
         this.segment = segment;
-        this.priority = priority;
+        this.number = number;
     }
 
     public long address() {
@@ -143,7 +142,22 @@ public final class Block {
     }
 
     boolean isWholeSegment() {
-        return previous == null && next == null;
+        return previousNumber == nextNumber;
+    }
+
+    /** Returns a mask that is set unless it is a whole segment. */
+    long splitMask() {
+        return Masks.ifNonZero(previousNumber ^ nextNumber);
+    }
+
+    @Nullable
+    Block previous() {
+        return pool.table.find(previousNumber);
+    }
+
+    @Nullable
+    Block next() {
+        return pool.table.find(nextNumber);
     }
 
     List<StackTraceElement> framesOrNone() {

@@ -23,19 +23,22 @@ final class BlockPool {
     final PoolKind kind;
     final boolean isSmall;
     final @Nullable StitchedPool stitches;
-    final FreeSet free = new FreeSet();
+    final BlockTable table;
+    final FreeSet free;
     /** These two change only under the device's lock as well, so either lock is enough to read them. */
     final Set<Segment> segments = new LinkedHashSet<>();
 
     final NavigableMap<Long, Block> gaps = new TreeMap<>();
 
     private final DeviceState device;
-    private final Tally all;
-    private final Tally own;
-    /** Unused block objects, chained by {@link Block#next}. */
-    private @Nullable Block spares;
 
-    private int priority = 1;
+    /** The least that is worth splitting off a plain block. */
+    private final long leastRest;
+
+    /** The tallies of its stream's stripe. */
+    private Tally all;
+
+    private Tally own;
     private boolean everMapped;
 
     BlockPool(StreamCache home, @Nullable PrivatePool owner, PoolKind kind) {
@@ -44,9 +47,16 @@ final class BlockPool {
         this.kind = kind;
         this.isSmall = kind == PoolKind.SMALL;
         this.device = home.device;
-        this.all = home.all;
-        this.own = isSmall ? home.small : home.large;
+        follow(home.stripe());
+        this.leastRest = isSmall ? SizeRules.SMALLEST_BLOCK : SizeRules.LARGEST_SMALL_BLOCK + 1;
+        this.table = new BlockTable(this);
+        this.free = new FreeSet(table);
         this.stitches = kind == PoolKind.STITCHED ? new StitchedPool(this) : null;
+    }
+
+    void follow(Stripe stripe) {
+        all = stripe.all;
+        own = isSmall ? stripe.small : stripe.large;
     }
 
     PoolId id() {
@@ -80,7 +90,7 @@ final class BlockPool {
     }
 
     private static long reach(Block block) {
-        Block next = block.next;
+        Block next = block.next();
         return next != null && next.state == Block.UNMAPPED ? block.size + next.size : block.size;
     }
 
@@ -103,9 +113,9 @@ final class BlockPool {
     /** Returns the size, or that of the whole block if the rest is not worth splitting off. */
     long bytesToTake(Block block, long size, SizeRules rules) {
         long rest = block.size - size;
-        boolean splits = (isSmall || rules.pages != null)
-                ? rest >= SizeRules.SMALLEST_BLOCK
-                : rest > SizeRules.LARGEST_SMALL_BLOCK && size < rules.maxSplitSize;
+        // A small pool's requests are all below the split limit.
+        boolean splits =
+                rules.pages != null ? rest >= SizeRules.SMALLEST_BLOCK : rest >= leastRest && size < rules.maxSplitSize;
         return splits && (owner == null || owner.splits) ? size : block.size;
     }
 
@@ -114,13 +124,15 @@ final class BlockPool {
         block.state = Block.LIVE;
         block.requested = requested;
         block.advanceTicket();
-        long room = all.handOut(block.size, requested) | tallyOf(block).handOut(block.size, requested);
+        Tally tally = tallyOf(block);
+        tally.countHandOut(block.size, requested);
+        long room = tally.handOut(block.size, requested) | all.handOut(block.size, requested);
         if (block.size >= rules.maxSplitSize) {
             block.oversize = true;
-            room |= all.change(Tally.OVERSIZE, 1);
+            room |= all.oversize(1);
         }
         if (room < 0) {
-            home.overdrawn = true;
+            home.stripe().overdrawn = true;
         }
         if (frames != null) {
             block.frames = frames;
@@ -133,7 +145,7 @@ final class BlockPool {
         block.advanceTicket();
         if (block.oversize) {
             block.oversize = false;
-            all.change(Tally.OVERSIZE, -1);
+            all.oversize(-1);
         }
         if (frames != null) {
             record(Action.FREE_REQUESTED, block, frames.isEmpty() ? block.framesOrNone() : frames);
@@ -196,7 +208,7 @@ final class BlockPool {
     }
 
     private Tally tallyOf(Block block) {
-        return stitches != null && block.size <= SizeRules.LARGEST_SMALL_BLOCK ? home.small : own;
+        return stitches != null && block.size <= SizeRules.LARGEST_SMALL_BLOCK ? home.stripe().small : own;
     }
 
     /** Takes the first bytes of a free block out of the free set. The rest, if any, stays in the same object. */
@@ -206,16 +218,16 @@ final class BlockPool {
 
     Block claimFrom(FreeSet set, Block block, long size) {
         long rest = block.size - size;
-        boolean wasWhole = block.isWholeSegment();
+        long wasSplit = block.splitMask();
         if (rest == 0) {
             set.remove(block);
             block.state = Block.CLAIMED;
-            countSplit(block, wasWhole ? 0 : -1, wasWhole ? 0 : -size);
+            countSplit(block, -1 & wasSplit, -size & wasSplit);
             return block;
         }
-        Block front = insertBefore(block, size);
+        Block front = table.insertBefore(block, size);
         set.reshape(block, block.address + size, rest);
-        countSplit(block, wasWhole ? 1 : 0, wasWhole ? rest : -size);
+        countSplit(block, 1 & ~wasSplit, (rest & ~wasSplit) | (-size & wasSplit));
         return front;
     }
 
@@ -233,21 +245,21 @@ final class BlockPool {
     /** Puts a block in the free set, and returns the free block that now covers it. */
     Block release(Block block) {
         long size = block.size;
-        Block before = block.previous;
-        Block after = block.next;
+        Block before = table.get(block.previousNumber);
+        Block after = table.get(block.nextNumber);
         Block merged = block;
         long total = size;
         int absorbed = 0;
-        if (after != null && after.state == Block.FREE) {
+        if (after.state == Block.FREE) {
             merged = after;
             total += after.size;
             absorbed++;
         }
         long address = block.address;
-        if (before != null && before.state == Block.FREE) {
+        if (before.state == Block.FREE) {
             if (absorbed > 0) {
                 free.remove(merged);
-                discard(merged);
+                table.discard(merged);
             }
             merged = before;
             address = before.address;
@@ -258,14 +270,14 @@ final class BlockPool {
             block.state = Block.FREE;
             free.add(block);
         } else {
-            discard(block);
+            table.discard(block);
             free.reshape(merged, address, total);
         }
-        if (merged.isWholeSegment()) {
-            countSplit(merged, -absorbed, size - total);
-            merged.segment.freeSince = device.searches.get();
-        } else {
-            countSplit(merged, 1 - absorbed, size);
+        long isSplit = merged.splitMask();
+        countSplit(merged, (1 & isSplit) - absorbed, (total & isSplit) - (total - size));
+        long searches = device.searches.get();
+        if (searches != 0 && merged.isWholeSegment()) {
+            merged.segment.freeSince = searches;
         }
         return merged;
     }
@@ -282,13 +294,12 @@ final class BlockPool {
     /** Adds the bytes of a claimed block to the claimed block before it. */
     void join(Block front, Block back) {
         front.size += back.size;
-        discard(back);
+        table.discard(back);
     }
 
     /** Takes in a segment, and returns its one block: free if it is plain, and otherwise unmapped. */
     Block adopt(Segment segment) {
-        Block block = newBlock(segment, segment.address, segment.size);
-        segment.first = block;
+        Block block = table.add(segment);
         segments.add(segment);
         everMapped |= !segment.isPlain();
         return segment.isPlain() ? release(block) : markUnmapped(block);
@@ -298,7 +309,7 @@ final class BlockPool {
     void abandon(Segment segment) {
         gaps.remove(segment.address);
         segments.remove(segment);
-        segment.first = null;
+        table.remove(segment);
     }
 
     /** Turns a stretch of a gap into free memory, and returns the free block that covers it. */
@@ -319,7 +330,7 @@ final class BlockPool {
 
     /** Splits the first bytes off a block that is not in the free set. */
     Block cutFront(Block block, long size) {
-        Block front = insertBefore(block, size);
+        Block front = table.insertBefore(block, size);
         block.address += size;
         block.size -= size;
         return front;
@@ -327,16 +338,16 @@ final class BlockPool {
 
     /** Turns a claimed block into a gap, and returns the gap that covers it. */
     Block markUnmapped(Block block) {
-        Block after = block.next;
+        Block after = block.next();
         if (after != null && after.state == Block.UNMAPPED) {
             gaps.remove(after.address);
             block.size += after.size;
-            discard(after);
+            table.discard(after);
         }
-        Block before = block.previous;
+        Block before = block.previous();
         if (before != null && before.state == Block.UNMAPPED) {
             before.size += block.size;
-            discard(block);
+            table.discard(block);
             return before;
         }
         block.state = Block.UNMAPPED;
@@ -357,81 +368,28 @@ final class BlockPool {
                 .toList();
     }
 
-    void dropSpares() {
-        // A stale handle may keep one of them, and must not keep the whole chain.
-        while (spares != null) {
-            Block spare = spares;
-            spares = spare.next;
-            spare.next = null;
-        }
+    /** Lets go of the objects that only a past burst of blocks needed. */
+    void trim() {
+        segments.forEach(table::dropSpares);
+        table.trim();
     }
 
     private void countSplit(Block block, long blocks, long bytes) {
         if (isPlain(block)) {
-            long room = all.change(Tally.SPLIT_BYTES, bytes) | own.change(Tally.SPLIT_BYTES, bytes);
-            if (blocks != 0) {
-                room |= all.change(Tally.SPLIT_BLOCKS, blocks) | own.change(Tally.SPLIT_BLOCKS, blocks);
-            }
-            if (room < 0) {
-                home.overdrawn = true;
+            own.countSplit(blocks, bytes);
+            if ((own.split(blocks, bytes) | all.split(blocks, bytes)) < 0) {
+                home.stripe().overdrawn = true;
             }
         }
+    }
+
+    /** Either lock is enough to ask. */
+    boolean hasHadRanges() {
+        return everMapped;
     }
 
     /** Most pools never get a range, and then the segment need not be loaded. */
     private boolean isPlain(Block block) {
         return !everMapped || block.segment.isPlain();
-    }
-
-    private Block insertBefore(Block block, long size) {
-        Block front = newBlock(block.segment, block.address, size);
-        Block before = block.previous;
-        front.previous = before;
-        front.next = block;
-        block.previous = front;
-        if (before == null) {
-            block.segment.first = front;
-        } else {
-            before.next = front;
-        }
-        return front;
-    }
-
-    private Block newBlock(Segment segment, long address, long size) {
-        Block block = spares;
-        if (block == null) {
-            // Xorshift: the treaps need priorities that look random, and replays need them to repeat.
-            priority ^= priority << 13;
-            priority ^= priority >>> 17;
-            priority ^= priority << 5;
-            block = new Block(this, segment, priority);
-        } else {
-            spares = block.next;
-            block.next = null;
-            if (block.segment != segment) {
-                block.segment = segment;
-            }
-        }
-        block.address = address;
-        block.size = size;
-        return block;
-    }
-
-    /** Unlinks a block whose bytes a neighbour takes over. */
-    private void discard(Block block) {
-        Block before = block.previous;
-        Block after = block.next;
-        if (before == null) {
-            block.segment.first = after;
-        } else {
-            before.next = after;
-        }
-        if (after != null) {
-            after.previous = before;
-        }
-        block.state = Block.CLAIMED;
-        block.previous = null;
-        block.next = spares;
-        spares = block;
     }
 }

@@ -223,15 +223,15 @@ final class CacheMisses {
             if (pages != null && request.size() > device.driver.totalBytes()) {
                 return null;
             }
-            BlockPool pool = home.compute(request::pool);
             try {
-                if (pages != null && pool.stitches != null) {
+                if (pages == null) {
+                    return plain.fitsUnderLimit(bytes, rules) ? plain.allocate(request, bytes) : null;
+                }
+                BlockPool pool = home.compute(request::pool);
+                if (pool.stitches != null) {
                     return new Stitcher(plain, expandable, request, pool, pages).serve();
                 }
-                if (!plain.fitsUnderLimit(bytes, rules)) {
-                    return null;
-                }
-                return pages == null ? plain.allocate(request, bytes) : expandable.allocate(request, pool, pages);
+                return plain.fitsUnderLimit(bytes, rules) ? expandable.allocate(request, pool, pages) : null;
             } catch (OutOfDeviceMemoryException e) {
                 refusal = e;
                 return null;

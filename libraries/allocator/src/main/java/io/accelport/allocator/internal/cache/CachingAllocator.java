@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>the device's, to take memory from the driver or give it back;
  *   <li>that of the pending frees, or that of the shared pool's fences;
  *   <li>the ledger's, which is the only way to hold more than one stream's;
- *   <li>a stream's, which is never held during a driver call.
+ *   <li>a stream's, which is never held during a driver call. Several streams may have the same; see {@link Stripe}.
  * </ol>
  *
  * No user's code runs under any of them, and none is held while the device is waited for. When a driver call fails, the
@@ -115,6 +115,14 @@ public final class CachingAllocator {
         polling.removeBounds();
     }
 
+    /**
+     * Tells whether a thread is in {@link MemoryDriver#peek}. An atomic step makes that true before the call, so the driver
+     * needs no step of its own to count the call. Nearly every allocation beside a pending free peeks.
+     */
+    public boolean isPeeking() {
+        return pending.isPeeking();
+    }
+
     /** With caching off, each request outside a private pool gets its own segment, which goes back when it is freed. */
     public void setCaching(boolean caching) {
         device.changeRules(old -> old.withCaching(caching));
@@ -190,7 +198,7 @@ public final class CachingAllocator {
         Block block = null;
         stream.lock();
         try {
-            BlockPool pool = stream.pool(owner, rules.isSmall(size));
+            BlockPool pool = stream.pool(owner, size);
             Block free = pool.bestFit(size, rules);
             if (free != null && !device.closed && !stream.forgotten) {
                 block = pool.allocate(free, size, bytes, rules, frames);

@@ -77,7 +77,7 @@ public final class Checkpoint {
     private void requireMemory(Place place) {
         Segment segment = place.segment();
         PageTable table = segment.pages;
-        boolean present = segment.first != null && !segment.pool.home.forgotten;
+        boolean present = !segment.isReleased() && !segment.pool.home.forgotten;
         if (table != null) {
             long firstPage = segment.pageStart(place.address());
             for (long page = firstPage; page < place.address() + place.size(); page += table.pageSize) {
@@ -110,9 +110,9 @@ public final class Checkpoint {
 
     private List<Recreated> recreate() {
         List<Recreated> recreated = new ArrayList<>();
-        List<StreamCache> streams = device.ledger.lockAll();
+        List<Stripe> stripes = device.ledger.lockAll();
         try {
-            for (StreamCache stream : streams) {
+            for (StreamCache stream : device.ledger.lockedStreams()) {
                 if (stream.pools().stream()
                         .anyMatch(pool ->
                                 pool.owner == owner && !pool.activeBlocks().isEmpty())) {
@@ -128,10 +128,10 @@ public final class Checkpoint {
                 Block block = pool.claimAt(Objects.requireNonNull(free), place.address(), place.size());
                 pool.handOut(block, place.requested(), device.rules, List.of());
                 recreated.add(new Recreated(block, place.requested(), pool.home.handle));
-                rest = block.next;
+                rest = block.next();
             }
         } finally {
-            device.ledger.unlockAll(streams);
+            device.ledger.unlockAll(stripes);
         }
         return List.copyOf(recreated);
     }

@@ -1,11 +1,10 @@
 package io.accelport.allocator.internal.cache;
 
 import io.accelport.spi.BackendGoneException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableSet;
 import java.util.Queue;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -46,8 +45,8 @@ final class DeviceState {
 
     private final Condition releaseEnded = lock.newCondition();
 
-    /** The numbers of the driver calls that are giving memory back now. */
-    private final NavigableSet<Long> releases = new TreeSet<>();
+    /** The numbers of the driver calls that are giving memory back now, lowest first. */
+    private final ArrayDeque<Long> releases = new ArrayDeque<>();
 
     private long lastRelease;
 
@@ -124,7 +123,7 @@ final class DeviceState {
     /** Waits for the memory that other threads are giving back now. */
     void awaitReleases() {
         long latest = lastRelease;
-        awaitReleasesUntil(() -> releases.floor(latest) == null);
+        awaitReleasesUntil(() -> releases.isEmpty() || releases.getFirst() > latest);
     }
 
     void awaitReleasesUntil(BooleanSupplier done) {

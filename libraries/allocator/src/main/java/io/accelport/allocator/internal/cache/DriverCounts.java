@@ -2,11 +2,11 @@ package io.accelport.allocator.internal.cache;
 
 import io.accelport.allocator.MemoryStats.PooledStat;
 import io.accelport.allocator.MemoryStats.Stat;
-import java.util.EnumMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 
 /** The statistics that change only when the driver is called. Its monitor is taken last, under any other lock. */
+@SuppressWarnings("EnumOrdinal") // An EnumMap would box each count.
 final class DriverCounts {
     enum Count {
         ALLOCATIONS,
@@ -17,23 +17,23 @@ final class DriverCounts {
         SYNCHRONIZATIONS
     }
 
-    record Totals(PooledStat reservedBytes, PooledStat segments, Stat oversizeSegments, Map<Count, Long> counts) {
+    record Totals(PooledStat reservedBytes, PooledStat segments, Stat oversizeSegments, List<Long> counts) {
         long count(Count count) {
-            return counts.getOrDefault(count, 0L);
+            return counts.get(count.ordinal());
         }
     }
 
     private final PooledGauge reserved = new PooledGauge(new Gauge(), new Gauge(), new Gauge());
     private final PooledGauge segments = new PooledGauge(new Gauge(), new Gauge(), new Gauge());
     private final Gauge oversize = new Gauge();
-    private final Map<Count, Long> counts = new EnumMap<>(Count.class);
+    private final long[] counts = new long[Count.values().length];
 
     void count(Count count) {
         count(count, 1);
     }
 
     synchronized void count(Count count, long times) {
-        counts.merge(count, times, Long::sum);
+        counts[count.ordinal()] += times;
     }
 
     synchronized void changeReserved(BlockPool pool, long bytes) {
@@ -45,7 +45,7 @@ final class DriverCounts {
         reserved.change(segment.pool.isSmall, sign * segment.size);
         segments.change(segment.pool.isSmall, sign);
         oversize.change(segment.oversize ? sign : 0);
-        count(sign > 0 ? Count.ALLOCATIONS : Count.FREES);
+        counts[(sign > 0 ? Count.ALLOCATIONS : Count.FREES).ordinal()]++;
     }
 
     /** Returns a number that changes whenever memory is taken from the driver. */
@@ -58,7 +58,11 @@ final class DriverCounts {
     }
 
     synchronized Totals totals() {
-        return new Totals(reserved.stat(), segments.stat(), oversize.stat(), Map.copyOf(counts));
+        return new Totals(
+                reserved.stat(),
+                segments.stat(),
+                oversize.stat(),
+                Arrays.stream(counts).boxed().toList());
     }
 
     synchronized void resetPeaks() {
@@ -66,7 +70,7 @@ final class DriverCounts {
     }
 
     synchronized void resetTotals() {
-        counts.clear();
+        Arrays.fill(counts, 0);
         for (Gauge gauge : gauges()) {
             gauge.added = 0;
             gauge.removed = 0;

@@ -24,12 +24,13 @@ final class EventQueue {
         blocks[tail] = block;
     }
 
-    long oldestEvent() {
-        return events[head];
+    /** The oldest has index 0. */
+    long event(int index) {
+        return events[slot(index)];
     }
 
-    long newestEvent() {
-        return events[slot(size - 1)];
+    Block oldestBlock() {
+        return Objects.requireNonNull(blocks[head]);
     }
 
     /** Returns how many events have ever been removed. */
@@ -37,13 +38,13 @@ final class EventQueue {
         return removed;
     }
 
-    Block removeOldest() {
-        removed++;
-        Block block = Objects.requireNonNull(blocks[head]);
+    long removeOldest() {
+        long event = events[head];
         blocks[head] = null;
         head = slot(1);
         size--;
-        return block;
+        removed++;
+        return event;
     }
 
     private int slot(int index) {

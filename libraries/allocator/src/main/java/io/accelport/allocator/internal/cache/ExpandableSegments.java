@@ -39,7 +39,7 @@ final class ExpandableSegments {
                 // Best fit may have refused the block before the gap, or been tried before that became free.
                 long missing = size - freeBefore(gap);
                 return new Place(
-                        missing <= 0 ? request.takeFrom(Objects.requireNonNull(gap.previous)) : null, gap, missing);
+                        missing <= 0 ? request.takeFrom(Objects.requireNonNull(gap.previous())) : null, gap, missing);
             });
             if (place == null) {
                 reserveRange(request, pool, driver);
@@ -60,7 +60,7 @@ final class ExpandableSegments {
     private static @Nullable Block lowestGapWithRoom(BlockPool pool, long size) {
         for (Block gap : pool.gaps.values()) {
             long room = freeBefore(gap);
-            for (Block block = gap; block != null && isAvailable(block); block = block.next) {
+            for (Block block = gap; block != null && isAvailable(block); block = block.next()) {
                 room += block.size;
                 if (room >= size) {
                     return gap;
@@ -72,7 +72,8 @@ final class ExpandableSegments {
 
     /** The caller holds the stream's lock. */
     static long freeBefore(Block block) {
-        return block.previous != null && block.previous.state == Block.FREE ? block.previous.size : 0;
+        Block before = block.previous();
+        return before != null && before.state == Block.FREE ? before.size : 0;
     }
 
     private static boolean isAvailable(Block block) {
@@ -121,6 +122,9 @@ final class ExpandableSegments {
 
     /** Gives back every whole page inside a free block, and then each range that this has emptied. */
     void shrink(BlockPool pool, Failures failures) {
+        if (!pool.hasHadRanges()) {
+            return;
+        }
         record Claim(List<Block> runs, Consumer<Block> putBack) {}
         StitchedPool stitches = pool.stitches;
         SharedPool shared = pool.home.shared;
@@ -182,13 +186,15 @@ final class ExpandableSegments {
 
     /** Gives up the ranges with no page, such as one reserved for a request that then did not fit. */
     void dropEmptyRanges(BlockPool pool, Failures failures) {
-        List.copyOf(pool.segments).forEach(segment -> unreserveIfEmpty(segment, failures));
+        if (pool.hasHadRanges()) {
+            List.copyOf(pool.segments).forEach(segment -> unreserveIfEmpty(segment, failures));
+        }
     }
 
     private static void unreserveIfEmpty(Segment segment, Failures failures) {
         PageTable table = segment.pages;
         if (table != null
-                && segment.first != null
+                && !segment.isReleased()
                 && table.handles.isEmpty()
                 && failures.attempt(() -> table.driver.unreserve(segment.address, segment.size))) {
             segment.pool.home.locked(() -> segment.pool.abandon(segment));

@@ -2,25 +2,48 @@ package io.accelport.allocator.internal.cache;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Free blocks, ordered by size and then address.
+ * Free blocks of one pool, ordered by size and then address.
  *
- * <p>Each power of two is cut into 32 <em>size classes</em>. A two-level bitmap tells which classes hold a block, and
- * each class is a treap linked through the blocks themselves. Most classes hold one block or none, so most operations
- * take a few steps, many equal holes cost a logarithm, and nothing allocates.
+ * <p>Each power of two is cut into 32 <em>size classes</em>. A two-level bitmap tells which classes hold a block, and each
+ * class is a sorted list through the blocks themselves. Most classes hold a few blocks at most, and a short list is much
+ * quicker than a balanced tree. A walk that gets long jumps to the nearest <em>stop</em>, a block that a tree also has,
+ * and leaves new stops behind it. So many equal holes cost a logarithm, when averaged over the calls.
  *
  * <p>The block that was last cut or grown stays <em>loose</em>, outside the classes. Programs tend to cut the same block
  * again, or to free its neighbour next, and then nothing is relinked.
  */
 final class FreeSet {
     private static final int WORDS = 28;
+    private static final int CLASSES = WORDS * Long.SIZE;
+    private static final int STEPS_BEFORE_JUMP = 48;
+    private static final int STEPS_BETWEEN_STOPS = 8;
 
-    private final @Nullable Block[] roots = new Block[WORDS * Long.SIZE];
-    private final long[] occupied = new long[WORDS];
-    private long occupiedWords;
-    private @Nullable Block loose;
+    private record Key(long size, long address) implements Comparable<Key> {
+        @Override
+        public int compareTo(Key other) {
+            return size != other.size ? Long.compare(size, other.size) : Long.compareUnsigned(address, other.address);
+        }
+    }
+
+    private final BlockTable table;
+
+    /** After the classes comes one that is always empty, where a search ends that finds nothing. */
+    private final int[] heads = new int[CLASSES + 1];
+
+    private final long[] occupied = new long[WORDS + 1];
+    private final NavigableMap<Key, Block> stops = new TreeMap<>();
+    private long occupiedWords = 1L << WORDS;
+    private int loose = BlockTable.NONE;
+
+    FreeSet(BlockTable table) {
+        this.table = table;
+    }
 
     private static int classOf(long size) {
         long units = size >>> 9;
@@ -31,54 +54,37 @@ final class FreeSet {
     /** Returns the first block of at least this size. */
     @Nullable
     Block ceiling(long size) {
-        Block linked = linkedCeiling(size);
-        Block other = loose;
-        return other != null && other.size >= size && (linked == null || isBefore(other, linked)) ? other : linked;
+        Block best = linkedCeiling(size);
+        Block other = table.get(loose);
+        best = other.size >= size && isBefore(other, best.size, best.address) ? other : best;
+        return best.number == BlockTable.NONE ? null : best;
     }
 
-    private static boolean isBefore(Block block, Block other) {
-        return block.size < other.size || (block.size == other.size && block.address < other.address);
-    }
-
-    private @Nullable Block linkedCeiling(long size) {
+    private Block linkedCeiling(long size) {
         int sizeClass = classOf(size);
-        Block best = null;
-        for (Block node = roots[sizeClass]; node != null; ) {
-            if (node.size >= size) {
-                best = node;
-                node = node.left;
-            } else {
-                node = node.right;
-            }
+        if ((occupiedWords & (-1L << (sizeClass >>> 6))) == 1L << WORDS) {
+            return table.get(BlockTable.NONE);
         }
-        return best != null ? best : firstAbove(sizeClass);
+        int number = seek(sizeClass, size, 0).number;
+        return table.get(number | (heads[classAbove(sizeClass)] & ~Masks.ifNonZero(number)));
     }
 
     @Nullable
     Block after(Block block) {
         linkLoose();
-        if (block.right != null) {
-            return leftmost(block.right);
-        }
-        Block node = block;
-        while (node.parent != null && node.parent.right == node) {
-            node = node.parent;
-        }
-        return node.parent != null ? node.parent : firstAbove(block.sizeClass);
+        return table.find(block.nextFree != BlockTable.NONE ? block.nextFree : heads[classAbove(block.sizeClass)]);
     }
 
-    @Nullable
-    Block last() {
+    /** Returns 0 for an empty set. */
+    long largestSize() {
         linkLoose();
-        if (occupiedWords == 0) {
-            return null;
+        for (int word = WORDS - 1; word >= 0; word--) {
+            if (occupied[word] != 0) {
+                int sizeClass = (word << 6) + 63 - Long.numberOfLeadingZeros(occupied[word]);
+                return table.get(seek(sizeClass, Long.MAX_VALUE, 0).previousFree).size;
+            }
         }
-        int word = 63 - Long.numberOfLeadingZeros(occupiedWords);
-        Block node = roots[(word << 6) + 63 - Long.numberOfLeadingZeros(occupied[word])];
-        while (node != null && node.right != null) {
-            node = node.right;
-        }
-        return node;
+        return 0;
     }
 
     /** Returns the blocks of at least this size, in order. */
@@ -90,141 +96,115 @@ final class FreeSet {
         return blocks;
     }
 
+    void add(Block block) {
+        int sizeClass = classOf(block.size);
+        Block next = seek(sizeClass, block.size, block.address);
+        int previous = next.previousFree;
+        block.sizeClass = sizeClass;
+        block.previousFree = previous;
+        block.nextFree = next.number;
+        next.previousFree = block.number;
+        follow(previous, block.number, sizeClass);
+        occupied[sizeClass >>> 6] |= 1L << sizeClass;
+        occupiedWords |= 1L << (sizeClass >>> 6);
+    }
+
     void remove(Block block) {
-        if (block == loose) {
-            loose = null;
+        if (block.number == loose) {
+            loose = BlockTable.NONE;
         } else {
             unlink(block);
         }
     }
 
-    /** Moves a member's bounds. One that is loose, or is alone in its class and stays in it, is not relinked. */
+    /** Moves a member's bounds. */
     void reshape(Block block, long address, long size) {
-        if (block != loose
-                && (block.parent != null
-                        || block.left != null
-                        || block.right != null
-                        || classOf(size) != block.sizeClass)) {
+        if (block.number != loose) {
             unlink(block);
             linkLoose();
-            loose = block;
+            loose = block.number;
         }
         block.address = address;
         block.size = size;
     }
 
     private void linkLoose() {
-        if (loose != null) {
-            add(loose);
-            loose = null;
-        }
-    }
-
-    void add(Block block) {
-        int sizeClass = classOf(block.size);
-        block.sizeClass = sizeClass;
-        Block root = roots[sizeClass];
-        if (root == null) {
-            roots[sizeClass] = block;
-            occupied[sizeClass >>> 6] |= 1L << sizeClass;
-            occupiedWords |= 1L << (sizeClass >>> 6);
-        } else {
-            insertBelow(root, block);
+        if (loose != BlockTable.NONE) {
+            add(table.get(loose));
+            loose = BlockTable.NONE;
         }
     }
 
     private void unlink(Block block) {
-        while (block.left != null && block.right != null) {
-            rotateUp(block.left.priority > block.right.priority ? block.left : block.right, block);
+        if (block.isStop) {
+            block.isStop = false;
+            stops.remove(new Key(block.size, block.address));
         }
-        Block child = block.left != null ? block.left : block.right;
-        if (child == null && block.parent == null) {
-            int sizeClass = block.sizeClass;
-            roots[sizeClass] = null;
-            occupied[sizeClass >>> 6] &= ~(1L << sizeClass);
-            if (occupied[sizeClass >>> 6] == 0) {
-                occupiedWords &= ~(1L << (sizeClass >>> 6));
+        int sizeClass = block.sizeClass;
+        table.get(block.nextFree).previousFree = block.previousFree;
+        follow(block.previousFree, block.nextFree, sizeClass);
+        long word = occupied[sizeClass >>> 6] &= ~((1L << sizeClass) & ~Masks.ifNonZero(heads[sizeClass]));
+        occupiedWords &= ~((1L << (sizeClass >>> 6)) & ~Masks.ifNonZero(word));
+    }
+
+    private void follow(int previous, int next, int sizeClass) {
+        table.get(previous).nextFree = next;
+        heads[sizeClass] = Masks.choose(Masks.ifNonZero(previous), heads[sizeClass], next);
+    }
+
+    /**
+     * Returns the first block of a class that is not before a key, or else {@link BlockTable#NONE}. Either way, the result
+     * points back at the last block that is.
+     */
+    private Block seek(int sizeClass, long size, long address) {
+        int previous = BlockTable.NONE;
+        Block block = table.get(heads[sizeClass]);
+        for (int steps = 0; isBefore(block, size, address); steps++) {
+            if (steps == STEPS_BEFORE_JUMP) {
+                return seekFar(block, size, address);
             }
-            return;
+            previous = block.number;
+            block = table.get(block.nextFree);
         }
-        replace(block, child);
-        block.parent = null;
-        block.left = null;
-        block.right = null;
+        block.previousFree = previous;
+        return block;
     }
 
-    private void insertBelow(Block root, Block block) {
-        Block node = root;
-        while (true) {
-            boolean before = isBefore(block, node);
-            Block child = before ? node.left : node.right;
-            if (child != null) {
-                node = child;
-            } else if (before) {
-                node.left = block;
-                break;
-            } else {
-                node.right = block;
-                break;
+    /** A stop between the block and the key has their class too. */
+    private Block seekFar(Block passed, long size, long address) {
+        Map.Entry<Key, Block> stop = stops.lowerEntry(new Key(size, address));
+        Block previous = stop != null
+                        && isBefore(passed, stop.getKey().size(), stop.getKey().address())
+                ? stop.getValue()
+                : passed;
+        Block block = table.get(previous.nextFree);
+        for (int steps = 1; isBefore(block, size, address); steps++) {
+            if (steps % STEPS_BETWEEN_STOPS == 0) {
+                block.isStop = true;
+                stops.put(new Key(block.size, block.address), block);
             }
+            previous = block;
+            block = table.get(block.nextFree);
         }
-        block.parent = node;
-        while (block.parent != null && block.parent.priority < block.priority) {
-            rotateUp(block, block.parent);
-        }
+        block.previousFree = previous.number;
+        return block;
     }
 
-    private void rotateUp(Block child, Block parent) {
-        replace(parent, child);
-        Block inner;
-        if (parent.left == child) {
-            inner = child.right;
-            parent.left = inner;
-            child.right = parent;
-        } else {
-            inner = child.left;
-            parent.right = inner;
-            child.left = parent;
-        }
-        if (inner != null) {
-            inner.parent = parent;
-        }
-        parent.parent = child;
+    /** One branch for both numbers. Halving the addresses keeps their difference from overflowing. */
+    private static boolean isBefore(Block block, long size, long address) {
+        long bySize = block.size - size;
+        long byAddress = (block.address >>> 1) - (address >>> 1);
+        return (bySize | (byAddress & (bySize - 1))) < 0;
     }
 
-    private void replace(Block old, @Nullable Block successor) {
-        Block parent = old.parent;
-        if (parent == null) {
-            roots[old.sizeClass] = successor;
-        } else if (parent.left == old) {
-            parent.left = successor;
-        } else {
-            parent.right = successor;
-        }
-        if (successor != null) {
-            successor.parent = parent;
-        }
-    }
-
-    private @Nullable Block firstAbove(int sizeClass) {
+    /** Returns the next class that holds a block, or else the one that is always empty. */
+    private int classAbove(int sizeClass) {
         int word = sizeClass >>> 6;
-        long classes = occupied[word] & (-2L << sizeClass);
-        if (classes == 0) {
-            long words = occupiedWords & (-2L << word);
-            if (words == 0) {
-                return null;
-            }
-            word = Long.numberOfTrailingZeros(words);
-            classes = occupied[word];
-        }
-        return leftmost(roots[(word << 6) + Long.numberOfTrailingZeros(classes)]);
-    }
-
-    private static @Nullable Block leftmost(@Nullable Block root) {
-        Block node = root;
-        while (node != null && node.left != null) {
-            node = node.left;
-        }
-        return node;
+        long near = occupied[word] & (-2L << sizeClass);
+        int nextWord = Long.numberOfTrailingZeros(occupiedWords & (-2L << word));
+        return Masks.choose(
+                Masks.ifNonZero(near),
+                (word << 6) + Long.numberOfTrailingZeros(near),
+                (nextWord << 6) + (Long.numberOfTrailingZeros(occupied[nextWord]) & 63));
     }
 }

@@ -53,8 +53,8 @@ final class HeldBlocks {
 
     /** Holds a claimed block behind the work that is queued now, together with its held neighbours. */
     void hold(Block block) {
-        Block before = block.previous;
-        Block after = block.next;
+        Block before = block.previous();
+        Block after = block.next();
         Block merged = block;
         if (after != null && holds(after)) {
             block.pool.join(merged, claim(after, after.size));
@@ -162,14 +162,10 @@ final class HeldBlocks {
     }
 
     long largest() {
-        return byKind.values().stream()
-                .map(FreeSet::last)
-                .mapToLong(block -> block == null ? 0 : block.size)
-                .max()
-                .orElse(0);
+        return byKind.values().stream().mapToLong(FreeSet::largestSize).max().orElse(0);
     }
 
     private FreeSet setOf(BlockPool pool) {
-        return byKind.computeIfAbsent(pool.kind, kind -> new FreeSet());
+        return byKind.computeIfAbsent(pool.kind, kind -> new FreeSet(pool.table));
     }
 }

@@ -1,8 +1,6 @@
 package io.accelport.allocator.internal.cache;
 
 import io.accelport.allocator.MemoryStats;
-import io.accelport.allocator.MemoryStats.PooledStat;
-import io.accelport.allocator.MemoryStats.Stat;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,39 +12,55 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAccumulator;
 
 /**
- * The streams that hold memory, and the statistics over all of them.
+ * The streams that hold memory, their stripes, and the statistics over all of them.
  *
- * <p>For each quantity, current = peak - the reserve - the sum of the <em>active</em> streams' rooms (see {@link Tally}).
- * A stream becomes active when its lock is taken. One that has done nothing between two visits leaves its room to the
- * reserve and is not visited again, so the cost of a visit follows the work since the last, not the number of streams.
+ * <p>A stripe becomes <em>active</em> when its lock is taken. One that has done nothing between two visits leaves its
+ * tallies to the {@link Accounts} and is not visited again, so the cost of a visit follows the work since the last, not the
+ * number of streams.
  *
  * <p>Only {@link #activate} may be called with a stream's lock held.
  */
 final class Ledger {
-    private static final int ALL = 0;
-    private static final int SMALL = 1;
-    private static final int LARGE = 2;
-    private static final int GROUPS = 3;
-
-    /** So few streams stay active whatever they do, since coming back costs more than a visit. */
+    /** So few stripes stay active whatever they do, since coming back costs more than a visit. */
     private static final int ALWAYS_ACTIVE = 4;
+
+    /** The most streams on the common stripe. */
+    private static final int MOST_IN_COMMON = 8;
 
     final DriverCounts driver = new DriverCounts();
 
     private final SpinLock lock = new SpinLock();
+    private final Stripe common = new Stripe(this);
+
+    /** Changes only under the device's lock as well, so either lock is enough to read it. */
     private final Set<StreamCache> members = new LinkedHashSet<>();
-    private final List<StreamCache> active = new ArrayList<>();
-    private final Queue<StreamCache> arriving = new ConcurrentLinkedQueue<>();
-    private final long[][] peaks = new long[GROUPS][Tally.QUANTITIES];
-    private final long[][] reserve = new long[GROUPS][Tally.QUANTITIES];
 
-    /** What to add to the active streams' totals, for those that have left and for resets. */
-    private final long[][] addedOffsets = new long[GROUPS][Tally.QUANTITIES];
+    private final List<Stripe> active = new ArrayList<>();
+    private final Queue<Stripe> arriving = new ConcurrentLinkedQueue<>();
+    private final Accounts accounts = new Accounts(active);
 
-    private final long[][] currentAtReset = new long[GROUPS][Tally.QUANTITIES];
-
-    /** For each size, how many inactive streams have it as their largest free block. */
+    /** For each size, how many inactive stripes have it as their largest free block. */
     private final NavigableMap<Long, Integer> largestOfInactive = new TreeMap<>();
+
+    /** Returns the stripe for a new stream. The caller holds no spin lock. */
+    Stripe firstStripeOf(StreamCache stream) {
+        common.lock.lock();
+        try {
+            if (common.streams.size() < MOST_IN_COMMON) {
+                common.streams.add(stream);
+                return common;
+            }
+        } finally {
+            common.lock.unlock();
+        }
+        return ownStripeOf(stream);
+    }
+
+    Stripe ownStripeOf(StreamCache stream) {
+        Stripe own = new Stripe(this);
+        own.streams.add(stream);
+        return own;
+    }
 
     /** Returns the streams that may hold memory. */
     List<StreamCache> streams() {
@@ -60,6 +74,9 @@ final class Ledger {
 
     /** Takes in a stream before it gets a segment. The caller holds the device's lock. */
     void enrol(StreamCache stream) {
+        if (members.contains(stream)) {
+            return;
+        }
         lock.lock();
         try {
             members.add(stream);
@@ -68,27 +85,30 @@ final class Ledger {
         }
     }
 
-    /** Lets go of a stream that has no segment left, and keeps its part in the totals. */
+    /** Lets go of a stream that has no segment left, and keeps its part in the totals. Called as enrol is. */
     void retire(StreamCache stream) {
         lock.lock();
+        common.lock.lock();
         try {
             members.remove(stream);
+            common.streams.remove(stream);
         } finally {
+            common.lock.unlock();
             lock.unlock();
         }
         settle();
     }
 
-    /** The caller holds the stream's lock, and has changed no tally yet. */
-    void activate(StreamCache stream) {
-        arriving.add(stream);
+    /** The caller holds the stripe's lock, and has changed no tally yet. */
+    void activate(Stripe stripe) {
+        arriving.add(stripe);
     }
 
-    /** Covers a stream's overdrawn rooms. While the reserve lasts, the other streams are left alone. */
-    void settle(StreamCache stream) {
+    /** Covers a stripe's overdrawn rooms. While the reserve lasts, the other stripes are left alone. */
+    void settle(Stripe stripe) {
         lock.lock();
         try {
-            if (active.size() > ALWAYS_ACTIVE && coverFromReserve(stream)) {
+            if (active.size() > ALWAYS_ACTIVE && coverFromReserve(stripe)) {
                 return;
             }
             lockActive();
@@ -102,20 +122,13 @@ final class Ledger {
         visit(() -> {});
     }
 
-    private boolean coverFromReserve(StreamCache stream) {
-        stream.lock.lock();
+    private boolean coverFromReserve(Stripe stripe) {
+        stripe.lock.lock();
         try {
-            long worst = 0;
-            for (int group = 0; group < GROUPS; group++) {
-                for (int quantity = 0; quantity < Tally.QUANTITIES; quantity++) {
-                    Tally tally = tally(stream, group);
-                    worst |= drawOnReserve(tally.room(quantity), tally, group, quantity);
-                }
-            }
-            stream.overdrawn = worst < 0;
-            return worst >= 0;
+            stripe.overdrawn = !accounts.coverFromReserve(stripe);
+            return !stripe.overdrawn;
         } finally {
-            stream.lock.unlock();
+            stripe.lock.unlock();
         }
     }
 
@@ -126,9 +139,9 @@ final class Ledger {
                 lockActive();
                 try {
                     DriverCounts.Totals totals = driver.totals();
-                    // A stream that arrived meanwhile may be in those totals already.
+                    // A stripe that arrived meanwhile may be in those totals already.
                     if (arriving.isEmpty()) {
-                        return statistics(totals, maxSplitSize);
+                        return accounts.statistics(totals, maxSplitSize);
                     }
                 } finally {
                     unlockActive();
@@ -139,68 +152,23 @@ final class Ledger {
         }
     }
 
-    private MemoryStats statistics(DriverCounts.Totals totals, long maxSplitSize) {
-        return new Statistics(
-                pooled(Tally.REQUESTED_BYTES),
-                pooled(Tally.ALLOCATED_BYTES),
-                pooled(Tally.ACTIVE_BYTES),
-                totals.reservedBytes(),
-                pooled(Tally.SPLIT_BYTES),
-                pooled(Tally.ALLOCATIONS),
-                pooled(Tally.ACTIVE_BLOCKS),
-                pooled(Tally.SPLIT_BLOCKS),
-                totals.segments(),
-                stat(ALL, Tally.OVERSIZE),
-                totals.oversizeSegments(),
-                totals.count(DriverCounts.Count.ALLOCATIONS),
-                totals.count(DriverCounts.Count.FREES),
-                totals.count(DriverCounts.Count.PAGE_MAPS),
-                totals.count(DriverCounts.Count.RETRIES),
-                totals.count(DriverCounts.Count.OUT_OF_MEMORY),
-                totals.count(DriverCounts.Count.SYNCHRONIZATIONS),
-                maxSplitSize);
-    }
-
     long largestFreeBlock() {
         LongAccumulator largest = new LongAccumulator(Math::max, 0);
         visit(() -> {
             largest.accumulate(largestOfInactive.isEmpty() ? 0 : largestOfInactive.lastKey());
-            active.forEach(stream -> largest.accumulate(stream.largestFreeBlock()));
+            active.forEach(stripe -> largest.accumulate(stripe.largestFreeBlock()));
         });
         return largest.get();
     }
 
     void resetPeaks() {
-        visit(() -> forEachQuantity((group, quantity) -> {
-            peaks[group][quantity] = stat(group, quantity).current();
-            reserve[group][quantity] = 0;
-            for (StreamCache stream : active) {
-                Tally tally = tally(stream, group);
-                tally.addRoom(quantity, -tally.room(quantity));
-            }
-        }));
+        visit(accounts::resetPeaks);
         driver.resetPeaks();
     }
 
     void resetTotals() {
-        visit(() -> forEachQuantity((group, quantity) -> {
-            Stat stat = stat(group, quantity);
-            addedOffsets[group][quantity] -= stat.added();
-            currentAtReset[group][quantity] = stat.current();
-        }));
+        visit(accounts::resetTotals);
         driver.resetTotals();
-    }
-
-    private interface QuantityAction {
-        void apply(int group, int quantity);
-    }
-
-    private static void forEachQuantity(QuantityAction action) {
-        for (int group = 0; group < GROUPS; group++) {
-            for (int quantity = 0; quantity < Tally.QUANTITIES; quantity++) {
-                action.apply(group, quantity);
-            }
-        }
     }
 
     private void visit(Runnable action) {
@@ -217,23 +185,21 @@ final class Ledger {
         }
     }
 
-    /** Stops the active streams, and leaves none of them overdrawn. */
+    /** Stops the active stripes, and leaves none of them overdrawn. */
     private void lockActive() {
-        for (StreamCache stream = arriving.poll(); stream != null; stream = arriving.poll()) {
-            active.add(stream);
+        for (Stripe stripe = arriving.poll(); stripe != null; stripe = arriving.poll()) {
+            active.add(stripe);
             largestOfInactive.computeIfPresent(
-                    stream.largestWhenInactive, (size, count) -> count == 1 ? null : count - 1);
+                    stripe.largestWhenInactive, (size, count) -> count == 1 ? null : count - 1);
         }
         for (int i = 0; i < active.size(); i++) {
             active.get(i).lock.lock();
         }
         for (int i = 0; i < active.size(); i++) {
-            StreamCache stream = active.get(i);
-            if (stream.overdrawn) {
-                stream.overdrawn = false;
-                cover(stream.all, ALL);
-                cover(stream.small, SMALL);
-                cover(stream.large, LARGE);
+            Stripe stripe = active.get(i);
+            if (stripe.overdrawn) {
+                stripe.overdrawn = false;
+                accounts.cover(stripe);
             }
         }
     }
@@ -241,103 +207,48 @@ final class Ledger {
     private void unlockActive() {
         boolean crowded = active.size() > ALWAYS_ACTIVE;
         for (int i = active.size() - 1; i >= 0; i--) {
-            StreamCache stream = active.get(i);
-            if (stream.forgotten || (crowded && stream.activity == StreamCache.QUIET)) {
-                deactivate(stream);
+            Stripe stripe = active.get(i);
+            if (stripe.isForgotten() || (crowded && stripe.activity == Stripe.QUIET)) {
+                deactivate(stripe);
                 active.set(i, active.get(active.size() - 1));
                 active.remove(active.size() - 1);
             } else if (crowded) {
-                stream.activity = StreamCache.QUIET;
+                stripe.activity = Stripe.QUIET;
             }
-            stream.lock.unlock();
+            stripe.lock.unlock();
         }
     }
 
-    private void deactivate(StreamCache stream) {
-        forEachQuantity((group, quantity) -> {
-            reserve[group][quantity] += tally(stream, group).room(quantity);
-            addedOffsets[group][quantity] += tally(stream, group).added(quantity);
-        });
-        stream.all.clear();
-        stream.small.clear();
-        stream.large.clear();
-        stream.activity = StreamCache.INACTIVE;
-        stream.largestWhenInactive = stream.largestFreeBlock();
-        if (stream.largestWhenInactive > 0) {
-            largestOfInactive.merge(stream.largestWhenInactive, 1, Integer::sum);
+    private void deactivate(Stripe stripe) {
+        accounts.takeOver(stripe);
+        stripe.activity = Stripe.INACTIVE;
+        stripe.largestWhenInactive = stripe.largestFreeBlock();
+        if (stripe.largestWhenInactive > 0) {
+            largestOfInactive.merge(stripe.largestWhenInactive, 1, Integer::sum);
         }
     }
 
-    private void cover(Tally debtor, int group) {
-        for (int debts = debtor.debts(); debts != 0; debts &= debts - 1) {
-            cover(debtor, group, Integer.numberOfTrailingZeros(debts));
-        }
-    }
-
-    /** Takes room from the reserve and the other streams, and raises the peak by what they cannot give. */
-    private void cover(Tally debtor, int group, int quantity) {
-        long before = drawOnReserve(debtor.room(quantity), debtor, group, quantity);
-        long room = before;
-        for (int i = 0; i < active.size(); i++) {
-            Tally donor = tally(active.get(i), group);
-            long taken = share(positive(donor.room(quantity)), positive(-room)) & (room >> 63);
-            donor.addRoom(quantity, -taken);
-            room += taken;
-        }
-        peaks[group][quantity] += positive(-room);
-        debtor.addRoom(quantity, positive(room) - before);
-    }
-
-    /** Without a branch, which would be mispredicted half the time and cost more than all of the arithmetic. */
-    private static long positive(long value) {
-        return value & ~(value >> 63);
-    }
-
-    /** Returns the room that the tally has afterwards. */
-    private long drawOnReserve(long room, Tally tally, int group, int quantity) {
-        if (room >= 0 || reserve[group][quantity] == 0) {
-            return room;
-        }
-        long taken = share(reserve[group][quantity], -room);
-        reserve[group][quantity] -= taken;
-        tally.addRoom(quantity, taken);
-        return room + taken;
-    }
-
-    /** Half of the surplus comes along, so that a growing stream is not back at once. */
-    private static long share(long spare, long needed) {
-        return spare - ((positive(spare - needed) + 1) >> 1);
-    }
-
-    private static Tally tally(StreamCache stream, int group) {
-        return group == ALL ? stream.all : group == SMALL ? stream.small : stream.large;
-    }
-
-    private PooledStat pooled(int quantity) {
-        return Statistics.Pooled.of(stat(ALL, quantity), stat(SMALL, quantity), stat(LARGE, quantity));
-    }
-
-    private Stat stat(int group, int quantity) {
-        long current = peaks[group][quantity] - reserve[group][quantity];
-        long added = addedOffsets[group][quantity];
-        for (StreamCache stream : active) {
-            current -= tally(stream, group).room(quantity);
-            added += tally(stream, group).added(quantity);
-        }
-        long removed = added - (current - currentAtReset[group][quantity]);
-        return new Statistics.Value(current, peaks[group][quantity], added, removed);
-    }
-
-    /** Stops every stream that holds memory, and returns them for {@link #unlockAll}. */
-    List<StreamCache> lockAll() {
+    /** Stops every stream that holds memory, and returns their stripes for {@link #unlockAll}. */
+    List<Stripe> lockAll() {
         lock.lock();
-        List<StreamCache> all = List.copyOf(members);
-        all.forEach(StreamCache::lock);
-        return all;
+        Set<Stripe> locked = new LinkedHashSet<>();
+        for (StreamCache stream : members) {
+            // A stream may move until its stripe is locked.
+            for (Stripe stripe = stream.stripe(); locked.add(stripe); stripe = stream.stripe()) {
+                stripe.lock.lock();
+                stripe.noteUse();
+            }
+        }
+        return List.copyOf(locked);
     }
 
-    void unlockAll(List<StreamCache> locked) {
-        locked.forEach(stream -> stream.lock.unlock());
+    /** Returns the streams that {@link #lockAll} has stopped. */
+    List<StreamCache> lockedStreams() {
+        return List.copyOf(members);
+    }
+
+    void unlockAll(List<Stripe> locked) {
+        locked.forEach(stripe -> stripe.lock.unlock());
         lock.unlock();
         settle();
     }

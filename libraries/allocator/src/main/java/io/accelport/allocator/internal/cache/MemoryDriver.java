@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One device as the allocator sees it. The methods mean what their counterparts in the SPI do. */
 public interface MemoryDriver {
+    int UNKNOWN = -1;
+
     DeviceId device();
 
     long totalBytes();
@@ -26,12 +28,26 @@ public interface MemoryDriver {
     /** Records an event on the stream. The caller gives it back with {@link #recycle}. */
     long record(long stream);
 
+    /** Does {@link #recycle} and {@link #record} in one step. The event is given back even if that fails. */
+    default long recordAgain(long event, long stream) {
+        recycle(event);
+        return record(stream);
+    }
+
     boolean isFinished(long event);
 
-    /** Returns the index of the first of some events that has finished, or their count if none has. */
-    default int firstFinished(long[] events, int count) {
+    /** Returns what {@link #peek} takes for an event, until that is recorded again. It calls no driver. */
+    default long handleOf(long event) {
+        return event;
+    }
+
+    /**
+     * Returns the index of the first of some events that has finished, their count if none has, or {@link #UNKNOWN} if the
+     * driver cannot be asked without a wait. It is called only while {@link CachingAllocator#isPeeking}.
+     */
+    default int peek(long[] handles, int count) {
         int index = 0;
-        while (index < count && !isFinished(events[index])) {
+        while (index < count && !isFinished(handles[index])) {
             index++;
         }
         return index;

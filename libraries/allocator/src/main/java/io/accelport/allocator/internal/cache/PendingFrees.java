@@ -7,19 +7,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
  * Freed blocks that other streams may still use. Each waits for one event on each of those streams. A block whose events
  * cannot be recorded now is <em>deferred</em>, which is safe because a later event covers the same work.
  */
 final class PendingFrees {
-    private static final int QUERIED_TOGETHER = 4;
+    private static final AtomicIntegerFieldUpdater<PendingFrees> WAITING =
+            AtomicIntegerFieldUpdater.newUpdater(PendingFrees.class, "waiting");
+    private static final int PEEKED_TOGETHER = 4;
 
     private final DeviceState device;
     private final MemoryDriver driver;
     private final SpinLock lock = new SpinLock();
-    private final List<StreamCache> busyStreams = new ArrayList<>();
+    private final BusyStreams busyStreams;
+    private final SpareEvents spareEvents;
     private final ArrayDeque<Block> deferred = new ArrayDeque<>();
     /** Finished events that a thread may be waiting for outside the lock. */
     private final Map<StreamCache, List<Long>> unrecycled = new HashMap<>();
@@ -27,74 +30,93 @@ final class PendingFrees {
     /** Where the next poll starts, if there are too many busy streams to ask all. */
     private int cursor;
 
-    private final long[] oldestEvents = new long[QUERIED_TOGETHER];
-
     /** The number of busy streams, and 1 more if any block is deferred. Reading an old value only puts a poll off. */
-    private final AtomicInteger waiting = new AtomicInteger();
+    private volatile int waiting;
+
+    private boolean anyDeferred;
 
     PendingFrees(DeviceState device) {
         this.device = device;
         this.driver = device.driver;
+        this.busyStreams = new BusyStreams(driver);
+        this.spareEvents = new SpareEvents(driver);
     }
 
     boolean isEmpty() {
-        return waiting.get() == 0;
+        return waiting == 0;
     }
 
     /** Returns about how many streams have events that blocks wait for. */
     int busyCount() {
-        return waiting.get();
+        return waiting;
     }
 
     /** Takes over a pending block. If the driver fails, the block is deferred and the failure thrown. */
     void add(Block block, boolean defer) {
         lock.lock();
         try {
-            if (!device.closed) {
-                deferred.addLast(block);
-                if (!defer) {
-                    recordDeferred();
-                }
+            if (device.closed) {
+                return;
+            } else if (!defer && deferred.isEmpty()) {
+                recordOrDefer(block);
+                return;
             }
-        } finally {
-            unlock();
-        }
-    }
-
-    /**
-     * Completes what has finished, and stops after so many busy streams. Unless it insists, it leaves that to a thread
-     * that is already at it.
-     */
-    void poll(boolean insist, int mostBusy) {
-        if (insist) {
-            lock.lock();
-        } else if (!lock.tryLock()) {
-            return;
-        }
-        try {
-            if (!deferred.isEmpty()) {
+            deferred.addLast(block);
+            if (!defer) {
                 recordDeferred();
             }
-            int count = busyStreams.size();
-            if (count > Math.min(mostBusy, QUERIED_TOGETHER)) {
-                cursor = advanceFrom(count <= mostBusy ? 0 : cursor, count, mostBusy);
-            } else if (count > 0) {
-                pollTogether(count);
-            }
         } finally {
             unlock();
         }
     }
 
-    /** Most polls find nothing, and then enter the driver only once. */
-    private void pollTogether(int count) {
-        for (int i = 0; i < count; i++) {
-            oldestEvents[i] = busyStreams.get(i).events.oldestEvent();
+    /** See {@link CachingAllocator#isPeeking}. */
+    boolean isPeeking() {
+        return lock.isMarked();
+    }
+
+    /** As {@link #poll(int)}, but leaves that to a thread that is already at it. Most calls find nothing. */
+    void tryPoll(int mostBusy) {
+        if (!lock.tryLockMarked()) {
+            return;
         }
-        int first = driver.firstFinished(oldestEvents, count);
-        if (first < count) {
-            finishOldest(busyStreams.get(first));
-            advanceFrom(first, busyStreams.size() - first, count);
+        int count = busyStreams.size();
+        int first = MemoryDriver.UNKNOWN;
+        try {
+            if (count <= PEEKED_TOGETHER && !anyDeferred) {
+                first = driver.peek(busyStreams.oldestHandles(), count);
+            }
+        } catch (RuntimeException | Error e) {
+            lock.unlock();
+            throw e;
+        }
+        if (first == count) {
+            lock.unlock();
+        } else {
+            lock.unmark();
+            advanceAndUnlock(first, mostBusy);
+        }
+    }
+
+    /** Completes what has finished, and stops after so many busy streams. */
+    void poll(int mostBusy) {
+        lock.lock();
+        advanceAndUnlock(MemoryDriver.UNKNOWN, mostBusy);
+    }
+
+    private void advanceAndUnlock(int firstFinished, int mostBusy) {
+        try {
+            if (firstFinished == MemoryDriver.UNKNOWN) {
+                recordDeferred();
+                int count = busyStreams.size();
+                cursor = advanceFrom(count <= mostBusy ? 0 : cursor, count, mostBusy);
+            } else {
+                int after = busyStreams.size() - firstFinished - 1;
+                boolean left = finishReached(busyStreams.get(firstFinished));
+                advanceFrom(left ? firstFinished : firstFinished + 1, after, after);
+            }
+        } finally {
+            unlock();
         }
     }
 
@@ -123,13 +145,24 @@ final class PendingFrees {
 
     /** Tells whether the stream has no event left. */
     private boolean advance(StreamCache stream) {
-        while (stream.events.size() > 0) {
-            if (!driver.isFinished(stream.events.oldestEvent())) {
-                return false;
+        return stream.events.size() == 0 || (driver.isFinished(stream.events.event(0)) && finishReached(stream));
+    }
+
+    /** As {@link #advance}, once the oldest event is known to have finished. A stream reaches its events in order. */
+    private boolean finishReached(StreamCache stream) {
+        EventQueue events = stream.events;
+        int finished = 1;
+        // Often the stream has been waited for, so the newest is asked first.
+        for (int unknown = events.size(), asked = unknown - 1; finished < unknown; asked = (finished + unknown) >>> 1) {
+            if (driver.isFinished(events.event(asked))) {
+                finished = asked + 1;
+            } else {
+                unknown = asked;
             }
-            finishOldest(stream);
         }
-        return true;
+        finish(stream, finished);
+        spareEvents.trim();
+        return events.size() == 0;
     }
 
     /** Waits for every event recorded so far. The caller holds no lock, and other threads' polls go on meanwhile. */
@@ -138,15 +171,16 @@ final class PendingFrees {
         lock.lock();
         try {
             recordDeferred();
-            for (StreamCache stream : List.copyOf(busyStreams)) {
+            for (StreamCache stream : busyStreams.toList()) {
                 if (stream.events.size() > 0) {
                     long end = stream.events.removed() + stream.events.size();
-                    awaitUnlocked(stream, stream.events.newestEvent());
-                    while (stream.events.removed() < end) {
-                        finishOldest(stream);
-                    }
+                    awaitUnlocked(stream, stream.events.event(stream.events.size() - 1));
+                    finish(stream, (int) Math.max(0, end - stream.events.removed()));
                 }
             }
+            Failures failures = new Failures();
+            spareEvents.recycleAll(failures);
+            failures.throwIfAny();
         } finally {
             unlock();
         }
@@ -157,7 +191,10 @@ final class PendingFrees {
         lock.lock();
         try {
             stream.detached = true;
-            finishAll(stream, failures);
+            if (stream.events.size() > 0) {
+                finish(stream, stream.events.size());
+                failures.attempt(spareEvents::trim);
+            }
         } finally {
             unlock();
         }
@@ -168,15 +205,10 @@ final class PendingFrees {
         lock.lock();
         try {
             deferred.clear();
-            List.copyOf(busyStreams).forEach(stream -> finishAll(stream, failures));
+            busyStreams.toList().forEach(stream -> finish(stream, stream.events.size()));
+            spareEvents.recycleAll(failures);
         } finally {
             unlock();
-        }
-    }
-
-    private void finishAll(StreamCache stream, Failures failures) {
-        while (stream.events.size() > 0) {
-            failures.attempt(() -> finishOldest(stream));
         }
     }
 
@@ -199,60 +231,74 @@ final class PendingFrees {
 
     private void recordDeferred() {
         while (!deferred.isEmpty()) {
-            Block block = deferred.getFirst();
+            recordOrDefer(deferred.removeFirst());
+        }
+    }
+
+    private void recordOrDefer(Block block) {
+        try {
             for (; block.useCount > 0; block.useCount--) {
                 StreamCache stream = block.uses[block.useCount - 1];
                 if (!stream.detached) {
-                    stream.events.add(driver.record(stream.handle), block);
+                    stream.events.add(spareEvents.record(stream.handle), block);
                     block.unfinishedEvents++;
                     if (stream.events.size() == 1) {
-                        stream.busyIndex = busyStreams.size();
                         busyStreams.add(stream);
                     }
                 }
             }
-            deferred.removeFirst();
-            releaseIfDone(block);
+        } catch (RuntimeException | Error e) {
+            deferred.addFirst(block);
+            throw e;
+        }
+        if (block.unfinishedEvents == 0) {
+            block.home.locked(() -> block.pool.dropHold(block));
         }
     }
 
-    private void finishOldest(StreamCache stream) {
-        long event = stream.events.oldestEvent();
-        Block block = stream.events.removeOldest();
-        if (stream.events.size() == 0) {
-            StreamCache last = busyStreams.remove(busyStreams.size() - 1);
-            if (last != stream) {
-                last.busyIndex = stream.busyIndex;
-                busyStreams.set(last.busyIndex, last);
+    /** Ends a stream's oldest events. Blocks that follow each other under one lock take it once. */
+    private void finish(StreamCache stream, int count) {
+        if (count == 0) {
+            return;
+        }
+        Stripe locked = null;
+        try {
+            for (int left = count; left > 0; left--) {
+                Block block = stream.events.oldestBlock();
+                retire(stream, stream.events.removeOldest());
+                if (--block.unfinishedEvents > 0 || block.useCount > 0) {
+                    continue;
+                }
+                if (locked == null || locked != block.home.stripe() || locked.overdrawn) {
+                    Stripe previous = locked;
+                    locked = null;
+                    if (previous != null) {
+                        previous.unlock();
+                    }
+                    block.home.lock();
+                    locked = block.home.stripe();
+                }
+                block.pool.dropHold(block);
+            }
+        } finally {
+            busyStreams.update(stream);
+            if (locked != null) {
+                locked.unlock();
             }
         }
-        block.unfinishedEvents--;
-        releaseIfDone(block);
+    }
+
+    private void retire(StreamCache stream, long event) {
         if (stream.eventWaiters == 0) {
-            driver.recycle(event);
+            spareEvents.add(event);
         } else {
             unrecycled.computeIfAbsent(stream, key -> new ArrayList<>()).add(event);
         }
     }
 
-    private void releaseIfDone(Block block) {
-        if (block.unfinishedEvents > 0 || block.useCount > 0) {
-            return;
-        }
-        StreamCache home = block.home;
-        home.lock();
-        try {
-            block.pool.dropHold(block);
-        } finally {
-            home.unlock();
-        }
-    }
-
     private void unlock() {
-        int count = busyStreams.size() + (deferred.isEmpty() ? 0 : 1);
-        if (waiting.getPlain() != count) {
-            waiting.setRelease(count);
-        }
+        anyDeferred = !deferred.isEmpty();
+        WAITING.lazySet(this, busyStreams.size() + (anyDeferred ? 1 : 0));
         lock.unlock();
     }
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 
 /**
@@ -36,7 +37,8 @@ final class PlainSegments {
     }
 
     boolean fitsUnderLimit(long bytes, SizeRules rules) {
-        return bytes <= rules.limit - device.ledger.driver.reservedBytes() - promised;
+        return rules.limit == CacheSettings.NO_LIMIT
+                || bytes <= rules.limit - device.ledger.driver.reservedBytes() - promised;
     }
 
     /** Serves a request from a new segment. */
@@ -99,7 +101,7 @@ final class PlainSegments {
     boolean release(Segment segment) {
         BlockPool pool = segment.pool;
         Block block = pool.home.compute(
-                () -> segment.first != null && segment.isIdle() ? pool.claim(segment.first, segment.size) : null);
+                () -> segment.isIdle() ? pool.claim(Objects.requireNonNull(segment.first()), segment.size) : null);
         if (block == null) {
             return false;
         }

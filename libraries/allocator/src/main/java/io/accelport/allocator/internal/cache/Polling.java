@@ -31,7 +31,7 @@ final class Polling {
 
     /** The caller knows that no private pool is in use. */
     void pendingFrees() {
-        pending.poll(false, mostPerAllocation);
+        pending.tryPoll(mostPerAllocation);
     }
 
     void heldBlocks() {
@@ -58,7 +58,7 @@ final class Polling {
     private void insist(int mostBusy) {
         if (!privatePools.isRouting()) {
             if (!pending.isEmpty()) {
-                pending.poll(true, mostBusy);
+                pending.poll(mostBusy);
             }
             fences.poll(true, mostBusy);
         }

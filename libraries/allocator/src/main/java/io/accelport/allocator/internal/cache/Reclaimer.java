@@ -211,7 +211,7 @@ final class Reclaimer {
     private void releaseFree(BlockPool pool, Failures failures) {
         release(PlainSegments.idle(pool, segment -> true), failures);
         expandable.shrink(pool, failures);
-        pool.home.locked(pool::dropSpares);
+        pool.home.locked(pool::trim);
     }
 
     private void release(List<Segment> segments, Failures failures) {

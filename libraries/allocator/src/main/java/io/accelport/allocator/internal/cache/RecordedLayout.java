@@ -86,7 +86,7 @@ public final class RecordedLayout {
             }
             Block block = pool.claimAt(free, address, size);
             pool.handOut(block, requestedBytes, device.rules, null);
-            cursor = block.next;
+            cursor = block.next();
             return block;
         }));
     }
@@ -97,7 +97,7 @@ public final class RecordedLayout {
      */
     public Block align(Block block, long alignment, Runnable free) {
         long shift = -block.address & (alignment - 1);
-        Block next = block.next;
+        Block next = block.next();
         if (shift == 0 || next == null || next.state != Block.FREE || next.size < shift) {
             return block;
         }
@@ -160,12 +160,12 @@ public final class RecordedLayout {
             throw misfit("segment", address, size, "is out of range");
         }
         Map.Entry<Long, Segment> below = added.lowerEntry(address + size);
-        if (below != null && below.getValue().first != null && below.getKey() + below.getValue().size > address) {
+        if (below != null && !below.getValue().isReleased() && below.getKey() + below.getValue().size > address) {
             throw misfit("segment", address, size, "overlaps another");
         }
         PrivatePool owner = pool.equals(PoolId.DEFAULT) ? null : privatePools.require(pool);
         device.ledger.enrol(stream);
-        return stream.compute(() -> stream.pool(owner, isSmall));
+        return stream.compute(() -> stream.pool(owner, isSmall ? 0 : Long.MAX_VALUE));
     }
 
     private Segment addedAround(long address, long size) {

@@ -15,9 +15,10 @@ final class Segment {
     /** The pages of a range; null for a plain segment. */
     final @Nullable PageTable pages;
 
-    /** Null once it has gone back to the driver. */
-    @Nullable
-    Block first;
+    /** Its edge, and the first of its unused block objects; see {@link BlockTable}. */
+    int edgeNumber;
+
+    int spareNumber;
 
     /** Made while caching was off, so it goes back as soon as it is free. */
     boolean uncached;
@@ -33,6 +34,16 @@ final class Segment {
         this.size = size;
         this.pages = pages;
         this.frames = frames;
+    }
+
+    /** Returns null once it has gone back to the driver. The caller holds the stream's lock. */
+    @Nullable
+    Block first() {
+        return pool.table.get(edgeNumber).next();
+    }
+
+    boolean isReleased() {
+        return edgeNumber == BlockTable.NONE;
     }
 
     PageTable table() {
@@ -55,7 +66,8 @@ final class Segment {
 
     /** Tells whether it is a plain segment that could go back to the driver. */
     boolean isIdle() {
-        return pages == null && first != null && first.state == Block.FREE && first.next == null;
+        Block first = first();
+        return pages == null && first != null && first.state == Block.FREE && first.isWholeSegment();
     }
 
     boolean contains(long from, long bytes) {
@@ -65,18 +77,24 @@ final class Segment {
     /** Returns the block that holds this whole stretch, if there is one and it is in that state. */
     @Nullable
     Block covering(long from, long bytes, int state) {
-        Block block = first;
+        Block block = first();
         while (block != null && block.end() <= from) {
-            block = block.next;
+            block = block.next();
         }
         return block != null && block.covers(from, bytes, state) ? block : null;
     }
 
     List<Block> blocks() {
         List<Block> blocks = new ArrayList<>();
-        for (Block block = first; block != null; block = block.next) {
+        for (Block block = first(); block != null; block = block.next()) {
             blocks.add(block);
         }
         return blocks;
+    }
+
+    /** The first identity hash of an object takes a call into the JVM. */
+    @Override
+    public int hashCode() {
+        return Long.hashCode(address * 0x9E3779B97F4A7C15L);
     }
 }

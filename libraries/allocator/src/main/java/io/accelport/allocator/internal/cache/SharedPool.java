@@ -60,12 +60,13 @@ final class SharedPool {
     /** Joins a stream's held blocks with the free ones between them, which no single set shows as one. */
     private @Nullable Block takeAcross(Request request, BlockPool pool, HeldBlocks held) {
         for (Block own : held.blocks(pool, 0)) {
-            Block first = own.previous != null && own.previous.state == Block.FREE ? own.previous : own;
+            Block before = own.previous();
+            Block first = before != null && before.state == Block.FREE ? before : own;
             List<Block> run = new ArrayList<>();
             long bytes = 0;
             for (Block next = first;
                     next != null && bytes < request.size() && (next.state == Block.FREE || held.holds(next));
-                    next = next.next) {
+                    next = next.next()) {
                 run.add(next);
                 bytes += next.size;
             }
@@ -157,7 +158,7 @@ final class SharedPool {
         for (SoleUser.Run run : runs) {
             if (run.range() != range) {
                 range = run.range();
-                block = range.first;
+                block = range.first();
             }
             while (block != null && block.address < run.end()) {
                 long start = Math.max(block.address, run.start());
@@ -168,7 +169,7 @@ final class SharedPool {
                 } else if (block.end() > run.end()) {
                     break;
                 }
-                block = block.next;
+                block = block.next();
             }
         }
         busy.forEach(piece -> takeBack(piece, user.stream));

@@ -41,9 +41,9 @@ final class Snapshots {
     static MemorySnapshot take(DeviceState device, Predicate<BlockPool> chosen) {
         DeviceId id = device.driver.device();
         List<MemorySnapshot.Segment> runs = new ArrayList<>();
-        List<StreamCache> streams = device.ledger.lockAll();
+        List<Stripe> stripes = device.ledger.lockAll();
         try {
-            for (StreamCache stream : streams) {
+            for (StreamCache stream : device.ledger.lockedStreams()) {
                 stream.pools().stream().filter(chosen).forEach(pool -> runs.addAll(runsOf(pool, segment -> true)));
             }
             runs.sort(Comparator.comparingLong(MemorySnapshot.Segment::address));
@@ -52,7 +52,7 @@ final class Snapshots {
             device.journal.record(Action.SNAPSHOT, 0, active, 0, PoolId.DEFAULT, List.of());
             return new Whole(id, List.copyOf(runs), device.journal.entries(), device.journal.annotations());
         } finally {
-            device.ledger.unlockAll(streams);
+            device.ledger.unlockAll(stripes);
         }
     }
 
@@ -114,7 +114,7 @@ final class Snapshots {
         for (Block block : segment.blocks()) {
             if (isShown(block)) {
                 pieces.add(piece(block));
-                if (!isShown(block.next)) {
+                if (!isShown(block.next())) {
                     runs.add(run(segment, pieces));
                     pieces.clear();
                 }

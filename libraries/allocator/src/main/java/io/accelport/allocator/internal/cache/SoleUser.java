@@ -30,7 +30,7 @@ final class SoleUser {
         long[] pages = freedAt.get(range);
         if (pages == null || pages.length < end) {
             pages = pages == null ? new long[end] : Arrays.copyOf(pages, Math.max(end, 2 * pages.length));
-            freedAt.keySet().removeIf(other -> other.first == null);
+            freedAt.keySet().removeIf(Segment::isReleased);
             freedAt.put(range, pages);
         }
         KnownProgress progress = stream.progress;

@@ -13,6 +13,7 @@ final class SpinLock {
             AtomicLongFieldUpdater.newUpdater(SpinLock.class, "held");
     private static final AtomicLongFieldUpdater<SpinLock> NAPPING =
             AtomicLongFieldUpdater.newUpdater(SpinLock.class, "napping");
+    private static final long MARKED = 2;
     private static final int SPINS = 64;
     private static final long LONGEST_NAP_NANOS = 1_000_000;
 
@@ -22,14 +23,27 @@ final class SpinLock {
     private long after1, after2, after3, after4, after5, after6;
 
     void lock() {
-        if (!HELD.compareAndSet(this, 0, 1)) {
+        if (!tryOnce()) {
             await();
         }
     }
 
+    boolean tryOnce() {
+        return HELD.compareAndSet(this, 0, 1);
+    }
+
     /** Fails while another thread naps, so that frequent callers cannot starve that thread. */
-    boolean tryLock() {
-        return napping == 0 && HELD.compareAndSet(this, 0, 1);
+    boolean tryLockMarked() {
+        return napping == 0 && HELD.compareAndSet(this, 0, MARKED);
+    }
+
+    /** Tells whether the holder took it with {@link #tryLockMarked}, and has not unmarked it since. */
+    boolean isMarked() {
+        return held == MARKED;
+    }
+
+    void unmark() {
+        HELD.lazySet(this, 1);
     }
 
     void unlock() {
@@ -37,7 +51,7 @@ final class SpinLock {
     }
 
     private boolean take() {
-        return held == 0 && HELD.compareAndSet(this, 0, 1);
+        return held == 0 && tryOnce();
     }
 
     private void await() {

@@ -34,11 +34,11 @@ final class StitchedPool {
 
     /** Improves on the smallest free block that is large enough. */
     Block choose(Block smallest, long size) {
-        Block next = smallest.next;
+        Block next = smallest.next();
         if (next != null && next.state != Block.DORMANT && next.state != Block.UNMAPPED) {
             return smallest;
         }
-        if (smallest.previous == null && isEmptyAfter(smallest)) {
+        if (smallest.previous() == null && isEmptyAfter(smallest)) {
             return startOver(smallest, size);
         }
         // The block at the frontier can grow without a stitch, so it is used last.
@@ -47,8 +47,9 @@ final class StitchedPool {
     }
 
     private boolean isEmptyAfter(Block block) {
-        Block rest = block.next != null && block.next == dormant ? block.next.next : block.next;
-        return pool.segments.size() == 1 && (rest == null || (rest.state == Block.UNMAPPED && rest.next == null));
+        Block next = block.next();
+        Block rest = next != null && next == dormant ? next.next() : next;
+        return pool.segments.size() == 1 && (rest == null || (rest.state == Block.UNMAPPED && rest.next() == null));
     }
 
     private Block startOver(Block only, long size) {
@@ -61,7 +62,7 @@ final class StitchedPool {
         Block rest = pool.claimAt(all, all.address + kept, all.size - kept);
         rest.state = Block.DORMANT;
         dormant = rest;
-        return Objects.requireNonNull(rest.previous);
+        return Objects.requireNonNull(rest.previous());
     }
 
     long dormantBytes() {
@@ -102,7 +103,7 @@ final class StitchedPool {
     /** Returns the block that stands for all the claimed parts, at their alias. */
     Block stitch(List<Block> parts, AliasCache.Alias alias) {
         Block first = parts.get(0);
-        Block whole = new Block(pool, first.segment, 0);
+        Block whole = new Block(pool, first.segment, BlockTable.NONE);
         whole.address = alias.address + (first.address - first.segment.pageStart(first.address));
         for (Block part : parts) {
             part.state = Block.PART;

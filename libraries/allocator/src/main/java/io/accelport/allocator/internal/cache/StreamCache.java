@@ -2,6 +2,8 @@ package io.accelport.allocator.internal.cache;
 
 import io.accelport.spi.BadArgumentException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,12 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The memory that belongs to one stream, and the lock that guards it. Its holder only passes it back. */
 public final class StreamCache {
-    /** The values of {@link #activity}: unknown to the {@link Ledger}, and unused or used since its last visit. */
-    static final int INACTIVE = 0;
-
-    static final int QUIET = 1;
-    static final int BUSY = 2;
-
     final DeviceState device;
 
     /** The pool that this is the home of, if it stands for no stream. */
@@ -24,22 +20,13 @@ public final class StreamCache {
     /** Changes when a new stream takes over the cache of one that was destroyed. */
     volatile long handle;
 
-    final SpinLock lock = new SpinLock();
-    final Tally all = new Tally();
-    final Tally small = new Tally();
-    final Tally large = new Tally();
+    /** Changes only under the lock of the stripe that it leaves, so a reader checks it again once it has that lock. */
+    private Stripe stripe;
 
     /** The events on this stream that other streams' freed blocks wait for. Guarded by {@link PendingFrees}. */
     final EventQueue events = new EventQueue();
 
-    /** A tally has gone past its share of a peak, so the {@link Ledger} must settle once the lock is released. */
-    boolean overdrawn;
-
-    int activity = INACTIVE;
     boolean sweepWanted;
-
-    /** Its largest free block when it last became inactive. The ledger's lock guards it. */
-    long largestWhenInactive;
 
     /** Its place among the streams with events, and how many threads wait for one. Guarded as the events are. */
     int busyIndex;
@@ -57,17 +44,22 @@ public final class StreamCache {
 
     volatile @Nullable KnownProgress progress;
 
-    private final BlockPool smallPool;
-    private final BlockPool largePool;
+    /** The small pool and the large one, as for each private pool. */
+    private final BlockPool[] defaultPools;
+
     private @Nullable BlockPool stitchedPool;
-    private final Map<PrivatePool, List<BlockPool>> privatePools = new LinkedHashMap<>();
+    private final Map<PrivatePool, BlockPool[]> privatePools = new LinkedHashMap<>();
 
     StreamCache(DeviceState device, long handle, @Nullable SharedPool shared) {
         this.device = device;
         this.shared = shared;
         this.handle = handle;
-        this.smallPool = new BlockPool(this, null, PoolKind.SMALL);
-        this.largePool = new BlockPool(this, null, PoolKind.LARGE);
+        this.stripe = shared == null ? device.ledger.firstStripeOf(this) : device.ledger.ownStripeOf(this);
+        this.defaultPools = newPools(null);
+    }
+
+    private BlockPool[] newPools(@Nullable PrivatePool owner) {
+        return new BlockPool[] {new BlockPool(this, owner, PoolKind.SMALL), new BlockPool(this, owner, PoolKind.LARGE)};
     }
 
     /** Lets the allocator use what the stream's owner knows, which saves events. Call it before the first allocation. */
@@ -78,7 +70,7 @@ public final class StreamCache {
     /** Returns the pool that serves a request; the caller holds the lock. Only the shared pool is stitched. */
     BlockPool poolFor(@Nullable PrivatePool owner, long size, SizeRules rules) {
         if (shared == null || !rules.stitches) {
-            return pool(owner, rules.isSmall(size));
+            return pool(owner, size);
         }
         if (stitchedPool == null) {
             stitchedPool = new BlockPool(this, null, PoolKind.STITCHED);
@@ -86,26 +78,19 @@ public final class StreamCache {
         return stitchedPool;
     }
 
-    /** Returns one of its unstitched pools; the caller holds the lock. */
-    BlockPool pool(@Nullable PrivatePool owner, boolean isSmall) {
-        if (owner == null) {
-            return isSmall ? smallPool : largePool;
-        }
-        return privatePools
-                .computeIfAbsent(
-                        owner,
-                        key -> List.of(
-                                new BlockPool(this, key, PoolKind.SMALL), new BlockPool(this, key, PoolKind.LARGE)))
-                .get(isSmall ? 0 : 1);
+    /** Returns its unstitched pool for blocks of a size; the caller holds the lock. */
+    BlockPool pool(@Nullable PrivatePool owner, long size) {
+        BlockPool[] pools = owner == null ? defaultPools : privatePools.computeIfAbsent(owner, this::newPools);
+        return pools[-Masks.ifNegative(SizeRules.LARGEST_SMALL_BLOCK - size)];
     }
 
     /** Returns all its pools; the caller holds the lock. */
     List<BlockPool> pools() {
-        List<BlockPool> pools = new ArrayList<>(List.of(largePool, smallPool));
+        List<BlockPool> pools = new ArrayList<>(List.of(defaultPools[1], defaultPools[0]));
         if (stitchedPool != null) {
             pools.add(stitchedPool);
         }
-        privatePools.values().forEach(pools::addAll);
+        privatePools.values().forEach(pair -> Collections.addAll(pools, pair));
         return pools;
     }
 
@@ -114,7 +99,7 @@ public final class StreamCache {
         privatePools
                 .entrySet()
                 .removeIf(entry -> entry.getKey().uses == 0
-                        && entry.getValue().stream().allMatch(pool -> pool.segments.isEmpty()));
+                        && Arrays.stream(entry.getValue()).allMatch(pool -> pool.segments.isEmpty()));
     }
 
     void requireUsable() {
@@ -128,8 +113,7 @@ public final class StreamCache {
     long largestFreeBlock() {
         long largest = 0;
         for (BlockPool pool : pools()) {
-            Block last = pool.free.last();
-            largest = Math.max(largest, last == null ? 0 : last.size);
+            largest = Math.max(largest, pool.free.largestSize());
             largest = Math.max(largest, pool.stitches == null ? 0 : pool.stitches.dormantBytes());
         }
         return largest;
@@ -139,23 +123,44 @@ public final class StreamCache {
         return compute(() -> pools().stream().allMatch(pool -> pool.segments.isEmpty()));
     }
 
+    /** The answer may be out of date unless the caller holds the lock of the stripe that it gets. */
+    Stripe stripe() {
+        return stripe;
+    }
+
     void lock() {
-        lock.lock();
-        if (activity != BUSY) {
-            if (activity == INACTIVE) {
-                device.ledger.activate(this);
-            }
-            activity = BUSY;
+        Stripe held = stripe;
+        if (!held.lock.tryOnce()) {
+            held.lock.lock();
+            held = leaveOthers(held);
         }
+        if (held != stripe) {
+            // Another thread has moved it, which happens once at most.
+            held.lock.unlock();
+            held = stripe;
+            held.lock.lock();
+        }
+        held.noteUse();
+    }
+
+    /** Moves to a stripe of its own if it shares the locked one, and returns the stripe that is locked afterwards. */
+    private Stripe leaveOthers(Stripe held) {
+        if (held != stripe || held.streams.size() < 2) {
+            return held;
+        }
+        held.noteUse();
+        held.streams.remove(this);
+        Stripe own = device.ledger.ownStripeOf(this);
+        own.lock.lock();
+        stripe = own;
+        pools().forEach(pool -> pool.follow(own));
+        held.lock.unlock();
+        return own;
     }
 
     /** The caller holds no other stream's lock. */
     void unlock() {
-        boolean settle = overdrawn;
-        lock.unlock();
-        if (settle) {
-            device.ledger.settle(this);
-        }
+        stripe.unlock();
     }
 
     void locked(Runnable action) {

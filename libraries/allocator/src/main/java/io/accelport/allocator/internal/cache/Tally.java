@@ -1,122 +1,149 @@
 package io.accelport.allocator.internal.cache;
 
-import java.util.Arrays;
-
 /**
- * One stream's part in the statistics that change with every block.
+ * One stripe's part in the statistics that change with every block: of its small pools, its large ones, or all.
  *
- * <p>It keeps not a quantity but its <em>room</em>: this stream's share of the distance from the quantity up to its peak.
- * While no room is negative no peak can have been passed, so streams count without touching anything shared. Each method
+ * <p>It keeps not a quantity but its <em>room</em>: this stripe's share of the distance from the quantity up to its peak.
+ * While no room is negative no peak can have been passed, so stripes count without touching anything shared. Each method
  * that can use room up returns a number that is negative if it did; see {@link Ledger#settle}.
  *
- * <p>A room is stored as a <em>limit</em> on the total ever added, so that each change writes one cell. The active
- * quantities differ from the allocated ones only by pending blocks, so their cells hold just the difference in room.
+ * <p>The numbers are fields, since an array's bounds checks would double the cost.
  */
+@SuppressWarnings({"unused", "MultiVariableDeclaration"}) // The padding keeps other objects off these cache lines.
 final class Tally {
-    static final int ALLOCATIONS = 0;
-    static final int ALLOCATED_BYTES = 1;
-    static final int ACTIVE_BLOCKS = 2;
-    static final int ACTIVE_BYTES = 3;
-    static final int REQUESTED_BYTES = 4;
-    static final int SPLIT_BLOCKS = 5;
-    static final int SPLIT_BYTES = 6;
-    static final int OVERSIZE = 7;
-    static final int QUANTITIES = 8;
+    enum Quantity {
+        ALLOCATIONS,
+        ALLOCATED_BYTES,
+        ACTIVE_BLOCKS,
+        ACTIVE_BYTES,
+        REQUESTED_BYTES,
+        SPLIT_BLOCKS,
+        SPLIT_BYTES,
+        OVERSIZE
+    }
 
-    private static final int TO_ACTIVE = ACTIVE_BLOCKS - ALLOCATIONS;
+    private long before1, before2, before3, before4, before5, before6;
+    private long allocations, allocatedBytes, requestedBytes, splitBlocks, splitBytes, oversize;
 
-    // Unused cells on both sides keep other streams' objects off these cache lines.
-    private static final int LIMIT = 6;
-    private static final int ADDED = LIMIT + QUANTITIES;
+    /** The active quantities differ from the allocated ones only by pending blocks, so these are differences in room. */
+    private long activeBlocks, activeBytes;
 
-    private final long[] cells = new long[ADDED + QUANTITIES + LIMIT];
+    /** The totals ever added. The tally of all pools has only the last, and leaves the rest to the other two. */
+    private long addedBlocks, addedBytes, addedRequested, addedSplitBlocks, addedSplitBytes, addedOversize;
+
+    private long after1, after2, after3, after4, after5, after6;
+
+    void countHandOut(long size, long requested) {
+        addedBlocks++;
+        addedBytes += size;
+        addedRequested += requested;
+    }
 
     long handOut(long size, long requested) {
-        long[] c = cells;
-        long requestedRoom = c[LIMIT + REQUESTED_BYTES] - (c[ADDED + REQUESTED_BYTES] += requested);
-        long bytesRoom = c[LIMIT + ALLOCATED_BYTES] - (c[ADDED + ALLOCATED_BYTES] += size);
-        long blocksRoom = c[LIMIT + ALLOCATIONS] - ++c[ADDED + ALLOCATIONS];
-        return requestedRoom
-                | bytesRoom
-                | blocksRoom
-                | (bytesRoom + c[LIMIT + ACTIVE_BYTES])
-                | (blocksRoom + c[LIMIT + ACTIVE_BLOCKS]);
+        long blocks = --allocations;
+        long bytes = allocatedBytes -= size;
+        return (requestedBytes -= requested) | blocks | bytes | (blocks + activeBlocks) | (bytes + activeBytes);
     }
 
     /** Does {@link #freeRequested} and {@link #freeCompleted} in one step. */
     void free(long size, long requested) {
-        cells[LIMIT + REQUESTED_BYTES] += requested;
-        cells[LIMIT + ALLOCATED_BYTES] += size;
-        cells[LIMIT + ALLOCATIONS]++;
+        allocations++;
+        allocatedBytes += size;
+        requestedBytes += requested;
     }
 
     void freeRequested(long size) {
         free(size, 0);
-        cells[LIMIT + ACTIVE_BYTES] -= size;
-        cells[LIMIT + ACTIVE_BLOCKS]--;
+        activeBlocks--;
+        activeBytes -= size;
     }
 
     void freeCompleted(long size, long requested) {
-        cells[LIMIT + REQUESTED_BYTES] += requested;
-        cells[LIMIT + ACTIVE_BYTES] += size;
-        cells[LIMIT + ACTIVE_BLOCKS]++;
+        requestedBytes += requested;
+        activeBlocks++;
+        activeBytes += size;
     }
 
-    /** For a quantity that is neither allocated nor active. */
-    long change(int quantity, long amount) {
-        if (amount > 0) {
-            return cells[LIMIT + quantity] - (cells[ADDED + quantity] += amount);
-        }
-        cells[LIMIT + quantity] -= amount;
-        return 0;
+    void countSplit(long blocks, long bytes) {
+        addedSplitBlocks += Masks.positive(blocks);
+        addedSplitBytes += Masks.positive(bytes);
     }
 
-    /** Does not branch, since which quantity is asked for cannot be predicted. */
-    long room(int quantity) {
-        int base = baseOf(quantity);
-        return cells[LIMIT + base] - cells[ADDED + base] + (cells[LIMIT + quantity] & -isActive(quantity));
+    /** Changes the free blocks that are not whole segments. */
+    long split(long blocks, long bytes) {
+        return (splitBlocks -= blocks) | (splitBytes -= bytes);
     }
 
-    /** Returns a bit for each quantity whose room is negative. */
+    /** Counts an oversize block in (1) or out (-1). */
+    long oversize(int change) {
+        addedOversize += Masks.positive(change);
+        return oversize -= change;
+    }
+
+    long room(Quantity quantity) {
+        return switch (quantity) {
+            case ALLOCATIONS -> allocations;
+            case ALLOCATED_BYTES -> allocatedBytes;
+            case ACTIVE_BLOCKS -> allocations + activeBlocks;
+            case ACTIVE_BYTES -> allocatedBytes + activeBytes;
+            case REQUESTED_BYTES -> requestedBytes;
+            case SPLIT_BLOCKS -> splitBlocks;
+            case SPLIT_BYTES -> splitBytes;
+            case OVERSIZE -> oversize;
+        };
+    }
+
+    /** Returns a bit for each quantity, by its ordinal, whose room is negative. */
     int debts() {
-        long[] c = cells;
-        long blocksRoom = c[LIMIT + ALLOCATIONS] - c[ADDED + ALLOCATIONS];
-        long bytesRoom = c[LIMIT + ALLOCATED_BYTES] - c[ADDED + ALLOCATED_BYTES];
-        return debt(blocksRoom, ALLOCATIONS)
-                | debt(bytesRoom, ALLOCATED_BYTES)
-                | debt(blocksRoom + c[LIMIT + ACTIVE_BLOCKS], ACTIVE_BLOCKS)
-                | debt(bytesRoom + c[LIMIT + ACTIVE_BYTES], ACTIVE_BYTES)
-                | debt(room(REQUESTED_BYTES), REQUESTED_BYTES)
-                | debt(room(SPLIT_BLOCKS), SPLIT_BLOCKS)
-                | debt(room(SPLIT_BYTES), SPLIT_BYTES)
-                | debt(room(OVERSIZE), OVERSIZE);
+        return debt(allocations, Quantity.ALLOCATIONS)
+                | debt(allocatedBytes, Quantity.ALLOCATED_BYTES)
+                | debt(allocations + activeBlocks, Quantity.ACTIVE_BLOCKS)
+                | debt(allocatedBytes + activeBytes, Quantity.ACTIVE_BYTES)
+                | debt(requestedBytes, Quantity.REQUESTED_BYTES)
+                | debt(splitBlocks, Quantity.SPLIT_BLOCKS)
+                | debt(splitBytes, Quantity.SPLIT_BYTES)
+                | debt(oversize, Quantity.OVERSIZE);
     }
 
-    private static int debt(long room, int quantity) {
-        return (int) (room >>> 63) << quantity;
+    @SuppressWarnings("EnumOrdinal") // It never leaves the process.
+    private static int debt(long room, Quantity quantity) {
+        return (int) (room >>> 63) << quantity.ordinal();
     }
 
-    void clear() {
-        Arrays.fill(cells, 0);
-    }
-
-    void addRoom(int quantity, long more) {
-        cells[LIMIT + quantity] += more;
-        // An active quantity's room is stored relative to the allocated one's, and must stay as it is.
-        cells[LIMIT + quantity + TO_ACTIVE] -= more & -isActive(quantity + TO_ACTIVE);
-    }
-
-    long added(int quantity) {
-        return cells[ADDED + baseOf(quantity)];
+    void addRoom(Quantity quantity, long more) {
+        switch (quantity) {
+            case ALLOCATIONS -> {
+                allocations += more;
+                activeBlocks -= more;
+            }
+            case ALLOCATED_BYTES -> {
+                allocatedBytes += more;
+                activeBytes -= more;
+            }
+            case ACTIVE_BLOCKS -> activeBlocks += more;
+            case ACTIVE_BYTES -> activeBytes += more;
+            case REQUESTED_BYTES -> requestedBytes += more;
+            case SPLIT_BLOCKS -> splitBlocks += more;
+            case SPLIT_BYTES -> splitBytes += more;
+            case OVERSIZE -> oversize += more;
+        }
     }
 
     /** A block becomes allocated and active in one step, so that is counted once. */
-    private static int baseOf(int quantity) {
-        return quantity - TO_ACTIVE * isActive(quantity);
+    long added(Quantity quantity) {
+        return switch (quantity) {
+            case ALLOCATIONS, ACTIVE_BLOCKS -> addedBlocks;
+            case ALLOCATED_BYTES, ACTIVE_BYTES -> addedBytes;
+            case REQUESTED_BYTES -> addedRequested;
+            case SPLIT_BLOCKS -> addedSplitBlocks;
+            case SPLIT_BYTES -> addedSplitBytes;
+            case OVERSIZE -> addedOversize;
+        };
     }
 
-    /** Returns 1 or 0. */
-    private static int isActive(int quantity) {
-        return (((1 << ACTIVE_BLOCKS) | (1 << ACTIVE_BYTES)) >> quantity) & 1;
+    void clear() {
+        allocations = allocatedBytes = requestedBytes = splitBlocks = splitBytes = oversize = 0;
+        activeBlocks = activeBytes = 0;
+        addedBlocks = addedBytes = addedRequested = addedSplitBlocks = addedSplitBytes = addedOversize = 0;
     }
 }

@@ -93,13 +93,23 @@ final class CacheDriver implements MemoryDriver {
     }
 
     @Override
+    public long recordAgain(long event, long stream) {
+        return events.record(events.byIndex((int) event), stream).index();
+    }
+
+    @Override
     public boolean isFinished(long event) {
         return events.byIndex((int) event).isFinished();
     }
 
     @Override
-    public int firstFinished(long[] indices, int count) {
-        return driver.firstFinished(events, indices, count);
+    public long handleOf(long event) {
+        return events.byIndex((int) event).handle();
+    }
+
+    @Override
+    public int peek(long[] handles, int count) {
+        return driver.peek(handles, count);
     }
 
     @Override

@@ -49,6 +49,7 @@ public final class DeviceContext {
         driverStreams = new StreamPool(this);
         ipc = new IpcSegments(driver);
         allocator.addOutOfMemoryObserver(FlightEvents::outOfMemory);
+        backendResources.gate().countAlso(allocator::isPeeking);
         memoryChoices().attach(allocator);
     }
 

@@ -1,5 +1,6 @@
 package io.accelport.runtime.internal.driver;
 
+import io.accelport.allocator.internal.cache.MemoryDriver;
 import io.accelport.registry.internal.discovery.PluginFailures;
 import io.accelport.registry.internal.table.BackendGate;
 import io.accelport.registry.internal.table.OpenBackend;
@@ -218,17 +219,19 @@ public final class DeviceDriver {
         }
     }
 
-    /** Queries a pool's events in one call, and returns the place of the first that has finished, or else the count. */
-    int firstFinished(EventPool pool, long[] indices, int count) {
-        OpenBackend generation = enter();
+    /** Does {@link MemoryDriver#peek} for a caller that the gate {@linkplain BackendGate#countAlso counts already}. */
+    int peek(long[] events, int count) {
+        OpenBackend generation = gate.servingCounted();
+        if (generation == null || firstCause != null) {
+            return MemoryDriver.UNKNOWN;
+        }
         try {
+            int ordinal = id.ordinal();
             StreamProvider streams = generation.streams();
-            long token = generation.devices().bind(id.ordinal());
+            long token = generation.devices().bind(ordinal);
             int place = 0;
             try {
-                while (place < count
-                        && !streams.isFinished(
-                                id.ordinal(), pool.byIndex((int) indices[place]).handle())) {
+                while (place < count && !streams.isFinished(ordinal, events[place])) {
                     place++;
                 }
             } catch (Throwable e) {
@@ -239,8 +242,6 @@ public final class DeviceDriver {
             return place;
         } catch (RuntimeException | LinkageError e) {
             throw translate(e);
-        } finally {
-            generation.exit();
         }
     }
 

@@ -45,7 +45,11 @@ final class EventPool {
         synchronized (pool) {
             idle = pool.pollFirst();
         }
-        DriverEvent driverEvent = idle != null ? idle : create(timed);
+        return record(idle != null ? idle : create(timed), stream);
+    }
+
+    /** Records an event that the caller holds, and takes it back if that fails. */
+    DriverEvent record(DriverEvent driverEvent, long stream) {
         try {
             driver.record(driverEvent, stream);
             return driverEvent;
