@@ -1,77 +1,104 @@
 package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.runtime.internal.driver.LaunchSeat;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.KernelArguments;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A launch's arguments as a plugin reads them. A range gets its address only while it is acquired. */
-final class ArgumentList implements KernelArguments {
+final class ArgumentList implements KernelArguments, LaunchSeat.Occupant {
     private static final int FIRST_CAPACITY = 8;
 
-    private Kind[] kinds = new Kind[FIRST_CAPACITY];
-    private long[] bits = new long[FIRST_CAPACITY];
-    private long[] extents = new long[FIRST_CAPACITY];
-    private @Nullable DeviceSlice[] slices = new DeviceSlice[FIRST_CAPACITY];
-    private @Nullable KernelStructure[] structures = new KernelStructure[FIRST_CAPACITY];
-    private int[] alignments = new int[FIRST_CAPACITY];
-    private Access[] accesses = new Access[FIRST_CAPACITY];
+    /** One position, whose object is reused when the list is refilled. */
+    private static final class Argument {
+        Kind kind = Kind.ADDRESS;
+        long bits;
+        long extent;
+        int alignment;
+        boolean onlyRead;
+
+        @Nullable
+        DeviceSlice slice;
+
+        @Nullable
+        KernelStructure structure;
+
+        @Nullable
+        KernelScalar scalar;
+
+        Access access() {
+            return onlyRead ? Access.READ : Access.WRITE;
+        }
+    }
+
+    private Argument[] arguments = new Argument[FIRST_CAPACITY];
     private int count;
     private boolean followed;
-
-    /** By position; null until the first is added. */
-    private @Nullable KernelScalar @Nullable [] scalars;
 
     /** The stream of the launch that is being queued. */
     private @Nullable DriverStream launchingOn;
 
+    /** That of its latest seated launch. */
+    private @Nullable KernelModule module;
+
     void add(Kind kind, long value, long extent, @Nullable DeviceSlice slice) {
-        if (count == kinds.length) {
-            grow();
+        Argument argument = next();
+        // A list is mostly refilled alike, and storing a reference pays the collector's write barrier.
+        if (argument.kind != kind) {
+            argument.kind = kind;
         }
-        kinds[count] = kind;
-        bits[count] = value;
-        extents[count] = slice != null ? slice.size() : extent;
-        accesses[count] = Access.WRITE;
-        slices[count++] = slice;
+        argument.bits = value;
+        argument.extent = slice != null ? slice.size() : extent;
+        argument.onlyRead = false;
+        argument.slice = slice;
+    }
+
+    private Argument next() {
+        if (count == arguments.length) {
+            if (count >= MAXIMUM_COUNT) {
+                throw new BadArgumentException("A launch takes at most " + MAXIMUM_COUNT + " arguments.");
+            }
+            arguments = Arrays.copyOf(arguments, 2 * count);
+        }
+        if (arguments[count] == null) {
+            arguments[count] = new Argument();
+        }
+        return arguments[count++];
     }
 
     /** Says what the coming work does with a range. Unless told, it may write. */
     void setAccess(int index, Access access) {
-        accesses[index] = access;
+        arguments[index].onlyRead = access == Access.READ;
     }
 
     void add(KernelStructure structure) {
         add(Kind.STRUCTURE, 0, 0, null);
-        structures[count - 1] = structure;
+        arguments[count - 1].structure = structure;
     }
 
     void add(KernelScalar scalar) {
         add(scalar.kind(), scalar.bits(), 0, null);
-        if (scalars == null || scalars.length < count) {
-            scalars = scalars == null ? new KernelScalar[kinds.length] : Arrays.copyOf(scalars, kinds.length);
-        }
-        scalars[count - 1] = scalar;
+        arguments[count - 1].scalar = scalar;
     }
 
     boolean hasScalars() {
-        return scalars != null && Arrays.stream(scalars).anyMatch(Objects::nonNull);
+        return Arrays.stream(arguments, 0, count).anyMatch(argument -> argument.scalar != null);
     }
 
     /** Takes each {@link KernelScalar}'s present value, and tells whether any has changed. */
     boolean readScalars() {
         boolean changed = false;
-        for (int i = 0; scalars != null && i < scalars.length; i++) {
-            KernelScalar scalar = scalars[i];
-            if (scalar != null) {
-                long now = scalar.bits();
-                changed |= now != bits[i];
-                bits[i] = now;
+        for (int i = 0; i < count; i++) {
+            Argument argument = arguments[i];
+            if (argument.scalar != null) {
+                long now = argument.scalar.bits();
+                changed |= now != argument.bits;
+                argument.bits = now;
             }
         }
         return changed;
@@ -79,25 +106,28 @@ final class ArgumentList implements KernelArguments {
 
     ArgumentList copy() {
         ArgumentList copy = new ArgumentList();
-        copy.kinds = kinds.clone();
-        copy.bits = bits.clone();
-        copy.extents = extents.clone();
-        copy.slices = slices.clone();
-        copy.structures = structures.clone();
-        copy.alignments = alignments.clone();
-        copy.accesses = accesses.clone();
-        copy.scalars = scalars == null ? null : scalars.clone();
-        copy.count = count;
+        for (int i = 0; i < count; i++) {
+            Argument from = arguments[i];
+            Argument to = copy.next();
+            to.kind = from.kind;
+            to.bits = from.bits;
+            to.extent = from.extent;
+            to.alignment = from.alignment;
+            to.onlyRead = from.onlyRead;
+            to.slice = from.slice;
+            to.structure = from.structure;
+            to.scalar = from.scalar;
+        }
         return copy;
     }
 
     /** Gives each range its address for good, and leaves keeping that address valid to a graph. */
     void resolve(GraphResources resources) {
         for (int i = 0; i < count; i++) {
-            DeviceSlice slice = slices[i];
-            if (slice != null) {
-                bits[i] = resources.use(slice, accesses[i]);
-                slices[i] = null;
+            Argument argument = arguments[i];
+            if (argument.slice != null) {
+                argument.bits = resources.use(argument.slice, argument.access());
+                argument.slice = null;
             }
         }
     }
@@ -117,58 +147,72 @@ final class ArgumentList implements KernelArguments {
 
     /** Sets a structure's alignment for the coming launch: its own, or its parameter's if that is known. */
     void align(int index, int parameterAlignment) {
-        alignments[index] =
+        arguments[index].alignment =
                 parameterAlignment > 0 ? parameterAlignment : structureAt(index).alignment();
-    }
-
-    private void grow() {
-        if (count >= MAXIMUM_COUNT) {
-            throw new BadArgumentException("A launch takes at most " + MAXIMUM_COUNT + " arguments.");
-        }
-        kinds = Arrays.copyOf(kinds, 2 * count);
-        bits = Arrays.copyOf(bits, 2 * count);
-        extents = Arrays.copyOf(extents, 2 * count);
-        slices = Arrays.copyOf(slices, 2 * count);
-        structures = Arrays.copyOf(structures, 2 * count);
-        accesses = Arrays.copyOf(accesses, 2 * count);
-        alignments = Arrays.copyOf(alignments, 2 * count);
     }
 
     void truncate(int newCount) {
         while (count > newCount) {
-            slices[--count] = null;
-            structures[count] = null;
-            if (scalars != null && count < scalars.length) {
-                scalars[count] = null;
-            }
+            Argument argument = arguments[--count];
+            argument.slice = null;
+            argument.structure = null;
+            argument.scalar = null;
         }
     }
 
-    /** Readies every range for work on the driver stream, or none. The caller must {@link #releaseAll} afterwards. */
-    void acquireAll(DriverStream driverStream) {
+    /** Readies it to take a seat for a launch from a module. */
+    ArgumentList holding(KernelModule launched) {
+        if (module != launched) {
+            module = launched;
+        }
+        return this;
+    }
+
+    /** Only its own stream asks a seat about a stream. */
+    @Override
+    public boolean uses(Object handle) {
+        return handle instanceof DeviceStream
+                || handle == module
+                || Arrays.stream(arguments)
+                        .map(argument -> argument == null ? null : argument.slice)
+                        .anyMatch(slice -> slice != null && slice.buffer() == handle);
+    }
+
+    /**
+     * Readies every range for work on the driver stream, or none. The caller must {@link #releaseAll} afterwards.
+     *
+     * @param seat the one that it has taken, which holds the buffers of that seat's stream
+     */
+    void acquireAll(DriverStream driverStream, @Nullable LaunchSeat seat) {
         int done = 0;
         try {
             for (; done < count; done++) {
-                DeviceSlice slice = slices[done];
+                Argument argument = arguments[done];
+                DeviceSlice slice = argument.slice;
                 if (slice != null) {
-                    bits[done] = accesses[done].acquire(slice, driverStream);
+                    argument.bits = slice.buffer().isHeldBy(seat)
+                            ? slice.buffer().readyHeld(driverStream, argument.access()) + slice.offset()
+                            : argument.access().acquire(slice, driverStream);
                 }
             }
         } catch (Throwable e) {
-            releaseFirst(done, driverStream);
+            releaseFirst(done, driverStream, seat);
             throw e;
         }
     }
 
-    void releaseAll(DriverStream driverStream) {
-        releaseFirst(count, driverStream);
+    void releaseAll(DriverStream driverStream, @Nullable LaunchSeat seat) {
+        releaseFirst(count, driverStream, seat);
     }
 
-    private void releaseFirst(int arguments, DriverStream driverStream) {
-        for (int i = 0; i < arguments; i++) {
-            DeviceSlice slice = slices[i];
-            if (slice != null) {
-                accesses[i].release(slice, driverStream);
+    private void releaseFirst(int acquired, DriverStream driverStream, @Nullable LaunchSeat seat) {
+        for (int i = 0; i < acquired; i++) {
+            Argument argument = arguments[i];
+            DeviceSlice slice = argument.slice;
+            if (slice != null && slice.buffer().isHeldBy(seat)) {
+                slice.buffer().noteWork(driverStream, argument.access());
+            } else if (slice != null) {
+                argument.access().release(slice, driverStream);
             }
         }
     }
@@ -180,27 +224,31 @@ final class ArgumentList implements KernelArguments {
 
     @Override
     public Kind kind(int index) {
-        return kinds[index];
+        return arguments[index].kind;
     }
 
     @Override
     public long bits(int index) {
-        return bits[index];
+        return arguments[index].bits;
     }
 
     @Override
     public long extent(int index) {
-        return extents[index];
+        return arguments[index].extent;
     }
 
     @Override
     public int size(int index) {
-        return kinds[index] == Kind.STRUCTURE ? structureAt(index).size() : kinds[index].bytes();
+        return kind(index) == Kind.STRUCTURE
+                ? structureAt(index).size()
+                : kind(index).bytes();
     }
 
     @Override
     public int alignment(int index) {
-        return kinds[index] == Kind.STRUCTURE ? alignments[index] : kinds[index].bytes();
+        return kind(index) == Kind.STRUCTURE
+                ? arguments[index].alignment
+                : kind(index).bytes();
     }
 
     @Override
@@ -216,7 +264,7 @@ final class ArgumentList implements KernelArguments {
     }
 
     private KernelStructure structureAt(int index) {
-        KernelStructure structure = structures[index];
+        KernelStructure structure = arguments[index].structure;
         if (structure == null) {
             throw new BadArgumentException("Argument " + index + " is not a structure.");
         }

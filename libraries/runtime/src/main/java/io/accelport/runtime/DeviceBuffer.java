@@ -5,6 +5,7 @@ import io.accelport.allocator.internal.cache.Share;
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DriverStream;
 import io.accelport.runtime.internal.driver.DriverStream.Checkout;
+import io.accelport.runtime.internal.driver.LaunchSeat;
 import io.accelport.runtime.internal.driver.StreamProgress;
 import io.accelport.runtime.internal.timeline.Activity;
 import io.accelport.spi.BackendGoneException;
@@ -275,6 +276,13 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         }
     }
 
+    /** As {@link #acquireFor}, for a launch whose seat {@linkplain #isHeldBy holds} it. */
+    long readyHeld(DriverStream driverStream, Access access) {
+        checkOpen();
+        readyFor(driverStream, access);
+        return address;
+    }
+
     /** Readies the buffer for work that native code is about to queue. No memory is touched, so it is not held. */
     void declareUse(DriverStream driverStream) {
         checkOpen();
@@ -437,6 +445,17 @@ public final class DeviceBuffer extends Handle implements DeviceSlice, AutoClose
         }
         return new BadArgumentException(
                 "The " + this + " cannot be used on " + driverStream + ": it belongs to " + why + ".");
+    }
+
+    /** Tells whether a launch in a seat holds it without counting. */
+    boolean isHeldBy(@Nullable LaunchSeat seat) {
+        return seat != null && seat == origin.launchSeat();
+    }
+
+    @Override
+    boolean deferToLaunch() {
+        LaunchSeat seat = origin.launchSeat();
+        return seat != null && seat.isTaken() && seat.defer(this, this::end);
     }
 
     @Override

@@ -56,7 +56,7 @@ final class DeviceGemm {
         ranges.add(Kind.ADDRESS, 0, 0, c);
         ranges.setAccess(0, Access.READ);
         ranges.setAccess(1, Access.READ);
-        ranges.acquireAll(stream);
+        ranges.acquireAll(stream, null);
         try {
             check(gemm, a, ranges.bits(0), b, ranges.bits(1), c, ranges.bits(2));
             driver.checkUsable();
@@ -64,7 +64,7 @@ final class DeviceGemm {
                 queueChecked(stream, gemm, ranges.bits(0), ranges.bits(1), ranges.bits(2));
             }
         } finally {
-            ranges.releaseAll(stream);
+            ranges.releaseAll(stream, null);
         }
     }
 

@@ -2,6 +2,7 @@ package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.DeviceContext;
 import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.runtime.internal.driver.LaunchSeat;
 import io.accelport.runtime.internal.driver.OpenHandles;
 import io.accelport.runtime.internal.driver.Tracer;
 import io.accelport.runtime.internal.timeline.Activity;
@@ -58,32 +59,42 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     /** Null for a default stream, which is never closed. */
     private final @Nullable Runnable giveBack;
 
+    /** Null unless it is the default stream or a pooled one. */
+    private final @Nullable LaunchSeat launchSeat;
+
     private volatile @Nullable Workspace workspace;
     private volatile @Nullable StreamLibraries libraries;
 
-    private DeviceStream(Device device, DriverStream driverStream, boolean borrowed, @Nullable Runnable giveBack) {
+    private enum Kind {
+        OWN,
+        BORROWED,
+        INTERNAL
+    }
+
+    private DeviceStream(Device device, DriverStream driverStream, Kind kind, @Nullable Runnable giveBack) {
         this.device = device;
         this.driverStream = driverStream;
         this.context = driverStream.context();
         this.checkout = driverStream.checkout();
         this.tracer = context.backendResources().services().tracer();
-        this.borrowed = borrowed;
+        this.borrowed = kind == Kind.BORROWED;
+        this.launchSeat = kind == Kind.OWN ? checkout.launchSeat() : null;
         this.giveBack = giveBack;
     }
 
     static DeviceStream defaultOf(Device device, DeviceContext context) {
-        return new DeviceStream(device, context.driverStreams().defaultDriverStream(), false, null);
+        return new DeviceStream(device, context.driverStreams().defaultDriverStream(), Kind.OWN, null);
     }
 
     /** Stands for a driver stream as the origin of a buffer, and is never given to a user. */
     static DeviceStream unowned(Device device, DriverStream driverStream) {
-        return new DeviceStream(device, driverStream, false, null);
+        return new DeviceStream(device, driverStream, Kind.INTERNAL, null);
     }
 
     static DeviceStream pooled(Device device, DeviceContext context, StreamPriority priority) {
         DriverStream driverStream = context.driverStreams().take(priority);
         OpenHandles.Entry handleEntry = context.backendResources().openHandles().add("stream", device.id(), 0);
-        return new DeviceStream(device, driverStream, false, () -> {
+        return new DeviceStream(device, driverStream, Kind.OWN, () -> {
             context.driverStreams().giveBack(driverStream, priority);
             handleEntry.end();
         });
@@ -93,13 +104,16 @@ public final class DeviceStream extends Handle implements AutoCloseable {
     static DeviceStream forCapture(Device device, DeviceContext context) {
         DriverStream driverStream = context.driverStreams().createPrivate();
         return new DeviceStream(
-                device, driverStream, false, () -> context.driverStreams().destroyPrivate(driverStream));
+                device,
+                driverStream,
+                Kind.INTERNAL,
+                () -> context.driverStreams().destroyPrivate(driverStream));
     }
 
     static DeviceStream borrowed(Device device, DeviceContext context, long handle, Runnable release) {
         DriverStream driverStream = context.driverStreams().borrow(handle);
         BorrowedResource borrowed = new BorrowedResource(context, "borrowed stream", 0, release);
-        return new DeviceStream(device, driverStream, true, () -> {
+        return new DeviceStream(device, driverStream, Kind.BORROWED, () -> {
             try {
                 context.driverStreams().endBorrowing(driverStream);
             } finally {
@@ -534,18 +548,10 @@ public final class DeviceStream extends Handle implements AutoCloseable {
             capture.launch(kernel, shape, arguments.list());
             return;
         } else if (tracer.isOn()) {
-            run(
-                    Activity.LAUNCH,
-                    kernel,
-                    on -> Launches.launch(on, device.assertions(), kernel, shape, arguments.list()));
+            run(Activity.LAUNCH, kernel, unused -> Launches.launch(this, kernel, shape, arguments.list()));
             return;
         }
-        enter();
-        try {
-            Launches.launch(driverStream, device.assertions(), kernel, shape, arguments.list());
-        } finally {
-            exit();
-        }
+        Launches.launch(this, kernel, shape, arguments.list());
     }
 
     /**
@@ -803,6 +809,11 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         return checkout;
     }
 
+    @Nullable
+    LaunchSeat launchSeat() {
+        return launchSeat;
+    }
+
     /** Starts a use, until whose end the driver stream goes to nobody else. A default stream needs no count. */
     void enter() {
         if (giveBack != null) {
@@ -872,6 +883,11 @@ public final class DeviceStream extends Handle implements AutoCloseable {
         if (other.backendResources().services() != context.backendResources().services()) {
             throw new BadArgumentException("The " + handle + " belongs to another Accelport instance.");
         }
+    }
+
+    @Override
+    boolean deferToLaunch() {
+        return launchSeat != null && launchSeat.defer(this, this::end);
     }
 
     @Override

@@ -15,6 +15,18 @@ abstract class Handle {
     /** Runs exactly once, with no lock held. */
     abstract void dispose();
 
+    /** Tells whether a seated launch, which counts no use, has taken over the call of {@link #end}. */
+    boolean deferToLaunch() {
+        return false;
+    }
+
+    /** Called when it is closed and no use is counted. */
+    final void end() {
+        if (!deferToLaunch()) {
+            dispose();
+        }
+    }
+
     final void acquire() {
         if (!tryAcquire()) {
             throw closed();
@@ -33,7 +45,7 @@ abstract class Handle {
 
     final void release() {
         if (STATE.decrementAndGet(this) == CLOSED) {
-            dispose();
+            end();
         }
     }
 
@@ -41,7 +53,7 @@ abstract class Handle {
         for (int seen = state; seen >= 0; seen = state) {
             if (STATE.compareAndSet(this, seen, seen | CLOSED)) {
                 if (seen == 0) {
-                    dispose();
+                    end();
                 }
                 return;
             }

@@ -113,6 +113,11 @@ public final class KernelModule extends Handle implements AutoCloseable {
     }
 
     @Override
+    boolean deferToLaunch() {
+        return context.driverStreams().launchSeats().stream().anyMatch(seat -> seat.defer(this, this::end));
+    }
+
+    @Override
     void dispose() {
         try {
             Cleanup.unlessGone(context::synchronize);

@@ -1,6 +1,7 @@
 package io.accelport.runtime;
 
 import io.accelport.runtime.internal.driver.DriverStream;
+import io.accelport.runtime.internal.driver.LaunchSeat;
 import io.accelport.spi.BadArgumentException;
 import io.accelport.spi.kernel.AssertionMemory;
 import io.accelport.spi.kernel.KernelArguments.Kind;
@@ -11,6 +12,31 @@ import org.jspecify.annotations.Nullable;
 final class Launches {
     private Launches() {}
 
+    static void launch(DeviceStream stream, Kernel kernel, LaunchShape shape, ArgumentList arguments) {
+        DriverStream driverStream = stream.driverStream();
+        DeviceAssertions assertions = stream.device().assertions();
+        LaunchSeat seat = stream.launchSeat();
+        // An asserting kernel's launch adds arguments, which a seat does not allow.
+        if (seat == null || kernel.asserts() || !seat.take(arguments.holding(kernel.module()))) {
+            stream.enter();
+            try {
+                launch(driverStream, assertions, kernel, shape, arguments);
+            } finally {
+                stream.exit();
+            }
+            return;
+        }
+        try {
+            stream.checkOpen();
+            check(driverStream, kernel, shape, arguments);
+            kernel.module().checkOpen();
+            queueWithRanges(driverStream, assertions, kernel, shape, arguments, seat);
+        } finally {
+            seat.leave();
+        }
+    }
+
+    /** Counts a use of each handle but the stream, which the caller holds. */
     static void launch(
             DriverStream driverStream,
             DeviceAssertions assertions,
@@ -21,15 +47,25 @@ final class Launches {
         KernelModule module = kernel.module();
         module.acquire();
         try {
-            arguments.acquireAll(driverStream);
-            try {
-                arguments.readScalars();
-                queueResolved(driverStream, assertions, kernel, shape, arguments);
-            } finally {
-                arguments.releaseAll(driverStream);
-            }
+            queueWithRanges(driverStream, assertions, kernel, shape, arguments, null);
         } finally {
             module.release();
+        }
+    }
+
+    private static void queueWithRanges(
+            DriverStream driverStream,
+            DeviceAssertions assertions,
+            Kernel kernel,
+            LaunchShape shape,
+            ArgumentList arguments,
+            @Nullable LaunchSeat seat) {
+        arguments.acquireAll(driverStream, seat);
+        try {
+            arguments.readScalars();
+            queueResolved(driverStream, assertions, kernel, shape, arguments);
+        } finally {
+            arguments.releaseAll(driverStream, seat);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.accelport.registry.internal.table;
 
-import java.util.concurrent.atomic.AtomicLongArray;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -18,32 +19,34 @@ final class CallCounter {
     private static final int COUNT = 1;
     private static final long POLL_NANOS = 50_000;
 
-    private final AtomicLongArray cells = new AtomicLongArray((STRIPES + 1) * SPACING);
+    private static final VarHandle CELL = MethodHandles.arrayElementVarHandle(long[].class);
+
+    private final long[] cells = new long[(STRIPES + 1) * SPACING];
 
     void enter() {
         long thread = Thread.currentThread().getId();
         int stripe = stripeOf(thread);
-        if (!cells.compareAndSet(stripe + SEAT, 0, thread)) {
-            cells.getAndIncrement(stripe + COUNT);
+        if (!CELL.compareAndSet(cells, stripe + SEAT, 0L, thread)) {
+            count(stripe, 1);
         }
     }
 
     void exit() {
         long thread = Thread.currentThread().getId();
         int stripe = stripeOf(thread);
-        if (cells.get(stripe + SEAT) == thread) {
-            cells.setRelease(stripe + SEAT, 0);
+        if (read(stripe + SEAT) == thread) {
+            CELL.setRelease(cells, stripe + SEAT, 0L);
         } else {
-            cells.getAndDecrement(stripe + COUNT);
+            count(stripe, -1);
         }
     }
 
     /** Waits for the calls that are in flight. The caller has seen to it that no new one gets further than counting. */
     void awaitNone() {
-        for (int stripe = SPACING; stripe < cells.length(); stripe += SPACING) {
+        for (int stripe = SPACING; stripe < cells.length; stripe += SPACING) {
             int at = stripe;
             // The seat first, since a nested call gives up its outer call's seat and leaves that one in the count.
-            awaitEnd(() -> cells.get(at + SEAT) != 0 || cells.get(at + COUNT) != 0);
+            awaitEnd(() -> read(at + SEAT) != 0 || read(at + COUNT) != 0);
         }
     }
 
@@ -56,6 +59,14 @@ final class CallCounter {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private long read(int cell) {
+        return (long) CELL.getVolatile(cells, cell);
+    }
+
+    private void count(int stripe, long change) {
+        var unused = (long) CELL.getAndAdd(cells, stripe + COUNT, change);
     }
 
     private static int stripeOf(long thread) {

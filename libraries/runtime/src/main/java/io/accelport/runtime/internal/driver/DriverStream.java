@@ -333,6 +333,7 @@ public final class DriverStream {
     /** One user's time with a driver stream. To the next user it is another stream, which has waited for nothing yet. */
     public static final class Checkout {
         private final DriverStream driverStream;
+        private final LaunchSeat launchSeat = new LaunchSeat();
         private volatile boolean exposed;
         private volatile @Nullable Consumer<String> failureListener;
 
@@ -342,6 +343,10 @@ public final class DriverStream {
 
         public DriverStream driverStream() {
             return driverStream;
+        }
+
+        public LaunchSeat launchSeat() {
+            return launchSeat;
         }
 
         /** Tells whether the user has closed the stream and all of that user's work has finished. */

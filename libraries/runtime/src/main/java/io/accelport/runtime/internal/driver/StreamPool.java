@@ -256,6 +256,13 @@ public final class StreamPool {
         }
     }
 
+    /** Returns the seats of all streams but the private ones. */
+    public List<LaunchSeat> launchSeats() {
+        return List.copyOf(byHandle.values()).stream()
+                .map(stream -> stream.checkout().launchSeat())
+                .toList();
+    }
+
     /** Waits for one stream after another. */
     void awaitEach() {
         for (DriverStream stream : List.copyOf(byHandle.values())) {
