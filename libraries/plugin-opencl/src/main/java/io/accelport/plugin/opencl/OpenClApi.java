@@ -105,6 +105,8 @@ interface OpenClApi {
     @OptionalSymbol
     int clSetEventCallback(long event, int status, long function, long data);
 
+    int clRetainEvent(long event);
+
     int clReleaseEvent(long event);
 
     long clSVMAlloc(long context, long flags, long bytes, int alignment);

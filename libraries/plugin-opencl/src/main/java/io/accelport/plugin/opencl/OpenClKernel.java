@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One kernel object, and its launches. It refuses what a driver would crash on, or run with an earlier launch's
@@ -58,6 +59,9 @@ final class OpenClKernel {
     private final LongSupplier enqueue = this::enqueue;
     private long pendingQueue;
 
+    /** The shape that is in the room, and known to fit. */
+    private @Nullable LaunchShape placedShape;
+
     OpenClKernel(DriverErrors errors, int device, DeviceFacts facts, KernelInfo info, int[] spaces) {
         this.errors = errors;
         this.device = device;
@@ -96,9 +100,16 @@ final class OpenClKernel {
         return info;
     }
 
+    @SuppressWarnings("ReferenceEquality") // An equal shape is only placed again.
     void launch(OpenClStreams streams, long queue, LaunchShape shape, KernelArguments arguments) {
-        checkFit(shape, arguments);
         synchronized (spaces) {
+            if (shape != placedShape) {
+                place(shape);
+            }
+            if (arguments.count() != spaces.length - localPointers) {
+                throw refusal("takes " + (spaces.length - localPointers) + " arguments, but the launch has "
+                        + arguments.count());
+            }
             int next = 0;
             for (int parameter = 0; parameter < spaces.length; parameter++) {
                 if (spaces[parameter] == OpenClApi.CL_KERNEL_ARG_ADDRESS_LOCAL) {
@@ -108,14 +119,11 @@ final class OpenClKernel {
                     setArgument(parameter, arguments, next++);
                 }
             }
-            putAxis(0, shape.gridX(), shape.blockX());
-            putAxis(1, shape.gridY(), shape.blockY());
-            putAxis(2, shape.gridZ(), shape.blockZ());
             pendingQueue = queue;
             try {
-                if (arguments.isFollowed()) {
+                if (arguments.isFollowed() || !streams.launchesNeedEvents()) {
                     enqueue(0);
-                    streams.submittedWithoutEvent(device, queue);
+                    streams.launched(device, queue, arguments.isFollowed());
                 } else {
                     streams.submit(device, queue, enqueue);
                 }
@@ -124,6 +132,14 @@ final class OpenClKernel {
                         subject() + " cannot be launched as " + shape + ": " + e.getMessage(), e);
             }
         }
+    }
+
+    private void place(LaunchShape shape) {
+        checkFit(shape);
+        putAxis(0, shape.gridX(), shape.blockX());
+        putAxis(1, shape.gridY(), shape.blockY());
+        putAxis(2, shape.gridZ(), shape.blockZ());
+        placedShape = shape;
     }
 
     private void putAxis(int axis, long blocks, long side) {
@@ -142,7 +158,7 @@ final class OpenClKernel {
         errors.check(status, device, "clEnqueueNDRangeKernel");
     }
 
-    private void checkFit(LaunchShape shape, KernelArguments arguments) {
+    private void checkFit(LaunchShape shape) {
         if (objectParameter >= 0) {
             throw refusal("has the " + describe(objectParameter) + ", which no launch can pass. Use a buffer");
         }
@@ -169,10 +185,6 @@ final class OpenClKernel {
             throw refusal("needs " + ownLocalBytes + " bytes for its local arrays and " + shape.sharedBytes()
                     + " for the launch's shared memory, but the device has " + deviceLocalBytes
                     + " bytes of local memory");
-        }
-        if (arguments.count() != spaces.length - localPointers) {
-            throw refusal(
-                    "takes " + (spaces.length - localPointers) + " arguments, but the launch has " + arguments.count());
         }
     }
 

@@ -45,6 +45,7 @@ public final class DriverSession implements Handover {
     private final List<Capability> capabilities = new ArrayList<>();
     private final Deque<Runnable> lastSteps = new ArrayDeque<>();
     private final Deque<Runnable> ownSteps = new ArrayDeque<>();
+    private final List<Runnable> handoverSteps = new ArrayList<>();
     private final AtomicBoolean ended = new AtomicBoolean();
 
     @SuppressWarnings("unchecked") // The domain vouches for the layout of the state.
@@ -130,6 +131,11 @@ public final class DriverSession implements Handover {
         ownSteps.push(step);
     }
 
+    /** Adds a step for each time that the shared values are offered to a successor, which may still be refused. */
+    public void beforeHandover(Runnable step) {
+        handoverSteps.add(step);
+    }
+
     /** Adds a capability to the backend. It has {@link Handover} from the start. */
     public void offer(Capability capability) {
         capabilities.add(capability);
@@ -153,6 +159,7 @@ public final class DriverSession implements Handover {
 
     @Override
     public Map<String, Object> state() {
+        handoverSteps.forEach(Runnable::run);
         return Map.of(SHARED, shared);
     }
 
