@@ -45,25 +45,36 @@ public final class OpenClLaunches {
     private OpenClLaunches() {}
 
     public static List<Row> measure(Bench bench) {
-        return List.of(row(bench, "launch", false, "CPU time of an OpenCL launch, JDK 25", 1.2));
+        // With more cores, both times depend on where the scheduler wakes the driver's threads.
+        return List.of(
+                row(bench, List.of(), "launch", false, "CPU time of an OpenCL launch, JDK 25", 1.2),
+                row(bench, onOneCore(), "launch", false, "CPU time of an OpenCL launch on one core, JDK 25", 1.2));
+    }
+
+    private static List<String> onOneCore() {
+        String allowed = Processes.run(Processes.command("grep", "Cpus_allowed_list", "/proc/self/status"));
+        return List.of("taskset", "--cpu-list", allowed.replaceAll("\\D*(\\d+).*", "$1"));
     }
 
     public static List<Row> measureReplay(Bench bench) {
         String work = "CPU time of a replay of " + GRAPH_LAUNCHES + " OpenCL launches, JDK 25";
-        return List.of(row(bench, REPLAY, false, work, 1.1), row(bench, REPLAY, true, work, 1.1));
+        return List.of(row(bench, List.of(), REPLAY, false, work, 1.1), row(bench, List.of(), REPLAY, true, work, 1.1));
     }
 
-    private static Row row(Bench bench, String mode, boolean profiling, String work, double mostTime) {
-        List<Cost> costs = Processes.run(Processes.command(
-                        bench.java(25),
-                        "--enable-native-access=ALL-UNNAMED",
-                        "--sun-misc-unsafe-memory-access=allow",
-                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        OpenClLaunches.class.getName(),
-                        mode,
-                        profiling))
+    private static Row row(
+            Bench bench, List<String> prefix, String mode, boolean profiling, String work, double mostTime) {
+        ProcessBuilder command = Processes.command(
+                bench.java(25),
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+                "-cp",
+                System.getProperty("java.class.path"),
+                OpenClLaunches.class.getName(),
+                mode,
+                profiling);
+        command.command().addAll(0, prefix);
+        List<Cost> costs = Processes.run(command)
                 .lines()
                 .map(line -> line.split(" ", -1))
                 .map(words -> new Cost(Double.parseDouble(words[0]), Double.parseDouble(words[1])))
