@@ -134,7 +134,11 @@ public final class CachingAllocator {
 
     /** Returns the cache of a stream handle. The caller keeps it, so that allocating needs no lookup. */
     public StreamCache cacheFor(long stream) {
-        return streams.computeIfAbsent(stream, handle -> new StreamCache(device, handle, null));
+        return streams.computeIfAbsent(stream, handle -> {
+            StreamCache cache = new StreamCache(device, handle, null);
+            device.ledger.admit(cache);
+            return cache;
+        });
     }
 
     /** Returns the cache for a stream that was just created: a {@linkplain #park parked} one if there is any. */

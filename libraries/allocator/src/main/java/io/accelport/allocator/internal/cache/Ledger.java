@@ -42,24 +42,16 @@ final class Ledger {
     /** For each size, how many inactive stripes have it as their largest free block. */
     private final NavigableMap<Long, Integer> largestOfInactive = new TreeMap<>();
 
-    /** Returns the stripe for a new stream. The caller holds no spin lock. */
-    Stripe firstStripeOf(StreamCache stream) {
+    /** Moves a new stream, which no other thread knows yet, to the common stripe if that has room. */
+    void admit(StreamCache stream) {
         common.lock.lock();
         try {
             if (common.streams.size() < MOST_IN_COMMON) {
-                common.streams.add(stream);
-                return common;
+                stream.moveTo(common);
             }
         } finally {
             common.lock.unlock();
         }
-        return ownStripeOf(stream);
-    }
-
-    Stripe ownStripeOf(StreamCache stream) {
-        Stripe own = new Stripe(this);
-        own.streams.add(stream);
-        return own;
     }
 
     /** Returns the streams that may hold memory. */

@@ -54,8 +54,9 @@ public final class StreamCache {
         this.device = device;
         this.shared = shared;
         this.handle = handle;
-        this.stripe = shared == null ? device.ledger.firstStripeOf(this) : device.ledger.ownStripeOf(this);
+        this.stripe = new Stripe(device.ledger);
         this.defaultPools = newPools(null);
+        stripe.streams.add(this);
     }
 
     private BlockPool[] newPools(@Nullable PrivatePool owner) {
@@ -150,12 +151,18 @@ public final class StreamCache {
         }
         held.noteUse();
         held.streams.remove(this);
-        Stripe own = device.ledger.ownStripeOf(this);
+        Stripe own = new Stripe(device.ledger);
         own.lock.lock();
-        stripe = own;
-        pools().forEach(pool -> pool.follow(own));
+        moveTo(own);
         held.lock.unlock();
         return own;
+    }
+
+    /** The caller holds the new stripe's lock. */
+    void moveTo(Stripe next) {
+        next.streams.add(this);
+        stripe = next;
+        pools().forEach(pool -> pool.follow(next));
     }
 
     /** The caller holds no other stream's lock. */

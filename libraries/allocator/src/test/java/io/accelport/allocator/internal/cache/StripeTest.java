@@ -7,6 +7,7 @@ import io.accelport.allocator.MemoryStats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -38,6 +39,21 @@ class StripeTest extends AllocatorFixture {
     @Test
     void theStatisticsAreTheSameWheneverTheStreamsMove() throws InterruptedException {
         assertThat(statisticsOf(true)).usingRecursiveComparison().isEqualTo(statisticsOf(false));
+    }
+
+    @Test
+    void aReaderNeverMeetsAStreamThatIsHalfMade() {
+        free(allocate(512));
+        CompletableFuture<Void> maker = CompletableFuture.runAsync(() -> {
+            for (int handle = 2; handle < 5000; handle++) {
+                allocator.forget(allocator.cacheFor(handle));
+            }
+        });
+
+        do {
+            assertThat(allocator.largestCachedBlock()).isEqualTo(2 * MIB);
+        } while (!maker.isDone());
+        maker.join();
     }
 
     private record Reading(MemoryStats stats, long largestCachedBlock) {}
