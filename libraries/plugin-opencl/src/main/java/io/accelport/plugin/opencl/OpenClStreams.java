@@ -64,15 +64,10 @@ final class OpenClStreams implements StreamProvider {
 
     /** Notes a launch that was queued without an event, and starts it unless the caller is about to queue another. */
     void launched(int device, long queue, boolean isFollowed) {
-        tails.appendedWithoutEvent(device, queue);
-        if (isFollowed) {
-            return;
+        tails.appendedWithoutEvent(device, queue, isFollowed);
+        if (!isFollowed) {
+            errors.check(api.clFlush(queue), device, "clFlush");
         }
-        if (tails.launchesNeedEvents()) {
-            // A handover began meanwhile, and may have missed this launch.
-            events.release(tails.mark(device, queue));
-        }
-        errors.check(api.clFlush(queue), device, "clFlush");
     }
 
     @Override

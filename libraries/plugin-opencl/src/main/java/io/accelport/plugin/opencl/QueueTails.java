@@ -7,10 +7,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -95,13 +95,18 @@ final class QueueTails {
         events.release(previous);
     }
 
-    /** Notes a command that was queued without an event. */
-    void appendedWithoutEvent(int device, long queue) {
+    /** Notes a launch that was queued without an event. If it is followed, the next one makes up for that. */
+    void appendedWithoutEvent(int device, long queue, boolean isFollowed) {
         AtomicLong tail = tailsByQueue.get(device).get(queue);
-        // While the tail is unmarked, its next event is yet to be queued, and so will come after that command.
+        // While the tail is unmarked, its next event is yet to be queued, and so will come after that launch.
         if (tail != null && tail.get() != UNMARKED) {
             synchronized (tail) {
-                events.release(tail.getAndSet(UNMARKED));
+                if (launchesNeedEvents && !isFollowed) {
+                    // They came to need them since this launch asked, and its tail may have been looked at already.
+                    replace(tail, () -> events.marker(device, queue));
+                } else {
+                    events.release(tail.getAndSet(UNMARKED));
+                }
             }
         }
     }
@@ -109,10 +114,14 @@ final class QueueTails {
     /** Queues a marker and returns its event, for the caller to release. */
     long mark(int device, long queue) {
         AtomicLong tail = tailsByQueue.get(device).get(queue);
-        return tail == null || !isUnmarked(tail) ? events.marker(device, queue) : mark(device, queue, tail);
+        return tail == null ? events.marker(device, queue) : mark(device, queue, tail);
     }
 
+    /** A tail that has an event keeps it, since a new marker would make an idle queue look busy for a moment. */
     private long mark(int device, long queue, AtomicLong tail) {
+        if (!isUnmarked(tail)) {
+            return events.marker(device, queue);
+        }
         synchronized (tail) {
             replace(tail, () -> events.marker(device, queue));
             events.errors().check(events.api().clRetainEvent(tail.get()), device, "clRetainEvent");
@@ -122,27 +131,35 @@ final class QueueTails {
 
     /** Marks each of a device's queues, and passes the events on for release. */
     void markEach(int device, LongConsumer markers) {
-        markEach(device, tail -> true, markers);
+        forEach(device, (queue, tail) -> markers.accept(mark(device, queue, tail)));
     }
 
-    private void markEach(int device, Predicate<AtomicLong> chosen, LongConsumer markers) {
+    private void forEach(int device, BiConsumer<Long, AtomicLong> action) {
         tails.get(device).forEach((queue, tail) -> {
             // A queue is released only after it has left the table and this lock was free.
             synchronized (tail) {
-                if (tail.equals(tails.get(device).get(queue)) && chosen.test(tail)) {
-                    markers.accept(mark(device, queue, tail));
+                if (tail.equals(tails.get(device).get(queue))) {
+                    action.accept(queue, tail);
                 }
             }
         });
     }
 
+    /** The caller holds the tail's lock. */
+    private void markIfNeeded(int device, long queue, AtomicLong tail) {
+        if (isUnmarked(tail)) {
+            replace(tail, () -> events.marker(device, queue));
+        }
+    }
+
     private void markForGood() {
         launchesNeedEvents = true;
-        for (int device = 0; device < tails.size(); device++) {
+        for (int i = 0; i < tails.size(); i++) {
+            int device = i;
             try {
-                markEach(device, QueueTails::isUnmarked, events::release);
+                forEach(device, (queue, tail) -> markIfNeeded(device, queue, tail));
             } catch (DeviceLostException lost) {
-                // Nobody asks about its queues any more, and the other devices can still be handed over.
+                // Its own next call reports that, and the other devices go on.
             }
         }
     }
@@ -153,28 +170,33 @@ final class QueueTails {
     }
 
     boolean isIdle(int device, long queue) {
-        AtomicLong tail = tailsByQueue.get(device).get(queue);
-        if (tail != null) {
-            synchronized (tail) {
-                if (!isUnmarked(tail)) {
-                    return events.isFinished(device, tail.get());
-                }
+        AtomicLong tail = tails.get(device).get(queue);
+        if (tail == null) {
+            long marker = events.marker(device, queue);
+            try {
+                return probe(() -> events.isFinished(device, marker));
+            } finally {
+                events.release(marker);
             }
-            launchesNeedEvents = true;
+        } else if (!launchesNeedEvents && isUnmarked(tail)) {
+            markForGood();
+            return probe(() -> hasReached(device, queue, tail));
         }
-        long marker = mark(device, queue);
-        try {
-            return becomesTrue(() -> events.isFinished(device, marker));
-        } finally {
-            events.release(marker);
+        return hasReached(device, queue, tail);
+    }
+
+    private boolean hasReached(int device, long queue, AtomicLong tail) {
+        synchronized (tail) {
+            markIfNeeded(device, queue, tail);
+            return events.isFinished(device, tail.get());
         }
     }
 
-    private static boolean becomesTrue(BooleanSupplier condition) {
+    private static boolean probe(BooleanSupplier passed) {
         long start = System.nanoTime();
-        while (System.nanoTime() - start < PROBE_NANOS && !condition.getAsBoolean()) {
+        while (System.nanoTime() - start < PROBE_NANOS && !passed.getAsBoolean()) {
             Thread.onSpinWait();
         }
-        return condition.getAsBoolean();
+        return passed.getAsBoolean();
     }
 }

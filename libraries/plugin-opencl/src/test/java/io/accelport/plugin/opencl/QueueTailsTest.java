@@ -112,6 +112,19 @@ class QueueTailsTest {
     }
 
     @Test
+    void aWaitForTheDeviceLeavesAnIdleStreamsEventAlone() {
+        flags.put(MAY_END, (byte) 1);
+        launch(backend);
+        AtomicLong tail =
+                tailIn(backend.capability(Handover.class).orElseThrow().state());
+        long event = tail.get();
+
+        streams.synchronizeDevice(0);
+
+        assertThat(tail.get()).isEqualTo(event);
+    }
+
+    @Test
     void bothSidesOfAHandoverLeaveEachQueueWithAnEventThatCoversItsLaunches() {
         launch(backend);
         Map<String, Object> state =
