@@ -370,8 +370,7 @@ final class BlockPool {
 
     /** Lets go of the objects that only a past burst of blocks needed. */
     void trim() {
-        segments.forEach(table::dropSpares);
-        table.trim();
+        table.trim(segments);
     }
 
     private void countSplit(Block block, long blocks, long bytes) {

@@ -1,6 +1,7 @@
 package io.accelport.allocator.internal.cache;
 
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ final class BlockTable {
     static final int NONE = 0;
 
     private static final int FIRST_CAPACITY = 16;
+    private static final int FEW_BLOCKS = 512;
 
     private final BlockPool pool;
     private final Block none;
@@ -86,14 +88,18 @@ final class BlockTable {
         block.segment.spareNumber = block.number;
     }
 
-    void dropSpares(Segment segment) {
+    private void dropSpares(Segment segment) {
         forgetChain(segment.spareNumber);
         segment.spareNumber = NONE;
     }
 
-    /** Gives up the room that a burst of blocks took, once no block is left. */
-    void trim() {
-        if (unusedCount == end - 1 && blocks.length > FIRST_CAPACITY) {
+    /** Gives up what only a past burst of blocks needed. A few spares are cheaper to keep than to make again. */
+    void trim(Collection<Segment> segments) {
+        if (end <= FEW_BLOCKS) {
+            return;
+        }
+        segments.forEach(this::dropSpares);
+        if (segments.isEmpty()) {
             blocks = Arrays.copyOf(blocks, FIRST_CAPACITY);
             unused = new int[0];
             unusedCount = 0;

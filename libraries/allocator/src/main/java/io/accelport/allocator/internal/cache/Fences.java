@@ -169,6 +169,9 @@ final class Fences {
 
     /** Waits until every block that is held now has passed. The caller holds no lock. */
     void drain() {
+        if (holderCount == 0 && !anySpent) {
+            return;
+        }
         for (HeldBlocks holder : home.compute(this::holders)) {
             lock.lock();
             try {

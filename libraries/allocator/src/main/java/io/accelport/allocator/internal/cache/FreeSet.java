@@ -15,14 +15,15 @@ import org.jspecify.annotations.Nullable;
  * quicker than a balanced tree. A walk that gets long jumps to the nearest <em>stop</em>, a block that a tree also has,
  * and leaves new stops behind it. So many equal holes cost a logarithm, when averaged over the calls.
  *
- * <p>The block that was last cut or grown stays <em>loose</em>, outside the classes. Programs tend to cut the same block
- * again, or to free its neighbour next, and then nothing is relinked.
+ * <p>A block that is cut or grown several times in a row becomes <em>loose</em>: it stays outside the classes, and is not
+ * relinked, until another block is cut or grown.
  */
 final class FreeSet {
     private static final int WORDS = 28;
     private static final int CLASSES = WORDS * Long.SIZE;
     private static final int STEPS_BEFORE_JUMP = 48;
     private static final int STEPS_BETWEEN_STOPS = 8;
+    private static final int LOOSE_FROM = 3;
 
     private record Key(long size, long address) implements Comparable<Key> {
         @Override
@@ -40,6 +41,8 @@ final class FreeSet {
     private final NavigableMap<Key, Block> stops = new TreeMap<>();
     private long occupiedWords = 1L << WORDS;
     private int loose = BlockTable.NONE;
+    private int lastReshaped;
+    private int repeats;
 
     FreeSet(BlockTable table) {
         this.table = table;
@@ -55,8 +58,10 @@ final class FreeSet {
     @Nullable
     Block ceiling(long size) {
         Block best = linkedCeiling(size);
-        Block other = table.get(loose);
-        best = other.size >= size && isBefore(other, best.size, best.address) ? other : best;
+        if (loose != BlockTable.NONE) {
+            Block other = table.get(loose);
+            best = other.size >= size && isBefore(other, best.size, best.address) ? other : best;
+        }
         return best.number == BlockTable.NONE ? null : best;
     }
 
@@ -119,13 +124,22 @@ final class FreeSet {
 
     /** Moves a member's bounds. */
     void reshape(Block block, long address, long size) {
-        if (block.number != loose) {
+        boolean wasLinked = block.number != loose;
+        if (wasLinked) {
             unlink(block);
             linkLoose();
-            loose = block.number;
         }
         block.address = address;
         block.size = size;
+        if (wasLinked) {
+            repeats = (repeats + 1) & ~Masks.ifNonZero(block.number ^ lastReshaped);
+            lastReshaped = block.number;
+            if (repeats < LOOSE_FROM) {
+                add(block);
+            } else {
+                loose = block.number;
+            }
+        }
     }
 
     private void linkLoose() {

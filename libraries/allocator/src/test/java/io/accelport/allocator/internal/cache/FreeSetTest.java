@@ -46,7 +46,9 @@ class FreeSetTest extends AllocatorFixture {
                 if (random.nextInt(3) > 0) {
                     set.remove(block);
                 } else {
-                    set.reshape(block, address, size);
+                    for (int times = 1 + random.nextInt(6); times > 0; times--) {
+                        set.reshape(block, address + 512L * times, size);
+                    }
                     expected.add(block);
                     members.add(block);
                 }
