@@ -73,7 +73,8 @@ public final class OpenClLaunches {
                 OpenClLaunches.class.getName(),
                 mode,
                 profiling);
-        command.command().addAll(0, prefix);
+        command.command(
+                Stream.concat(prefix.stream(), command.command().stream()).toList());
         List<Cost> costs = Processes.run(command)
                 .lines()
                 .map(line -> line.split(" ", -1))
