@@ -15,6 +15,11 @@ record DeviceFacts(
         boolean hasCompiler,
         boolean hasPriorities) {
 
+    /** PoCL's drivers for the CPU start each command as it is queued. */
+    boolean needsFlush() {
+        return !(isCpu && driver.startsWith("Portable Computing Language "));
+    }
+
     boolean hasSvm(long capability) {
         return (svmCapabilities & capability) != 0;
     }

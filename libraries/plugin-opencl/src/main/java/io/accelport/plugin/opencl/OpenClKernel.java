@@ -38,6 +38,7 @@ final class OpenClKernel {
     private final long deviceLocalBytes;
     private final long ownLocalBytes;
     private final int localPointers;
+    private final boolean needsFlush;
     private final long[] requiredBlock;
 
     /** The first parameter that no launch can give a value, or -1. */
@@ -70,6 +71,7 @@ final class OpenClKernel {
         api = info.api();
         kernel = info.kernel();
         deviceLocalBytes = facts.localBytes();
+        needsFlush = facts.needsFlush();
         requiredBlock = info.requiredBlock();
         objectParameter = IntStream.range(0, spaces.length)
                 .filter(info::takesAnObject)
@@ -123,7 +125,7 @@ final class OpenClKernel {
             try {
                 if (arguments.isFollowed() || !streams.launchesNeedEvents()) {
                     enqueue(0);
-                    streams.launched(device, queue, arguments.isFollowed());
+                    streams.launched(device, queue, arguments.isFollowed(), needsFlush);
                 } else {
                     streams.submit(device, queue, enqueue);
                 }

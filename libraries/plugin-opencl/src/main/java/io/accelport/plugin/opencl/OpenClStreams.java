@@ -63,9 +63,9 @@ final class OpenClStreams implements StreamProvider {
     }
 
     /** Notes a launch that was queued without an event, and starts it unless the caller is about to queue another. */
-    void launched(int device, long queue, boolean isFollowed) {
+    void launched(int device, long queue, boolean isFollowed, boolean needsFlush) {
         tails.appendedWithoutEvent(device, queue, isFollowed);
-        if (!isFollowed) {
+        if (needsFlush && !isFollowed) {
             errors.check(api.clFlush(queue), device, "clFlush");
         }
     }
